@@ -1,0 +1,3 @@
+from agaa_tui.cli.main import main
+
+main()

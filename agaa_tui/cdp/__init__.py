@@ -1,0 +1,1 @@
+"""The debug connection and the script that watches each page."""

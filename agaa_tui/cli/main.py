@@ -1,0 +1,81 @@
+"""The entry point. Each command is imported when called, so that none pays for another."""
+
+import importlib
+import io
+import sys
+from typing import Any
+
+import click
+
+from agaa_tui import __version__
+from agaa_tui.cli.options import run_options
+
+# Command name: the module of this package that defines a function of that name.
+COMMANDS = {
+    "watch": "watch",
+    "scan": "scan",
+    "check": "check",
+    "history": "history",
+    "pause": "control",
+    "resume": "control",
+    "status": "control",
+    "demo": "demo",
+    "launch": "launch",
+    "setup": "setup",
+    "doctor": "doctor",
+    "capture": "capture",
+    "bridge": "bridge",
+    "completion": "completion",
+}
+
+EXAMPLES = """\b
+Examples:
+  agaa-tui demo                        try it on a replica, without Antigravity
+  agaa-tui launch .                    start Antigravity with its debug port
+  agaa-tui                             answer each prompt with a key
+  agaa-tui --allow-command "npm test"  let the tests run by themselves
+  agaa-tui --auto --hold-kind edit     walk away, but keep edits for me
+  agaa-tui watch --auto --json         the same engine without the interface
+"""
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"agaa_tui.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+
+@click.group(
+    cls=LazyGroup,
+    invoke_without_command=True,
+    epilog=EXAMPLES,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="agaa-tui")
+@run_options
+@click.pass_context
+def cli(ctx: click.Context, /, **flags: Any) -> None:
+    """See and answer the prompts of Antigravity's agent from a side terminal.
+
+    Without a command, opens the interface. Nothing is automatic until a key, a flag or the config says so.
+    """
+    if ctx.invoked_subcommand is None:
+        from agaa_tui.cli.interface import open_interface
+
+        open_interface(flags)
+    elif any(flags.values()):
+        raise click.UsageError(f"flags follow the command: agaa-tui {ctx.invoked_subcommand} [FLAGS]")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A pipe on Windows is not UTF-8 by default, and page text can be anything.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    cli(prog_name="agaa-tui")

@@ -1,0 +1,1 @@
+"""A replica of the agent panel, and the story that it plays."""

@@ -1,0 +1,1 @@
+"""The one owner of state and the only caller of a click."""

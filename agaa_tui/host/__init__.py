@@ -1,0 +1,1 @@
+"""The user's machine: programs, shortcuts, notifications and the bridge."""

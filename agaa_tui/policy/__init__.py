@@ -1,0 +1,1 @@
+"""Rules, the guard and the shell readers: pure functions."""

@@ -1,0 +1,1 @@
+"""Our files: paths, config, history and the log."""
