@@ -1,6 +1,6 @@
 """The values that every layer shares."""
 
-from typing import Literal, get_args
+from typing import Literal, Protocol, get_args
 
 from msgspec import Struct
 
@@ -151,3 +151,18 @@ class Decision(Struct, frozen=True, kw_only=True):
     verdict: Action = "ask"
     reason: str = ""
     waited: float = 0.0  # Seconds for which the agent had waited.
+
+
+class Listener(Protocol):
+    """Hears what is on the pages. Called in the event loop, and must not block."""
+
+    def endpoints_changed(self, endpoints: tuple[Endpoint, ...]) -> None: ...
+
+    def target_changed(self, target: Target, requests: tuple[Request, ...]) -> None:
+        """All that the target shows now. One that does not respond keeps the requests last seen."""
+
+    def target_gone(self, target_id: str) -> None:
+        """Closed, reloaded or out of reach: its requests were not seen to be answered."""
+
+    def problem(self, message: str) -> None:
+        """A standing fault of the profile, such as a bad selector; empty when it is mended."""
