@@ -1,0 +1,31 @@
+"""What the shell readers give the guard: one simple command at a time, in any shell."""
+
+from msgspec import Struct
+
+from agaa_tui.model import Shell
+
+
+class Word(Struct, frozen=True):
+    """An argument without its quotes. Expansions stay as written: `$HOME/x`, `%TEMP%`, `$(pwd)`."""
+
+    text: str
+    computed: bool = False  # Holds a variable, substitution or expression that the shell would expand.
+    wildcard: bool = False  # Holds a glob that would be expanded.
+
+
+class Part(Struct, frozen=True, kw_only=True):
+    """A program and its arguments, with wrappers such as `env`, `xargs` and `sh -c` already opened."""
+
+    shell: Shell
+    program: str  # Base name in lower case, without .exe; a PowerShell alias is its cmdlet. May be empty.
+    words: tuple[Word, ...]  # The program as written, then its arguments.
+    span: tuple[int, int]  # Where it, or the wrapper that holds it, stands in the whole command.
+    folder: str | None = "."  # Where it runs: relative to the workspace, absolute or `~/…`; None if unknown.
+    assignments: tuple[tuple[str, Word], ...] = ()
+    writes: tuple[Word, ...] = ()  # Targets of output redirects.
+    reads: tuple[Word, ...] = ()  # Sources of input redirects.
+    stdin: str | None = None  # A heredoc, here-string or piped `echo`.
+    fed_by: tuple["Part", ...] = ()  # Earlier stages of its pipe, and the `find` that runs it with `{}`.
+    substituted: tuple["Part", ...] = ()  # Commands whose output becomes part of its arguments.
+    more_arguments: bool = False  # `xargs` or `find -exec` adds arguments from `fed_by`.
+    elsewhere: bool = False  # Runs on another machine or in a container, where no path is the workspace.
