@@ -1,0 +1,239 @@
+"""The watcher in one document: putting it there, keeping it alive, and calling it."""
+
+import asyncio
+import contextlib
+import itertools
+import logging
+import secrets
+import time
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from agaa_tui.cdp.connection import CdpError, Connection, Json
+from agaa_tui.cdp.places import Place
+from agaa_tui.cdp.profile import local_call, merged_profile, watcher_expression
+from agaa_tui.model import Answer, ClickResult, Conversation, Listener, Request
+from agaa_tui.settings import Config
+
+log = logging.getLogger(__name__)
+
+PATIENCE = 3.0  # Seconds without a reply before a window counts as not responding.
+SHORTEST_LEASE = 20.0
+_binding_numbers = itertools.count(1)
+
+
+class Watching:
+    """What the documents of one run share."""
+
+    def __init__(self, config: Config) -> None:
+        # Clients that share a world's name share its state.
+        self.world = f"agaa-tui-{secrets.token_hex(8)}"
+        self.timings = config.timings
+        self.profile = merged_profile(config.profile)
+        self._bad_selectors: tuple[str, ...] = ()
+
+    def note_selectors(self, bad: tuple[str, ...], listener: Listener) -> None:
+        """Only a browser can tell a bad selector, so the pages report them."""
+        if bad != self._bad_selectors:
+            self._bad_selectors = bad
+            names = ", ".join(map(repr, bad))
+            listener.problem(names and f"config.toml, profile.selectors: not a valid CSS selector: {names}")
+
+
+class FrameFacts(Struct, frozen=True):
+    title: str = ""
+    surface: str = ""
+    conversation: str = ""
+    can_return: bool = False
+    waiting: tuple[Conversation, ...] = ()
+    bad_selectors: tuple[str, ...] = ()
+
+
+class Report(Struct):
+    sequence: int
+    now: float
+    frame: FrameFacts
+    unlisted: int
+    requests: list[Request]
+    removed: list[str]
+
+
+_decode_report = msgspec.json.Decoder(Report).decode
+
+
+class Document:
+    def __init__(
+        self,
+        connection: Connection,
+        session: str,
+        frame_id: str,
+        place: Place,
+        watching: Watching,
+        on_change: Callable[["Document"], None],
+    ) -> None:
+        self.place = place
+        self.facts = FrameFacts()
+        self.requests: dict[str, Request] = {}
+        self.unlisted = 0
+        self.responding = True
+        self.settled = asyncio.Event()
+        self.binding = ""
+        self._connection, self._session, self._frame_id = connection, session, frame_id
+        self._watching, self._on_change = watching, on_change
+        self._watcher = ""
+        self._sequence = 0
+        self._clock_offset = 0.0
+        self._poll_now = asyncio.Event()
+        self._outdated = False
+
+    async def watch(self) -> None:
+        """Polls from here, since a hidden page's own timers may run once a minute."""
+        while True:
+            self._poll_now.clear()
+            slow = asyncio.get_running_loop().call_later(PATIENCE, self._set_responding, False)
+            try:
+                if self._outdated or not (self._watcher and await self._poll()):
+                    await self._inject()
+                    await self._poll()
+                self._set_responding(True)
+            except (CdpError, LookupError, TypeError, msgspec.DecodeError) as error:
+                log.info("Could not reach a document: %s", error)
+                # A first failure is usually a navigation, which replaces this document in a moment.
+                if not self._watcher:
+                    self._set_responding(False)
+                self._watcher = ""
+            finally:
+                slow.cancel()
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(
+                    self._watching.timings.poll if self.responding and self._watcher else 0.5
+                ):
+                    await self._poll_now.wait()
+
+    def reload(self) -> None:
+        """Replaces the watcher with one that has the current profile."""
+        self._outdated = True
+        self._poll_now.set()
+
+    def _set_responding(self, responding: bool) -> None:
+        self.settled.set()
+        if responding != self.responding:
+            self.responding = responding
+            self._on_change(self)
+
+    async def _send(self, method: str, params: Json) -> Json:
+        reply = await self._connection.call(method, params, self._session)
+        if failure := reply.get("exceptionDetails"):
+            raise CdpError(f"the page script failed: {failure.get('exception', {}).get('description')}")
+        return reply
+
+    async def _enter_world(self) -> int:
+        world = {"frameId": self._frame_id, "worldName": self._watching.world}
+        return int((await self._send("Page.createIsolatedWorld", world))["executionContextId"])
+
+    async def _inject(self) -> None:
+        self._outdated = False
+        context = await self._enter_world()
+        await self.leave()
+        # Added after the world exists, a binding needs no Runtime.enable, and so no console traffic.
+        self.binding, self._sequence = f"agaaReport{next(_binding_numbers)}", 0
+        await self._send("Runtime.addBinding", {"name": self.binding, "executionContextId": context})
+        lease = max(SHORTEST_LEASE, 6 * self._watching.timings.poll)
+        setup = {"binding": self.binding, "lease": lease * 1000, "prefix": self._frame_id[:8]}
+        expression = watcher_expression(self._watching.profile, self.place, setup)
+        reply = await self._send("Runtime.evaluate", {"expression": expression, "contextId": context})
+        self._watcher = reply["result"]["objectId"]
+
+    async def leave(self) -> None:
+        if self._watcher:
+            with contextlib.suppress(CdpError):
+                await self._invoke("stop")
+                await self._send("Runtime.releaseObject", {"objectId": self._watcher})
+        self._watcher = ""
+
+    async def _invoke(self, method: str, argument: object = None) -> Any:
+        # An object's id names one document for ever; a context's id can come back in another page.
+        call = {
+            "objectId": self._watcher,
+            "functionDeclaration": f"function (argument) {{ return this.{method}(argument) }}",
+            "arguments": [{"value": argument}],
+            "returnByValue": True,
+            "awaitPromise": True,
+        }
+        return (await self._send("Runtime.callFunctionOn", call))["result"].get("value")
+
+    async def _poll(self) -> bool:
+        """False if the watcher's lease has ended."""
+        reply = await self._invoke("poll", self._sequence)
+        if reply is None:
+            return False
+        self._set_clock(reply["now"])
+        if reply["report"] and (report := _decode_report(reply["report"])).sequence > self._sequence:
+            self._apply(report, whole=True)
+        return True
+
+    def receive(self, payload: str) -> None:
+        report = _decode_report(payload)
+        if report.sequence == self._sequence + 1:
+            self._apply(report, whole=report.sequence == 1)
+        elif report.sequence > self._sequence:
+            self._poll_now.set()
+
+    def _apply(self, report: Report, *, whole: bool) -> None:
+        self._sequence, self.facts, self.unlisted = report.sequence, report.frame, report.unlisted
+        self._set_clock(report.now)
+        if whole:
+            self.requests.clear()
+        for request_id in report.removed:
+            self.requests.pop(request_id, None)
+        self.requests.update((request.id, request) for request in report.requests)
+        self._on_change(self)
+
+    def _set_clock(self, page_now: float) -> None:
+        # Time in transit makes this too small, so a deadline can only come early.
+        self._clock_offset = page_now - time.time() * 1000
+
+    def _deadline(self) -> float:
+        return (time.time() + self._watching.timings.click_deadline) * 1000 + self._clock_offset
+
+    async def answer(self, request: Request, answer: Answer, *, again: bool) -> ClickResult:
+        if not self._watcher:
+            return ClickResult("late", "the window was out of reach")
+        order = {
+            "id": request.id,
+            "choices": [{"text": choice.text, "role": choice.role} for choice in answer.choices],
+            "note": answer.note,
+            "again": again,
+            "deadline": self._deadline(),
+        }
+        try:
+            async with asyncio.timeout(self._watching.timings.click_deadline + PATIENCE):
+                result = msgspec.convert(await self._invoke("answer", order), ClickResult)
+                if result.state == "late":
+                    await self._poll()
+                return result
+        except (TimeoutError, CdpError, LookupError, TypeError, msgspec.MsgspecError) as error:
+            log.warning("No reply to a click: %s", error or "timed out")
+            self._set_responding(False)
+            self._poll_now.set()
+            return ClickResult("lost", "the window did not answer")
+
+    async def ask(self, method: str, argument: object = None) -> Any:
+        """A call whose failure needs no more than a None."""
+        with contextlib.suppress(TimeoutError, CdpError, LookupError):
+            async with asyncio.timeout(PATIENCE):
+                return await self._invoke(method, argument)
+        return None
+
+    async def visit(self, conversation_id: str, idle: float) -> bool:
+        order = {"id": conversation_id, "idle": idle * 1000, "deadline": self._deadline()}
+        return bool(await self.ask("visit", order))
+
+    async def evaluate(self, function: str) -> Any:
+        """Calls `function(profile)` in our world."""
+        expression = local_call(function, self._watching.profile)
+        call = {"expression": expression, "contextId": await self._enter_world(), "returnByValue": True}
+        return (await self._send("Runtime.evaluate", call | {"awaitPromise": True}))["result"].get("value")

@@ -1,0 +1,214 @@
+// The only code that clicks. Each click follows a recheck of the prompt and the deadline, with nothing between.
+
+const QUICK_TURNS = 40;
+
+/** Raised by `halt`, which ends the answers under way. */
+let epoch = 0;
+/** Tells our own events from the user's. */
+let acting = false;
+
+/** @param {() => void} action */
+function act(action) {
+  acting = true;
+  try {
+    action();
+  } finally {
+    acting = false;
+  }
+}
+
+const turns = new MessageChannel();
+/** @type {(() => void)[]} */
+const afterTurn = [];
+turns.port1.onmessage = () => afterTurn.shift()?.();
+
+/** Lets the page run. A message comes first, since a hidden window delays timers by a second.
+ * @param {number} attempt @returns {Promise<void>} */
+function yieldToPage(attempt) {
+  return new Promise((resolve) => {
+    if (attempt >= QUICK_TURNS) return void setTimeout(resolve, 10);
+    afterTurn.push(resolve);
+    turns.port2.postMessage(0);
+  });
+}
+
+/** @param {Entry} entry @param {boolean} clicked */
+function markClicked(entry, clicked) {
+  entry.clicked = clicked;
+  entry.description = describe(entry);
+}
+
+/** @param {Entry} entry @param {HTMLElement} element @returns {Result} */
+function press(entry, element) {
+  markClicked(entry, true);
+  act(() => element.click());
+  return { state: "clicked" };
+}
+
+/** The actions for an order's choices, if each is there exactly once. @param {Prompt} prompt @param {Order} order */
+function actionsFor(prompt, order) {
+  const matches = order.choices.map(({ text, role }) =>
+    prompt.actions.filter((action) => action.text === text && action.role === role),
+  );
+  return matches.length && matches.every((found) => found.length === 1) ? matches.flat() : null;
+}
+
+/** @param {Order} order @returns {Result | Promise<Result>} */
+function answer(order) {
+  const entry = [...present.values()].find(({ id }) => id === order.id);
+  const prompt = entry && recheck(entry);
+  if (!entry || !prompt || !told.has(entry.id)) return { state: "stale", reason: "the prompt changed first" };
+  if (entry.answering || (entry.clicked && !order.again))
+    return { state: "stale", reason: "it was already clicked" };
+  if (Date.now() > order.deadline) return { state: "late", reason: "the window answered too late" };
+  const actions = actionsFor(prompt, order);
+  if (!actions || (actions.length > 1 && !prompt.facts.multi_select)) {
+    return { state: "no_choice", reason: "that choice is no longer offered" };
+  }
+  const [action] = actions;
+  if (action.open)
+    return stepwise(entry, () => answerThroughMenu(entry, order, /** @type {HTMLElement} */ (action.open)));
+  if (action.pick || action.takes_note)
+    return stepwise(entry, () => answerWithOptions(entry, order, actions));
+  if (!action.press || !isReady(action.press)) return { state: "stale", reason: "the button is not ready" };
+  const result = press(entry, action.press);
+  // After the page's own reaction, so that one report tells of both.
+  queueMicrotask(catchUp);
+  return result;
+}
+
+function catchUp() {
+  absorb(observer.takeRecords());
+  refresh();
+}
+
+/** @param {Entry} entry @param {() => Promise<Result>} steps */
+async function stepwise(entry, steps) {
+  entry.answering = true;
+  try {
+    return await steps();
+  } finally {
+    entry.answering = false;
+    queueMicrotask(catchUp);
+  }
+}
+
+/** Picks, lets the page commit, checks, and only then submits.
+ * @param {Entry} entry @param {Order} order @param {Action[]} wanted @returns {Promise<Result>} */
+async function answerWithOptions(entry, order, wanted) {
+  const started = epoch;
+  const couldSubmit = isReady(/** @type {HTMLElement} */ (wanted[0].press));
+  /** Each option is clicked once at most. @type {Set<string>} */
+  const toggled = new Set();
+  let wroteNote = false;
+  let blocked = "";
+
+  for (let attempt = 0, prompt = /** @type {Prompt | null} */ (entry.prompt); ; attempt++) {
+    const actions = prompt && actionsFor(prompt, order);
+    const submit = actions?.[0].press;
+    // Picking may submit by itself: then the card goes, shows its next request or turns busy.
+    if (
+      !prompt ||
+      !actions ||
+      !submit ||
+      isLoading(submit) ||
+      (couldSubmit && !prompt.ready && toggled.size === 1 && !prompt.facts.multi_select)
+    ) {
+      return toggled.size ? { state: "clicked" } : { state: "stale", reason: "the prompt changed first" };
+    }
+    if (epoch !== started) blocked = "paused before Submit";
+    if (epoch !== started || Date.now() > order.deadline) break;
+
+    const options = prompt.actions.filter((action) => action.pick);
+    const wrong = options.filter(
+      (option) => isSelected(/** @type {Element} */ (option.pick)) !== actions.includes(option),
+    );
+    const next = wrong.find(
+      (option) => !toggled.has(option.text) && (prompt?.facts.multi_select || actions.includes(option)),
+    );
+    const note = actions.some((action) => action.takes_note) ? prompt.note : null;
+    if (next) {
+      toggled.add(next.text);
+      press(entry, /** @type {HTMLElement} */ (next.pick));
+      // Two turns: one for the page's handlers, and one for the work that they schedule.
+      await yieldToPage(0);
+    } else if (wrong.length) blocked = "";
+    else if (order.note && actions.some((action) => action.takes_note) && !wroteNote) {
+      blocked = "the card has no box for the note";
+      if (note) wroteNote = writeNote(note, order.note);
+    } else if (wroteNote && note?.value !== order.note) blocked = "the card did not take the note";
+    else if (isReady(submit)) return press(entry, submit);
+    else blocked = "Submit did not become available";
+
+    await yieldToPage(attempt);
+    prompt = recheck(entry);
+  }
+  // An option that ignores its click is a prompt that does not respond.
+  if (!blocked && toggled.size) return { state: "clicked" };
+  markClicked(entry, false);
+  entry.stuck = !entry.prompt.ready;
+  if (epoch !== started || !blocked)
+    return { state: "late", reason: blocked || "the window answered too late" };
+  return { state: "no_choice", reason: blocked };
+}
+
+/** In our world `value` is the native setter, which React needs. @param {HTMLTextAreaElement | HTMLInputElement} box @param {string} text */
+function writeNote(box, text) {
+  box.value = text;
+  act(() => box.dispatchEvent(new Event("input", { bubbles: true })));
+  return true;
+}
+
+/** Opens More actions and takes the once item that this brings up.
+ * @param {Entry} entry @param {Order} order @param {HTMLElement} opener @returns {Promise<Result>} */
+async function answerThroughMenu(entry, order, opener) {
+  const started = epoch;
+  const tree = /** @type {Document | ShadowRoot} */ (opener.getRootNode());
+  const shownItems = () =>
+    [...new Set([tree, document])]
+      .flatMap((scope) => all(scope, `${SELECT.menu_item},${CONTROL}`))
+      .filter(isShown);
+  const before = new Set(shownItems());
+  /** A prompt that arrives meanwhile has its own Allow Once, which is not ours to press. @param {Element} item */
+  const inOtherPrompt = (item) =>
+    [...present.values()].some(
+      (other) => other !== entry && !other.prompt.fallback && holds(other.prompt.card, item),
+    );
+  const newItems = () => shownItems().filter((item) => !before.has(item) && !inOtherPrompt(item));
+
+  act(() => opener.click());
+  /** @type {Result} */
+  let result = { state: "no_choice", reason: "its menu has no Allow Once" };
+  for (let attempt = QUICK_TURNS - 4; ; attempt++) {
+    await yieldToPage(attempt);
+    if (!recheck(entry)) result = { state: "stale", reason: "the prompt changed first" };
+    else if (epoch !== started) result = { state: "late", reason: "paused while its menu was open" };
+    if (result.state !== "no_choice" || Date.now() > order.deadline) break;
+    const once = newItems().findLast((item) => {
+      const label = labelOf(item).toLowerCase();
+      return GROUP_OF.get(label) === "allow" && label !== "allow" && isReady(item);
+    });
+    if (once) return press(entry, once);
+  }
+  await closeMenu(opener, newItems);
+  return result;
+}
+
+/** @param {HTMLElement} opener @param {() => HTMLElement[]} items */
+async function closeMenu(opener, items) {
+  const escape = {
+    key: "Escape",
+    code: "Escape",
+    keyCode: 27,
+    bubbles: true,
+    composed: true,
+    cancelable: true,
+  };
+  const toggle = () => opener.isConnected && opener.click();
+  // The opener first: an Escape that no menu takes could reach the IDE and stop the agent.
+  for (const close of [toggle, () => items()[0]?.dispatchEvent(new KeyboardEvent("keydown", escape))]) {
+    if (!items().length) return;
+    act(close);
+    for (let turn = 0; turn < 4; turn++) await yieldToPage(0);
+  }
+}

@@ -1,0 +1,93 @@
+// What a prompt is about, read from its card.
+
+/** @param {Survey} card */
+const linesOf = (card) => card.lines.map((line) => line.text);
+
+/** All that a card says, for the prompts that a person must read. @param {Survey} card */
+function cardText(card) {
+  const lines = linesOf(card);
+  const codes = card.codes.filter((code) => !lines.some((line) => line.includes(textOf(code))));
+  const blocks = [...codes, ...card.commands].map((block) => trimBlanks(exactText(block.childNodes)));
+  return [...lines, ...blocks].filter(Boolean).join("\n");
+}
+
+/** Splits `<span>folder</span><span> $ </span>command`. @param {Element} block */
+function splitCommand(block) {
+  let nodes = [...block.childNodes];
+  /** @param {Node} node */
+  const isBlank = (node) => !(node instanceof Element) && !trimBlanks(exactText([node]));
+  for (
+    let solid;
+    (solid = nodes.filter((node) => !isBlank(node))).length === 1 && solid[0] instanceof Element;
+  ) {
+    nodes = [...solid[0].childNodes];
+  }
+  // Only the first two spans count: a `$` further on is part of the command, and nothing before it may be lost.
+  const [one, two] = nodes.filter((node) => !isBlank(node));
+  const sign = [one, two].find(
+    (node) => node instanceof Element && /^\s*\$\s+$/.test(node.textContent ?? ""),
+  );
+  if (sign && one instanceof Element) {
+    const command = trimBlanks(exactText(nodes.slice(nodes.indexOf(sign) + 1)));
+    return { folder: sign === one ? "" : textOf(one), command, prompted: true };
+  }
+  const text = trimBlanks(exactText(nodes));
+  const prefix = /^(?:(…[\\/][\w.\\/-]*) )?\$ /.exec(text);
+  return { folder: prefix?.[1] ?? "", command: text.slice(prefix?.[0].length), prompted: prefix !== null };
+}
+
+/** @param {Survey} card */
+const showsShellPrompt = (card) => card.commands.some((block) => splitCommand(block).prompted);
+
+/** @param {Survey} card */
+const showsFinishedStep = (card) => card.lines.some((line) => PATTERN.finished.test(line.text));
+
+/** @param {Survey} card @returns {Partial<Facts>} */
+function commandOf(card) {
+  const blocks = (card.commands.length ? card.commands : card.codes).filter(isShown).map(splitCommand);
+  const subject = blocks.map((block) => block.command).join("\n");
+  let doubt = "";
+  if (blocks.length > 1) doubt = "the card shows more than one command";
+  else if (showsFinishedStep(card)) doubt = "the text may belong to a step that has already run";
+  return { subject, folder: blocks[0]?.folder ?? "", doubt };
+}
+
+/** @param {Survey} card */
+function filesOf(card) {
+  const texts = [...card.fragments, ...card.codes.map(textOf)].filter((text) => text.length < 500);
+  const names = texts
+    .flatMap((text) => text.split(" "))
+    .map((word) => word.replace(/^["'`(]+|["'`),:?]+$|\.$/g, ""))
+    .filter((word) => /\.\p{L}[\p{L}\p{N}]*$|^[\p{L}.~]*\/\S*\p{L}/u.test(word));
+  if (names.length) return [...new Set(names)].join("\n");
+  const count = PATTERN.file_count.exec(linesOf(card).join("\n"))?.[1];
+  return count ? `${count} ${count === "1" ? "file" : "files"}` : cardText(card);
+}
+
+/** @param {Survey} card */
+function toolOf(card) {
+  const marked = [...card.codes, ...card.commands].map(textOf).find((text) => /^[\w.:/-]+$/.test(text));
+  const words = card.fragments
+    .flatMap((text) => text.split(" "))
+    .map((word) => word.replace(/^\W+|\W{1,3}$/g, ""));
+  const named =
+    words.find((word) => /^[\w.-]+\/[\w.-]+$/.test(word)) ??
+    words.find((word) => /^[\w.-]+_[\w.-]+$/.test(word));
+  return marked ?? named ?? cardText(card);
+}
+
+/** @param {string} kind @param {Survey} card @param {string} captured From the heading. @returns {Partial<Facts>} */
+function subjectOf(kind, card, captured) {
+  if (kind === "command") return commandOf(card);
+  if (kind === "edit") return { subject: filesOf(card) };
+  if (kind === "mcp") return { subject: toolOf(card) };
+  if (kind === "path" || kind === "url") {
+    // Where the heading breaks off, the subject stands in an element of its own.
+    const rest = cardText(card)
+      .split("\n")
+      .slice(1)
+      .filter((line) => line !== "?");
+    return { subject: captured || rest.join("\n") };
+  }
+  return { subject: cardText(card) };
+}

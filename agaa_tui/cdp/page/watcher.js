@@ -1,0 +1,101 @@
+// The watcher's life in one document, and the calls that Python makes on it.
+
+const USER_EVENTS = ["keydown", "pointerdown", "mousedown", "click", "input", "wheel"];
+/** A full sweep waits this many times its own cost, so that it stays a sliver of the page's time. */
+const SWEEP_SPACING = 2000;
+
+const listeners = new AbortController();
+let leaseEnd = 0;
+let leaseTimer = 0;
+let nextSweep = 0;
+
+/** @param {MutationRecord[]} records */
+function onMutations(records) {
+  absorb(records);
+  if (!dirty.size && !frameChanged) return;
+  if (Date.now() > leaseEnd) stop();
+  else refresh();
+}
+
+/** @param {Event} event */
+function onUserEvent(event) {
+  if (acting) return;
+  memory.lastInput = Date.now();
+  // Editing a subject makes no mutation record.
+  if (event.type !== "input") return;
+  const field = /** @type {HTMLTextAreaElement} */ (event.composedPath()[0]);
+  if (event.isTrusted) typedSubjects.set(field, field.value);
+  touch(field);
+  if (dirty.size) refresh();
+}
+
+/** The page cannot tell that our socket dropped, so the watcher leaves unless Python keeps renewing this. */
+function renewLease() {
+  leaseEnd = Date.now() + setup.lease;
+  clearTimeout(leaseTimer);
+  leaseTimer = setTimeout(stop, setup.lease);
+}
+
+function stop() {
+  epoch++;
+  observer.disconnect();
+  listeners.abort();
+  clearTimeout(leaseTimer);
+  for (const collection of [anchors, scopes, dirty, sidebarRows, present, told]) collection.clear();
+  roots = [];
+  if (memory.stop === stop) delete memory.stop;
+  setTimeout(() => turns.port1.close(), 1000);
+}
+
+const isStopped = () => listeners.signal.aborted;
+
+/** The safety net for what makes no mutation record: a style sheet, a set `value`, a late shadow root. */
+function lookAgain() {
+  absorb(observer.takeRecords());
+  const start = performance.now();
+  if (!roots.length || start >= nextSweep) {
+    const known = roots;
+    findRoots();
+    if (roots === known) sweep();
+    refresh();
+    nextSweep = start + (performance.now() - start) * SWEEP_SPACING;
+  } else for (const anchor of anchors.values()) if (anchor.prompt || anchors.size < 100) dirty.add(anchor);
+  frameChanged = true;
+  refresh();
+}
+
+function start() {
+  memory.stop?.();
+  memory.stop = stop;
+  renewLease();
+  // `document.open` orphans an observer of the root element, but not one of the document.
+  observer.observe(document, { childList: true, subtree: true });
+  for (const type of USER_EVENTS) {
+    window.addEventListener(type, onUserEvent, { capture: true, passive: true, signal: listeners.signal });
+  }
+  lookAgain();
+
+  return {
+    /** Returns null once stopped, and everything if Python has missed a report. @param {number} known */
+    poll(known) {
+      if (isStopped()) return null;
+      renewLease();
+      lookAgain();
+      return { now: Date.now(), report: known === sequence ? "" : reportOf([...told.values()], []) };
+    },
+    /** @param {Order} order */
+    answer: (order) => (isStopped() ? { state: "late", reason: "the watcher had left" } : answer(order)),
+    halt() {
+      epoch++;
+    },
+    idle: () => Date.now() - memory.lastInput,
+    /** @param {{id: string, idle: number, deadline: number}} order */
+    visit({ id, idle, deadline }) {
+      const link = linkTo(id);
+      if (!link || Date.now() > deadline || Date.now() - memory.lastInput < idle) return false;
+      act(() => link.click());
+      return true;
+    },
+    stop,
+  };
+}

@@ -1,0 +1,64 @@
+"""The built-in profile with the user's additions, and the page script that reads it."""
+
+import functools
+import json
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from agaa_tui.cdp.places import Place
+from agaa_tui.settings import Profile
+
+HERE = Path(__file__).parent
+# In the order in which their constants need each other.
+WATCHER_FILES = (
+    "vocabulary",
+    "dom",
+    "subjects",
+    "buttons",
+    "cards",
+    "unknown",
+    "sidebar",
+    "tracker",
+    "report",
+    "answer",
+    "watcher",
+)
+
+# A frame can navigate between our check of its URL and the script's arrival, so the page checks again.
+STILL_LOCAL = r"""[self.origin === "null" ? location.origin : self.origin, ...location.ancestorOrigins].every(
+  (origin) => /^vscode-(file|webview):/.test(origin)
+    || /^https?:\/\/(([\w.-]+\.)?localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/.test(origin))"""
+
+
+@functools.cache
+def _watcher_source() -> str:
+    files = (HERE / "page" / f"{name}.js" for name in WATCHER_FILES)
+    return "\n".join(file.read_text(encoding="utf-8") for file in files)
+
+
+def merged_profile(additions: Profile) -> dict[str, Any]:
+    profile = tomllib.loads((HERE / "profile.toml").read_text(encoding="utf-8"))
+    for section, extras in msgspec.to_builtins(additions).items():
+        for name, values in extras.items():
+            profile[section][name] += [value for value in values if value.strip()]
+    profile["roots"] = [{"not_titled": "", **root} for root in profile["roots"]]
+    profile["shapes"] = [{"buttons": [], "options": False, "adjacent": False, **s} for s in profile["shapes"]]
+    return profile
+
+
+def local_call(function: str, *arguments: object) -> str:
+    """An expression that calls a function, or is null in a document where no script may run."""
+    return f"{STILL_LOCAL} ? ({function}\n)(...{json.dumps(arguments)}) : null"
+
+
+def watcher_expression(profile: dict[str, Any], place: Place, setup: dict[str, object]) -> str:
+    roots = [
+        root
+        for root in profile["roots"]
+        if place.path.endswith(root.get("file", "")) and (place.in_webview or not root.get("webview"))
+    ]
+    function = f'function (profile, setup) {{"use strict";\n{_watcher_source()}\nreturn start();}}'
+    return local_call(function, {**profile, "roots": roots}, setup)
