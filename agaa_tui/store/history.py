@@ -1,0 +1,192 @@
+"""The record of decisions: a row is committed before each click and completed with its outcome."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct, structs
+
+from agaa_tui.model import Decider, Decision, Kind, Outcome
+from agaa_tui.store.history_file import FORMAT, HistoryError, fault, open_for_reading, open_for_writing
+from agaa_tui.text import mask_secrets, shorten
+
+__all__ = ["Filter", "History", "HistoryError", "decision_json"]
+
+MAX_TEXT = 10_000  # As long as any command that the guard reads.
+_PRUNE_BATCH = 500  # A lowered limit is reached in steps, so that no one write takes long.
+_LOCK_WAIT_MS = 250
+
+_FIELDS = Decision.__struct_fields__
+_TEXTS = ("window", "workspace", "label", "subject", "rule", "choice", "reason")
+_COLUMNS = ", ".join(f'"{name}"' for name in _FIELDS)
+_INSERT = f"INSERT INTO decisions ({_COLUMNS}) VALUES (NULL{', ?' * (len(_FIELDS) - 1)})"
+_SEARCHED = " || ' ' || ".join(f'"{name}"' for name in (*_TEXTS, "kind", "by", "outcome"))
+
+
+class Filter(Struct, frozen=True):
+    """`text` is words that a row must all contain, anywhere and in any letter case."""
+
+    text: str = ""
+    kind: Kind | None = None
+    by: Decider | None = None
+    outcome: Outcome | None = None
+    window: str = ""
+    since: float | None = None
+
+
+class History:
+    """Every method raises HistoryError. After a fault the next call opens the file afresh."""
+
+    def __init__(self, path: Path, max_rows: int = 100_000, *, writable: bool = True) -> None:
+        self.path = path
+        self.max_rows = max_rows
+        self._writable = writable
+        self._db: sqlite3.Connection | None = None
+        self._inode: int | None = None
+        with self._reporting_faults():
+            self._reader()
+
+    @classmethod
+    def read_only(cls, path: Path) -> "History":
+        return cls(path, writable=False)
+
+    def record(self, decision: Decision) -> Decision:
+        """Commits the decision, and returns it as stored: masked, and with its id."""
+        stored = structs.replace(decision, **{name: _storable(getattr(decision, name)) for name in _TEXTS})
+        with self._reporting_faults():
+            row_id = self._writer().execute(_INSERT, structs.astuple(stored)[1:]).lastrowid or 0
+        # A row that already has its outcome may never be completed, and no click waits for it.
+        if decision.outcome != "unconfirmed":
+            self._prune()
+        return structs.replace(stored, id=row_id)
+
+    def complete(self, id: int, outcome: Outcome, reason: str = "") -> None:
+        """Sets the outcome, and the reason if one is given."""
+        with self._reporting_faults():
+            self._writer().execute(
+                "UPDATE decisions SET outcome = ?, reason = coalesce(?, reason) WHERE id = ?",
+                (outcome, _storable(reason) or None, id),
+            )
+        self._prune()
+
+    def check_writable(self) -> None:
+        """Commits a write that changes nothing."""
+        with self._reporting_faults():
+            self._writer().execute(f"PRAGMA user_version = {FORMAT}")
+
+    def page(self, wanted: Filter, before: int | None = None, limit: int = 100) -> list[Decision]:
+        """The newest matches with an id below `before`, newest first."""
+        where, values = _conditions(wanted, before)
+        query = f"SELECT {_COLUMNS} FROM decisions WHERE {where} ORDER BY id DESC LIMIT ?"
+        with self._reporting_faults():
+            db = self._reader()
+            rows = db.execute(query, (*values, limit)).fetchall() if db else []
+            return msgspec.convert([dict(zip(_FIELDS, row, strict=True)) for row in rows], list[Decision])
+
+    def matching(self, wanted: Filter) -> Iterator[Decision]:
+        """Every match, newest first, read a page at a time."""
+        before = None
+        while decisions := self.page(wanted, before, 500):
+            yield from decisions
+            before = decisions[-1].id
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    def _prune(self) -> None:
+        with self._reporting_faults():
+            self._writer().execute(
+                "DELETE FROM decisions WHERE id <= "
+                "min((SELECT max(id) FROM decisions) - ?, (SELECT min(id) FROM decisions) + ?)",
+                (self.max_rows, _PRUNE_BATCH),
+            )
+
+    def _reader(self) -> sqlite3.Connection | None:
+        if self._writable:
+            return self._writer()
+        if self._db is None:
+            self._db = _with_search(open_for_reading(self.path))
+        return self._db
+
+    def _writer(self) -> sqlite3.Connection:
+        if not self._writable:
+            raise HistoryError(f"The history file {self.path} is open for reading only.")
+        # SQLite would go on writing to a file that was deleted, and those rows would be lost.
+        if self._db and self._inode != _inode(self.path):
+            self.close()
+        if self._db is None:
+            self._db = open_for_writing(self.path)
+            self._db.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT_MS}")
+            self._inode = _inode(self.path)
+            _with_search(self._db)
+        return self._db
+
+    @contextlib.contextmanager
+    def _reporting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError, msgspec.ValidationError) as error:
+            self.close()
+            raise fault(self.path, error) from error
+
+
+def _inode(path: Path) -> int | None:
+    try:
+        return path.stat().st_ino
+    except FileNotFoundError:
+        return None
+
+
+def _with_search(db: sqlite3.Connection | None) -> sqlite3.Connection | None:
+    if db:
+        db.create_function("casefold", 1, str.casefold, deterministic=True)
+    return db
+
+
+def _encodable(text: str) -> str:
+    """SQLite takes no lone surrogate, and its text functions stop at a NUL."""
+    return text.encode("utf-8", "backslashreplace").decode().replace("\0", "\\x00")
+
+
+def _storable(text: str) -> str:
+    if not text:
+        return text
+    # Masked before the cut, which could leave half a secret that no pattern knows.
+    masked = mask_secrets(shorten(text, 2 * MAX_TEXT))
+    return shorten(_encodable(masked), MAX_TEXT)
+
+
+def _conditions(wanted: Filter, before: int | None) -> tuple[str, list[Any]]:
+    comparisons = {
+        "id < ?": before,
+        "time >= ?": wanted.since,
+        "kind = ?": wanted.kind,
+        '"by" = ?': wanted.by,
+        "outcome = ?": wanted.outcome,
+    }
+    tests: list[tuple[str, Any]] = [(sql, value) for sql, value in comparisons.items() if value is not None]
+    if wanted.window:
+        tests.append(_contains('"window"', wanted.window))
+    tests += (_contains(_SEARCHED, word) for word in wanted.text.split(maxsplit=50))
+    return " AND ".join(sql for sql, _ in tests) or "1", [value for _, value in tests]
+
+
+def _contains(expression: str, text: str) -> tuple[str, str]:
+    # SQLite's own lower() is the quicker, but knows ASCII only.
+    fold = "lower" if text.isascii() else "casefold"
+    return f"instr({fold}({expression}), ?)", _encodable(text).casefold()
+
+
+def decision_json(decision: Decision) -> dict[str, Any]:
+    """The public form of a row. `time` is ISO 8601, in local time with its offset."""
+    moment = datetime.fromtimestamp(decision.time).astimezone()
+    return structs.asdict(decision) | {
+        "time": moment.isoformat(timespec="milliseconds"),
+        "waited": round(decision.waited, 3),
+    }
