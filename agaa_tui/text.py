@@ -12,7 +12,7 @@ _NAMED_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
 def visible(text: str, *, keep_newlines: bool = False) -> str:
-    """Spells out each character that a terminal would obey or hide. No character depends on its neighbours."""
+    """Spells out what a terminal would obey or hide, each character without regard to its neighbours."""
     if text.isprintable() and (text.isascii() or not _BLANK.search(text)):
         return text
     hidden = {char for char in set(text) if not char.isprintable() or _BLANK.match(char)}

@@ -63,7 +63,7 @@ def open_for_writing(path: Path) -> sqlite3.Connection:
         # Nothing is written before the file is known to be ours.
         is_new = not _has_schema(db, path)
         _use_write_ahead_log(db)
-        # A commit then outlives our process without waiting for the disk, and a power cut cannot damage the file.
+        # A commit outlives our process without waiting for the disk, and a power cut damages nothing.
         db.execute("PRAGMA synchronous = NORMAL")
         if is_new:
             db.executescript(_SCHEMA)
@@ -82,7 +82,7 @@ def open_for_reading(path: Path) -> sqlite3.Connection | None:
     except sqlite3.OperationalError:
         if Path(f"{path}-wal").exists():
             raise
-        # On a read-only or full disk SQLite cannot make its side files. Without a log, the file is all there is.
+        # On a read-only or full disk SQLite cannot make its side files. With no log, it needs none.
         return _reader(path, "immutable=1")
 
 
@@ -94,15 +94,11 @@ def _reader(path: Path, mode: str) -> sqlite3.Connection | None:
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    address = f"{path.absolute().as_uri()}?{mode}".replace(
-        "file://", "file:////" if _is_share(path) else "file://", 1
-    )
+    address = f"{path.absolute().as_uri()}?{mode}"
+    if path.drive.startswith("\\\\"):
+        # SQLite takes a Windows share's server as part of the path, never as the host of a URI.
+        address = address.replace("file://", "file:////", 1)
     return sqlite3.connect(address, uri=True, timeout=1.0, isolation_level=None, check_same_thread=False)
-
-
-def _is_share(path: Path) -> bool:
-    """SQLite takes a Windows share's server as part of the path, never as the host of a URI."""
-    return path.drive.startswith("\\\\")
 
 
 def _use_write_ahead_log(db: sqlite3.Connection) -> None:

@@ -64,8 +64,7 @@ def _runtime_folder() -> Path:
         import platformdirs
 
         return platformdirs.user_data_path(APP, appauthor=False) / "run"
-    else:
-        return Path(f"/tmp/{APP}-{os.getuid()}")
+    return Path(f"/tmp/{APP}-{os.getuid()}")
 
 
 def private_folder(path: Path) -> Path:
