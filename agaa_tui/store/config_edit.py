@@ -11,15 +11,15 @@ from typing import Any
 import msgspec
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import AoT, Array, Comment, Table, Whitespace
+from tomlkit.items import Array
 
 from agaa_tui.model import Rule
 from agaa_tui.settings import Config
 from agaa_tui.store.config import parse_config, read_source
-from agaa_tui.store.config_errors import config_error
+from agaa_tui.store.config_errors import ConfigError, config_error
 from agaa_tui.store.config_values import checked_config
 
-_REMOVED = "agaa-removed-rule"
+_RULES_HEADER = re.compile(r"""\s*\[\[\s*["']?(rules)["']?\s*\]\]""", re.IGNORECASE)
 
 
 def save_rule(path: Path, rule: Rule) -> None:
@@ -29,7 +29,7 @@ def save_rule(path: Path, rule: Rule) -> None:
     source, config = _current(path)
     if rule not in config.rules:
         wanted = msgspec.structs.replace(config, rules=(*config.rules, rule))
-        _rewrite(path, source, wanted, lambda document: _with_rule(document, fields))
+        _rewrite(path, source, wanted, lambda text: _with_rule(text, fields))
 
 
 def delete_rule(path: Path, rule: Rule) -> None:
@@ -37,7 +37,7 @@ def delete_rule(path: Path, rule: Rule) -> None:
     source, config = _current(path)
     if places := [at for at, saved in enumerate(config.rules) if saved == rule]:
         wanted = msgspec.structs.replace(config, rules=tuple(kept for kept in config.rules if kept != rule))
-        _rewrite(path, source, wanted, lambda document: _without_rules(document, places))
+        _rewrite(path, source, wanted, lambda text: _without_rules(text, places))
 
 
 def save_setting(path: Path, key: str, value: object) -> None:
@@ -45,7 +45,7 @@ def save_setting(path: Path, key: str, value: object) -> None:
     checked = getattr(checked_config(path, {key: msgspec.json.decode(msgspec.json.encode(value))}), key)
     source, config = _current(path)
     wanted = msgspec.structs.replace(config, **{key: checked})
-    _rewrite(path, source, wanted, lambda document: _with_setting(document, key, value))
+    _rewrite(path, source, wanted, lambda text: _with_setting(text, key, value))
 
 
 def _current(path: Path) -> tuple[str, Config]:
@@ -53,72 +53,68 @@ def _current(path: Path) -> tuple[str, Config]:
     return source, parse_config(path, source)
 
 
-def _as_written(document: tomlkit.TOMLDocument, key: str) -> str:
-    return next((written for written in document if written.lower() == key), key)
+def _split(source: str) -> tuple[tomlkit.TOMLDocument, list[str]]:
+    """The top-level keys, and each section as text: tomlkit would regroup [[rules]] that stand apart."""
+    top, *sections = re.split(r"(?m)^(?=[ \t]*\[)", source)
+    return tomlkit.parse(top), sections
 
 
-def _with_rule(document: tomlkit.TOMLDocument, fields: dict[str, str]) -> str:
+def _joined(top: tomlkit.TOMLDocument, sections: list[str]) -> str:
+    return top.as_string() + "".join(sections)
+
+
+def _as_written(top: tomlkit.TOMLDocument, key: str) -> str:
+    return next((written for written in top if written.lower() == key), key)
+
+
+def _with_rule(source: str, fields: dict[str, str]) -> str:
+    pairs = [f"{name} = {_toml_text(text)}" for name, text in fields.items()]
+    top, sections = _split(source)
+    if isinstance(listed := top.get(_as_written(top, "rules")), Array):
+        listed.append(tomlkit.value(f"{{ {', '.join(pairs)} }}"))
+        return _joined(top, sections)
+    name = next((header[1] for header in map(_RULES_HEADER.match, sections) if header), "rules")
+    gap = "\n" if source and not source.endswith("\n\n") else ""
+    return source + gap + "\n".join([f"[[{name}]]", *pairs, ""])
+
+
+def _toml_text(text: str) -> str:
     # Single quotes keep a Windows path as it is typed.
-    values = {
-        name: tomlkit.string(text, literal="\\" in text and "'" not in text and text.isprintable())
-        for name, text in fields.items()
-    }
-    rules = document.get(_as_written(document, "rules"))
-    if isinstance(rules, Array):
-        inline = ", ".join(f"{name} = {value.as_string()}" for name, value in values.items())
-        rules.append(tomlkit.value(f"{{ {inline} }}"))
-        return document.as_string()
-    table = tomlkit.table()
-    table.update(values)
-    if isinstance(rules, AoT):
-        # What follows the last rule's keys introduces the next section, and stays with it.
-        body = rules[-1].value.body
-        trailing: list[Comment | Whitespace] = []
-        while isinstance(last := body[-1][1], Comment | Whitespace):
-            trailing.insert(0, last)
-            body.pop()
-        for item in trailing:
-            table.add(item)
-        rules.append(table)
-        return document.as_string()
-    before = document.as_string()
-    return before + ("\n" if before else "") + "[[rules]]\n" + table.as_string()
+    return tomlkit.string(text, literal="\\" in text and "'" not in text and text.isprintable()).as_string()
 
 
-def _without_rules(document: tomlkit.TOMLDocument, places: list[int]) -> str:
-    rules = document[_as_written(document, "rules")]
-    assert isinstance(rules, Array | AoT)
+def _without_rules(source: str, places: list[int]) -> str:
+    top, sections = _split(source)
+    listed = top.get(_as_written(top, "rules"))
+    tables = [at for at, section in enumerate(sections) if _RULES_HEADER.match(section)]
     for place in reversed(places):
-        if isinstance(table := rules[place], Table):
-            # Deleting the table would take the comments below it too, so only its own lines are cut out.
-            table.clear()
-            table[_REMOVED] = True
+        if isinstance(listed, Array):
+            del listed[place]
         else:
-            del rules[place]
-    header = r"^[ \t]*\[\[.*\]\].*\n"
-    comments = r"((?:[ \t]*(?:#.*)?\n)*?)"
-    return re.sub(
-        rf"{header}{comments}[ \t]*{_REMOVED} = true\n\n?", r"\1", document.as_string(), flags=re.MULTILINE
-    )
+            # Comment lines stay: the last of them describe the next section.
+            sections[tables[place]] = "".join(re.findall(r"(?m)^[ \t]*#.*\n", sections[tables[place]]))
+    return _joined(top, sections)
 
 
-def _with_setting(document: tomlkit.TOMLDocument, key: str, value: Any) -> str:
-    written = _as_written(document, key)
-    if written not in document:
+def _with_setting(source: str, key: str, value: Any) -> str:
+    top, sections = _split(source)
+    written = _as_written(top, key)
+    if written not in top:
         # First in the file, it is in no section and parts no comment from what it describes.
-        return tomlkit.dumps({key: value}) + document.as_string()
-    document[written] = value
-    return document.as_string()
+        return tomlkit.dumps({key: value}) + source
+    top[written] = value
+    return _joined(top, sections)
 
 
-def _rewrite(path: Path, source: str, wanted: Config, edit: Callable[[tomlkit.TOMLDocument], str]) -> None:
+def _rewrite(path: Path, source: str, wanted: Config, edit: Callable[[str], str]) -> None:
     lines = source.replace("\r\n", "\n")
     try:
-        edited = edit(tomlkit.parse(lines + "\n" if lines and not lines.endswith("\n") else lines))
-    except TOMLKitError as error:
-        raise config_error(path, "", f"cannot be edited ({error}); make the change by hand") from None
-    if parse_config(path, edited) != wanted:
-        raise config_error(path, "", "saving would alter other settings; make the change by hand")
+        edited = edit(lines + "\n" if lines and not lines.endswith("\n") else lines)
+        is_exact = parse_config(path, edited) == wanted
+    except (TOMLKitError, ConfigError, IndexError):
+        is_exact = False
+    if not is_exact:
+        raise config_error(path, "", "its layout cannot be edited safely; make this change by hand")
     try:
         _replace(path, source, edited.replace("\n", "\r\n") if "\r\n" in source else edited)
     except OSError as error:

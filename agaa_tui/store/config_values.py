@@ -139,7 +139,7 @@ def _expected(key: str, value: Any, shape: shapes.Type) -> str:
         case shapes.VarTupleType(item_type=shapes.IntType()):
             return f"a list of numbers, as in {key} = [{value if type(value) is int else 9333}]"
         case shapes.VarTupleType() if key == "notify.command":
-            return 'a list of the program and each argument, as in ["curl", "-d", "@-", "URL"] (no shell reads it)'
+            return 'a list of the program and each argument, as in ["curl", "-d", "@-", "URL"]'
         case shapes.VarTupleType():
             return f"a list, as in [{quoted(value if isinstance(value, str) else 'text')}]"
         case shapes.StructType() if shape.cls is Rule:

@@ -2,19 +2,19 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct, structs
 
-from agaa_tui.model import Decider, Decision, Kind, Outcome
+from agaa_tui.model import Action, Decider, Decision, Kind, Outcome
 from agaa_tui.store.history_file import FORMAT, HistoryError, fault, open_for_reading, open_for_writing
 from agaa_tui.text import mask_secrets, shorten
 
-__all__ = ["Filter", "History", "HistoryError", "decision_json"]
+__all__ = ["Filter", "History", "HistoryError", "Tally", "decision_json"]
 
 MAX_TEXT = 10_000  # As long as any command that the guard reads.
 _PRUNE_BATCH = 500  # A lowered limit is reached in steps, so that no one write takes long.
@@ -36,6 +36,22 @@ class Filter(Struct, frozen=True):
     outcome: Outcome | None = None
     window: str = ""
     since: float | None = None
+
+
+class Tally(Struct, frozen=True):
+    """The decisions that agree in these five fields."""
+
+    kind: Kind
+    by: Decider
+    role: str
+    outcome: Outcome
+    verdict: Action
+    count: int
+    total_wait: float
+    longest_wait: float
+
+
+Row = TypeVar("Row", bound=Struct)
 
 
 class History:
@@ -81,23 +97,51 @@ class History:
     def page(self, wanted: Filter, before: int | None = None, limit: int = 100) -> list[Decision]:
         """The newest matches with an id below `before`, newest first."""
         where, values = _conditions(wanted, before)
-        query = f"SELECT {_COLUMNS} FROM decisions WHERE {where} ORDER BY id DESC LIMIT ?"
-        with self._reporting_faults():
-            db = self._reader()
-            rows = db.execute(query, (*values, limit)).fetchall() if db else []
-            return msgspec.convert([dict(zip(_FIELDS, row, strict=True)) for row in rows], list[Decision])
+        return self._decisions(f"{where} ORDER BY id DESC LIMIT ?", *values, limit)
 
-    def matching(self, wanted: Filter) -> Iterator[Decision]:
-        """Every match, newest first, read a page at a time."""
-        before = None
-        while decisions := self.page(wanted, before, 500):
+    def in_order(self, wanted: Filter) -> Iterator[Decision]:
+        """Every match, oldest first. Read in pages, so that a slow consumer holds no transaction open."""
+        where, values = _conditions(wanted)
+        after = 0
+        while decisions := self._decisions(f"{where} AND id > ? ORDER BY id LIMIT 1000", *values, after):
             yield from decisions
-            before = decisions[-1].id
+            after = decisions[-1].id
+
+    def tally(self, wanted: Filter) -> list[Tally]:
+        where, values = _conditions(wanted)
+        groups = 'kind, "by", role, outcome, verdict'
+        query = f"SELECT {groups}, count(*), total(waited), max(waited) FROM decisions WHERE {where}"
+        return self._select(Tally, f"{query} GROUP BY {groups}", values)
+
+    def approved_by_hand(self, wanted: Filter, limit: int) -> list[tuple[Decision, int]]:
+        """What the user approved for want of a rule, each with how often, the most frequent first."""
+        where, values = _conditions(wanted)
+        query = (
+            f"""SELECT max(id), count(*) FROM decisions WHERE {where} AND "by" = 'user' AND verdict = 'ask' """
+            "AND outcome = 'confirmed' AND role IN ('once', 'wider') "
+            'GROUP BY kind, label, subject, workspace, "window" ORDER BY 2 DESC, 1 DESC LIMIT ?'
+        )
+        with self._reporting_faults():
+            counts = self._rows(query, [*values, limit])
+        return [(decision, count) for id, count in counts for decision in self._decisions("id = ?", id)]
 
     def close(self) -> None:
         if self._db:
             self._db.close()
             self._db = None
+
+    def _decisions(self, clauses: str, *values: Any) -> list[Decision]:
+        return self._select(Decision, f"SELECT {_COLUMNS} FROM decisions WHERE {clauses}", values)
+
+    def _select(self, shape: type[Row], query: str, values: Sequence[Any]) -> list[Row]:
+        fields = shape.__struct_fields__
+        with self._reporting_faults():
+            rows = self._rows(query, values)
+            return [msgspec.convert(dict(zip(fields, row, strict=True)), shape) for row in rows]
+
+    def _rows(self, query: str, values: Sequence[Any]) -> list[Any]:
+        db = self._reader()
+        return db.execute(query, values).fetchall() if db else []
 
     def _prune(self) -> None:
         with self._reporting_faults():
@@ -162,7 +206,7 @@ def _storable(text: str) -> str:
     return shorten(_encodable(masked), MAX_TEXT)
 
 
-def _conditions(wanted: Filter, before: int | None) -> tuple[str, list[Any]]:
+def _conditions(wanted: Filter, before: int | None = None) -> tuple[str, list[Any]]:
     comparisons = {
         "id < ?": before,
         "time >= ?": wanted.since,

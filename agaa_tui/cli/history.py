@@ -1,0 +1,185 @@
+"""The `history` command: lists, exports and sums up past decisions."""
+
+import re
+import sys
+import time
+from collections.abc import Iterable
+from contextlib import closing
+from datetime import date, datetime, timedelta
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from agaa_tui.cli.options import config_or_exit, json_option
+from agaa_tui.model import KINDS, Decider, Decision, Outcome
+from agaa_tui.text import shorten, visible
+
+if TYPE_CHECKING:
+    from agaa_tui.store.history import Filter, History
+    from agaa_tui.store.paths import Paths
+
+EXAMPLES = """\b
+Examples:
+  agaa-tui history                       the last 50 decisions
+  agaa-tui history npm test --by user    those with both words that you made yourself
+  agaa-tui history --summary --since 2h  what happened over lunch
+  agaa-tui history --csv > history.csv   everything, for a spreadsheet
+"""
+LISTED = 50
+_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
+_AGE = r"(\d{1,9}(?:\.\d+)?) ?(s|m|h|d|w|secs?|mins?|seconds?|minutes?|hours?|days?|weeks?) ?"
+
+
+class BadHistory(click.ClickException):
+    exit_code = 2
+
+
+def _moment(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    words = text.strip().lower().removesuffix(" ago")
+    if re.fullmatch(f"(?:{_AGE})+", words):
+        seconds = {name[0]: length for name, length in _UNITS.items()}
+        return time.time() - sum(float(count) * seconds[unit[0]] for count, unit in re.findall(_AGE, words))
+    if words in ("today", "yesterday"):
+        words = str(date.today() - timedelta(days=words == "yesterday"))
+    elif re.fullmatch(r"\d\d?:\d\d", words):
+        words = f"{date.today()} {words:0>5}"
+    try:
+        return datetime.fromisoformat(words.upper()).timestamp()
+    except (ValueError, OverflowError, OSError):
+        raise click.BadParameter(
+            f'"{visible(text)}" is not a time. Try 90m, 2h, 3d, today, 13:30 or 2026-01-31 (year, month, day).'
+        ) from None
+
+
+def _one_of(names: tuple[str, ...]) -> "click.Choice[str]":
+    return click.Choice(names, case_sensitive=False)
+
+
+@click.command(epilog=EXAMPLES)
+@click.argument("words", nargs=-1)
+@click.option("--kind", metavar="KIND", type=_one_of(KINDS), help=f"Only one of: {', '.join(KINDS)}.")
+@click.option("--by", type=_one_of(get_args(Decider)), help="Only what this one decided.")
+@click.option("--outcome", type=_one_of(get_args(Outcome)), help="Only what ended this way.")
+@click.option("--window", metavar="TEXT", default="", help="Only windows with this in their name.")
+@click.option("--since", metavar="WHEN", callback=_moment, help="An age (90m, 2h, 3d), today, or a date.")
+@click.option(
+    "-n",
+    "--limit",
+    metavar="N",
+    type=click.IntRange(0, 1_000_000_000),
+    help=f"Only the newest N; 0 is all. By default {LISTED}, and all in an export.",
+)
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet.")
+@click.option("--summary", is_flag=True, help="Print counts, waits and suggested rules.")
+def history(
+    words: tuple[str, ...], limit: int | None, as_json: bool, as_csv: bool, summary: bool, **filters: Any
+) -> None:
+    """List past decisions, oldest first.
+
+    With WORDS, only those that contain all of them, in any letter case.
+    """
+    from agaa_tui.store.history import Filter, History, HistoryError
+    from agaa_tui.store.paths import Paths
+
+    if as_csv and (as_json or summary):
+        raise click.UsageError("--csv goes with neither --json nor --summary")
+    if summary and limit is not None:
+        raise click.UsageError("--summary counts every match; narrow it with --since, not --limit")
+    paths = Paths.for_user()
+    wanted = Filter(text=" ".join(words), **filters)
+    try:
+        with closing(History.read_only(paths.history)) as stored:
+            if summary:
+                _print_summary(stored, wanted, paths, as_json)
+            elif as_json or as_csv:
+                (_print_json if as_json else _print_csv)(_newest(stored, wanted, limit or 0))
+            else:
+                _print_list(stored, wanted, LISTED if limit is None else limit)
+            sys.stdout.flush()
+    except HistoryError as error:
+        raise BadHistory(visible(str(error))) from None
+
+
+def _newest(stored: "History", wanted: "Filter", limit: int) -> Iterable[Decision]:
+    return reversed(stored.page(wanted, limit=limit)) if limit else stored.in_order(wanted)
+
+
+def _print_json(decisions: Iterable[Decision]) -> None:
+    import json
+
+    from agaa_tui.store.history import decision_json
+
+    for decision in decisions:
+        print(json.dumps(decision_json(decision)))
+
+
+def _print_csv(decisions: Iterable[Decision]) -> None:
+    import csv
+
+    from agaa_tui.store.history import decision_json
+
+    # Every text is quoted, so that a spreadsheet that splits at semicolons starts no cell inside one.
+    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    print(",".join(Decision.__struct_fields__))
+    for decision in decisions:
+        writer.writerow(_cell(value) for value in decision_json(decision).values())
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = visible(value, keep_newlines=True)
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+
+
+def _print_list(stored: "History", wanted: "Filter", limit: int) -> None:
+    decisions = list(_newest(stored, wanted, limit))
+    if not decisions:
+        empty = "No decision matches." if stored.page(type(wanted)(), limit=1) else "No decisions yet."
+        click.echo(empty, err=True)
+        return
+    if limit and stored.page(wanted, before=decisions[0].id, limit=1):
+        click.echo(f"The newest {limit}; --limit 0 lists all.", err=True)
+    rows = [("TIME", "WINDOW", "KIND", "CHOICE", "BY", "OUTCOME", "SUBJECT"), *map(_columns, decisions)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for *cells, subject in rows:
+        print("  ".join([*map(str.ljust, cells, widths), subject]).rstrip())
+
+
+def _columns(decision: Decision) -> tuple[str, ...]:
+    why = f"held: {decision.reason}" if decision.verdict == "hold" else decision.rule
+    return (
+        time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(decision.time)),
+        shorten(visible(decision.window), 24),
+        decision.kind,
+        shorten(visible(decision.choice or "-"), 24),
+        decision.by,
+        decision.outcome,
+        shorten(visible(decision.subject), 200) + (f"  ({shorten(visible(why), 100)})" if why else ""),
+    )
+
+
+def _print_summary(stored: "History", wanted: "Filter", paths: "Paths", as_json: bool) -> None:
+    import json
+
+    import msgspec
+
+    from agaa_tui.engine.configuration import policy_context
+    from agaa_tui.engine.summary import summarise
+    from agaa_tui.policy.rules import AUTO_RULES, describe
+
+    config = config_or_exit(paths)
+    rules = (*config.rules, *(AUTO_RULES if config.auto else ()))
+    summary = summarise(stored, wanted.since, rules, policy_context(config, paths), wanted)
+    if as_json:
+        print(json.dumps(msgspec.to_builtins(summary)))
+        return
+    for heading, value in summary.rows():
+        print(f"{heading:<22}{value:>8}")
+    if summary.suggestions:
+        print("\nYou keep approving these by hand. To save such a rule, press A on the next one:")
+    for suggestion in summary.suggestions:
+        print(f"{suggestion.count:>6} times  {visible(' and '.join(map(describe, suggestion.rules)))}")
