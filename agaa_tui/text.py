@@ -47,8 +47,11 @@ _SECRET_NAME = (
     r"|(?:api|access|secret|private|account|auth|license|signing|encryption|master|app|role)[_-]?key"
     r"|[a-z0-9]_key|secret_key_base)"
 )
-# A value that starts with `$` names a variable or a command, which the reader needs to see.
-_VALUE = r"""(?P<secret>"(?!\$)[^"\n]{1,4096}+"|'[^'\n]{1,4096}+'|[^\s"'$&;|<>()`\\=][^\s"'&;|<>()`]*+)"""
+# A variable or a command stays in sight. So does all after a quote that closes, as in `grep "token=" file`.
+_VALUE = (
+    r"""(?P<secret>"(?![$\s;&|)])(?:(?!\$\()[^"`\n]){1,4096}+"|'(?![\s;&|)])[^'\n]{1,4096}+'"""
+    r"""|[^\s"'$&;|<>()`\\=][^\s"'&;|<>()`]*+)"""
+)
 _SAME_COMMAND = r"[^\n;|&]{0,200}?"
 
 # Lower-case hints, then a pattern whose `secret` group is masked. A pattern is compiled and run only for a
@@ -76,7 +79,7 @@ _SECRETS: tuple[tuple[str, str], ...] = (
     ),
     (
         "pass secret token key credential auth",
-        rf"(?i)(?<!\S)--?(?!no-)[a-z-]{{0,30}}{_SECRET_NAME} (?!-){_VALUE}",
+        rf"(?i)(?<!\S)--?+(?!no-)[a-z-]{{0,30}}{_SECRET_NAME} (?!-){_VALUE}",
     ),
     (
         "pass secret token key",

@@ -49,7 +49,7 @@ def _moment(ctx: click.Context, param: click.Parameter, text: str | None) -> flo
         return datetime.fromisoformat(words.upper()).timestamp()
     except (ValueError, OverflowError, OSError):
         raise click.BadParameter(
-            f'"{visible(text)}" is not a time. Try 90m, 2h, 3d, today, 13:30 or 2026-01-31 (year, month, day).'
+            f'"{visible(text)}" is not a time. Try 90m, 2h, 3d, today, 13:30 or a date like 2026-01-31.'
         ) from None
 
 

@@ -11,14 +11,20 @@ import msgspec
 from msgspec import Struct, structs
 
 from agaa_tui.model import Action, Decider, Decision, Kind, Outcome
-from agaa_tui.store.history_file import FORMAT, HistoryError, fault, open_for_reading, open_for_writing
+from agaa_tui.store.history_file import (
+    FORMAT,
+    HistoryError,
+    check_header,
+    fault,
+    open_for_reading,
+    open_for_writing,
+)
 from agaa_tui.text import mask_secrets, shorten
 
 __all__ = ["Filter", "History", "HistoryError", "Tally", "decision_json"]
 
 MAX_TEXT = 10_000  # As long as any command that the guard reads.
 _PRUNE_BATCH = 500  # A lowered limit is reached in steps, so that no one write takes long.
-_LOCK_WAIT_MS = 250
 
 _FIELDS = Decision.__struct_fields__
 _TEXTS = ("window", "workspace", "label", "subject", "rule", "choice", "reason")
@@ -51,6 +57,12 @@ class Tally(Struct, frozen=True):
     longest_wait: float
 
 
+class _Stamp(Struct):
+    inode: int = -1
+    modified: int = 0
+    size: int = 0
+
+
 Row = TypeVar("Row", bound=Struct)
 
 
@@ -62,7 +74,7 @@ class History:
         self.max_rows = max_rows
         self._writable = writable
         self._db: sqlite3.Connection | None = None
-        self._inode: int | None = None
+        self._stamp = _Stamp()
         with self._reporting_faults():
             self._reader()
 
@@ -117,8 +129,8 @@ class History:
         """What the user approved for want of a rule, each with how often, the most frequent first."""
         where, values = _conditions(wanted)
         query = (
-            f"""SELECT max(id), count(*) FROM decisions WHERE {where} AND "by" = 'user' AND verdict = 'ask' """
-            "AND outcome = 'confirmed' AND role IN ('once', 'wider') "
+            f"SELECT max(id), count(*) FROM decisions WHERE {where} AND verdict = 'ask' "
+            """AND "by" = 'user' AND outcome = 'confirmed' AND role IN ('once', 'wider') """
             'GROUP BY kind, label, subject, workspace, "window" ORDER BY 2 DESC, 1 DESC LIMIT ?'
         )
         with self._reporting_faults():
@@ -155,20 +167,24 @@ class History:
         if self._writable:
             return self._writer()
         if self._db is None:
-            self._db = _with_search(open_for_reading(self.path))
+            self._db = open_for_reading(self.path)
         return self._db
 
     def _writer(self) -> sqlite3.Connection:
         if not self._writable:
             raise HistoryError(f"The history file {self.path} is open for reading only.")
-        # SQLite would go on writing to a file that was deleted, and those rows would be lost.
-        if self._db and self._inode != _inode(self.path):
-            self.close()
+        # SQLite would go on writing to a file that was deleted or overwritten, and lose those rows.
+        if self._db and (stamp := _stamp(self.path)) != self._stamp:
+            if stamp.inode == self._stamp.inode:
+                check_header(self.path, may_be_empty=False)
+                self._stamp = stamp
+            else:
+                # The last rows follow the file to wherever it went, and stay out of the one in its place.
+                self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                self.close()
         if self._db is None:
             self._db = open_for_writing(self.path)
-            self._db.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT_MS}")
-            self._inode = _inode(self.path)
-            _with_search(self._db)
+            self._stamp = _stamp(self.path)
         return self._db
 
     @contextlib.contextmanager
@@ -180,17 +196,12 @@ class History:
             raise fault(self.path, error) from error
 
 
-def _inode(path: Path) -> int | None:
+def _stamp(path: Path) -> _Stamp:
     try:
-        return path.stat().st_ino
+        status = path.stat()
     except FileNotFoundError:
-        return None
-
-
-def _with_search(db: sqlite3.Connection | None) -> sqlite3.Connection | None:
-    if db:
-        db.create_function("casefold", 1, str.casefold, deterministic=True)
-    return db
+        return _Stamp()
+    return _Stamp(status.st_ino, status.st_mtime_ns, status.st_size)
 
 
 def _encodable(text: str) -> str:

@@ -74,7 +74,7 @@ def private_folder(path: Path) -> Path:
     if stat.S_ISLNK(status.st_mode):
         raise PermissionError(f"{path} is a link, and must be a folder of your own")
     if sys.platform != "win32":
-        if status.st_uid != os.getuid():
+        if status.st_uid != os.geteuid():
             raise PermissionError(f"{path} belongs to another user")
         if status.st_mode & 0o077:
             path.chmod(stat.S_IMODE(status.st_mode) & 0o700)

@@ -1,0 +1,122 @@
+import csv
+import io
+import json
+import time
+from contextlib import closing
+
+import pytest
+from click.testing import CliRunner
+
+from agaa_tui.cli.main import cli
+from agaa_tui.store.history import History
+from agaa_tui.store.paths import Paths
+from tests.store.decisions import decision
+
+
+@pytest.fixture(autouse=True)
+def path(tmp_path, monkeypatch):
+    monkeypatch.setenv("AGAA_HOME", str(tmp_path / "ours"))
+    return Paths.for_user().history
+
+
+def store(*decisions):
+    with closing(History(Paths.for_user().history)) as history:
+        for each in decisions:
+            history.record(each)
+
+
+def run(*arguments, code=0):
+    result = CliRunner().invoke(cli, ["history", *arguments], catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result
+
+
+def exported(*arguments):
+    return [json.loads(line) for line in run("--json", *arguments).stdout.splitlines()]
+
+
+def test_without_a_history_nothing_is_created(path):
+    assert "No decisions yet" in run().stderr
+    assert exported() == []
+    assert not path.parent.exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ids"),
+    [
+        ([], [1, 2, 3]),
+        (["-n", "2"], [2, 3]),
+        (["NPM", "test"], [1]),
+        (["--kind", "Edit"], [2]),
+        (["--by", "rule"], [3]),
+        (["--outcome", "stale"], [3]),
+        (["--window", "blog"], [2]),
+        (["--since", "90m"], [3]),
+        (["--since", "2h 30m"], [2, 3]),
+        (["--since", "3 Days ago"], [2, 3]),
+        (["--since", "yesterday"], [2, 3]),
+        (["--since", "2001-01-01"], [2, 3]),
+        (["--since", "1970-01-02T00:00Z"], [1, 2, 3]),
+    ],
+)
+def test_filters(arguments, ids):
+    store(
+        decision(time=900_000_000),
+        decision("a.py", time=time.time() - 7200, kind="edit", window="blog"),
+        decision("ls", time=time.time(), by="rule", outcome="stale"),
+    )
+    assert [row["id"] for row in exported(*arguments)] == ids
+
+
+def test_the_list_says_when_it_leaves_rows_out_and_an_export_has_all():
+    store(*(decision(f"echo {number}") for number in range(60)))
+    listed = run()
+    assert len(listed.stdout.splitlines()) == 51
+    assert listed.stdout.endswith("echo 59\n")
+    assert "--limit 0" in listed.stderr
+    assert len(exported()) == len(run("--limit", "0").stdout.splitlines()) - 1 == 60
+    assert "No decision matches" in run("zebra").stderr
+
+
+@pytest.mark.parametrize("form", [[], ["--json"], ["--csv"]])
+def test_page_text_never_reaches_the_terminal_raw(form):
+    raw = "\x1b[2J\x9b\u202e\r"
+    store(decision(raw, window=raw, choice=raw, rule=raw))
+    assert run(*form).stdout.replace("\n", "").isprintable()
+    assert exported()[0]["subject"] == raw
+
+
+def test_csv_cells_stay_text():
+    subjects = ["=1+1", " @SUM(A1)", "-rf", "+x", 'say "a", b;=1\n=2', "\t=1"]
+    store(*map(decision, subjects))
+    rows = list(csv.DictReader(io.StringIO(run("--csv").stdout)))
+    assert [row["subject"] for row in rows] == ["'=1+1", "' @SUM(A1)", "'-rf", "'+x", subjects[4], "\\t=1"]
+    assert list(rows[0]) == list(exported()[0])
+
+
+def test_summary_follows_the_filters_and_the_saved_rules():
+    store(*[decision(waited=30)] * 3, decision("ls", by="rule", window="blog"))
+    assert "3 times  allow command npm test" in run("--summary").stdout
+    (summary,) = exported("--summary", "--window", "shop")
+    assert (summary["approved_by_hand"], summary["approved_by_rule"], summary["total_wait"]) == (3, 0, 90)
+    Paths.for_user().config.write_text('rules = [{ action = "allow", command = "npm test" }]')
+    assert "npm test" not in run("--summary").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--since", "01/02/2026"], "not a time"),
+        (["--since", "3 months"], "not a time"),
+        (["--csv", "--json"], "neither"),
+        (["--summary", "-n", "3"], "--since"),
+    ],
+)
+def test_wrong_usage(arguments, said):
+    assert said in run(*arguments, code=2).stderr
+
+
+def test_a_damaged_file_is_explained(path):
+    path.parent.mkdir()
+    path.write_text("not a database" * 99)
+    assert f"{path} is damaged" in run(code=2).stderr
