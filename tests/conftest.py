@@ -1,0 +1,39 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from agaa_tui.store.paths import Paths
+from tests.support.product import write_config
+
+pytest_plugins = ["tests.support.browser", "tests.support.product"]
+if (Path(__file__).parent / "support" / "pages.py").exists():
+    pytest_plugins.append("tests.support.pages")
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(monkeypatch):
+    """Every test has a home of its own, whose config probes no port and raises no notification."""
+    # Outside tmp_path, which tests expect to find empty, and short enough for a browser's socket.
+    home = Path(tempfile.mkdtemp(prefix="agaa-")).resolve()
+    for name in [name for name in os.environ if name.startswith("XDG_")]:
+        monkeypatch.delenv(name)
+    folders = {
+        "HOME": home,
+        "USERPROFILE": home,
+        "APPDATA": home / "AppData" / "Roaming",
+        "AGAA_HOME": home / "agaa",
+        "AGAA_RUNTIME_DIR": home / "run",
+    }
+    for name, folder in folders.items():
+        monkeypatch.setenv(name, str(folder))
+    write_config()
+    yield home
+    shutil.rmtree(home, ignore_errors=True)
+
+
+@pytest.fixture
+def paths():
+    return Paths.for_user()
