@@ -1,0 +1,246 @@
+// A replica of Antigravity's agent panel, scripted through `window.replica`.
+//
+//   mount({surface, into, conversations})  Draws the panel; the server's pages call it themselves.
+//                             surface: "app", "side panel", "cascade", "manager" or "webview"
+//   queue(steps, id?)         Adds steps to a conversation (default: the open one). Each appears when
+//                             the one before it is answered.
+//   show(step, id?)           Drops what is shown and queued there, and shows this step.
+//   add(step)                 Shows one more prompt beside the others in the open conversation.
+//   clear(id?)                Withdraws the prompts, as if they had been answered elsewhere.
+//   addConversation(id, title), open(id), current   Only the open conversation is mounted. Another
+//                             that waits has an attention dot in the sidebar. The first is "main".
+//   composer                  The open conversation's draft, to get or set.
+//   fill(turns)               Adds finished turns, decoys included, to the transcript.
+//   stream(tokens, every)     Streams tokens, one each `every` ms, and resolves when done.
+//   answers                   [{conversation, shape, subject, button, options, note, shown, clicked}]
+//                             with `shown` and `clicked` from performance.now()
+//   onAnswer, onStep          Callbacks: (answer), and (step, id) when a step's turn comes.
+//   clicks, visits            The text of everything clicked; the ids of the conversations opened.
+//
+// A step is {shape, subject, ...}:
+//   run {folder, hint}, edit {files or count}, path, tool {shadow}, site {narrow, menu}, javascript,
+//   confirm, input, plan, error {detail}, quota {heading, detail}, continue,
+//   collapsed {step}          The inner step is mounted after Expand, which counts as an answer.
+//   waiting {buttons}         "Waiting for user input" under a card that no build has had.
+//   radio, inline {heading, options, selected, disabled, extra: {test, text}, submitsItself}
+//   question, inline-question {options, multi, writeIn}; question {pages: [{subject, options, multi}]}
+//   subagent, person {test, buttons}
+//   say, user                 A line of chat, which waits for no answer.
+// Any step takes `delay` (ms before it appears) and `ignore` (record answers, but stay). A run, radio
+// or inline step takes `reuse`: appear in the nodes of the step before it.
+
+const SHAPES = { ...BUTTON_SHAPES, ...CARD_SHAPES };
+const CHAT = { say: prose, user: (text) => el("div.user", text) };
+const BELOW_TRANSCRIPT = ["radio", "question", "edit", "error", "quota"];
+const REFUSALS = ["Reject", "Deny", "Skip"];
+
+const conversations = new Map();
+const view = {};
+
+const opened = () => conversations.get(replica.current);
+const conversationOf = (id) => conversations.get(id ?? replica.current);
+const scrollDown = () => view.scroller.scrollTo(0, view.scroller.scrollHeight);
+
+function pagesOf(step) {
+  if (!(step.shape in SHAPES || step.shape in CHAT)) throw new Error(`No such shape: ${step.shape}`);
+  const { pages, ...rest } = step;
+  return (
+    pages?.map((page, index) => ({ ...rest, ...page, page: index + 1, pageCount: pages.length })) ?? [step]
+  );
+}
+
+function remember(conversation, element) {
+  conversation.transcript.append(element);
+  if (replica.follow && conversation === opened()) scrollDown();
+}
+
+function mountPrompt(conversation, prompt) {
+  prompt.element = SHAPES[prompt.step.shape](prompt.step, (given) => answered(conversation, prompt, given));
+  (BELOW_TRANSCRIPT.includes(prompt.step.shape) ? view.below : view.pending).append(prompt.element);
+  prompt.shown = performance.now();
+  if (replica.follow) scrollDown();
+}
+
+function present(conversation, step, queued) {
+  const prompt = { step, queued };
+  conversation.prompts.add(prompt);
+  if (conversation === opened()) mountPrompt(conversation, prompt);
+  markAttention(conversation);
+}
+
+function advance(conversation) {
+  while (conversation.steps.length && !conversation.timer) {
+    if ([...conversation.prompts].some((prompt) => prompt.queued)) return;
+    const { delay, ...step } = conversation.steps.shift();
+    if (delay) {
+      conversation.steps.unshift(step);
+      conversation.timer = setTimeout(() => {
+        conversation.timer = 0;
+        advance(conversation);
+      }, delay);
+      return;
+    }
+    replica.onStep?.(step, conversation.id);
+    if (step.shape in CHAT) remember(conversation, CHAT[step.shape](step.subject));
+    else present(conversation, step, true);
+  }
+}
+
+function answered(conversation, prompt, given) {
+  const { step, shown, element } = prompt;
+  const subject = step.subject ?? step.files?.join("\n") ?? "";
+  const answer = {
+    conversation: conversation.id,
+    shape: step.shape,
+    subject,
+    options: [],
+    note: "",
+    ...given,
+  };
+  replica.answers.push(Object.assign(answer, { shown, clicked: performance.now() }));
+  if (!step.ignore && conversation.prompts.has(prompt)) {
+    if (prompt.queued && conversation.steps[0]?.reuse) {
+      prompt.step = conversation.steps.shift();
+      refill(element, prompt.step);
+      prompt.shown = performance.now();
+    } else retire(conversation, prompt, answer);
+  }
+  replica.onAnswer?.(answer);
+}
+
+function retire(conversation, prompt, answer) {
+  const { step, element } = prompt;
+  conversation.prompts.delete(prompt);
+  element.remove();
+  if (step.shape === "run" || (["radio", "inline"].includes(step.shape) && !step.heading)) {
+    const refused = REFUSALS.includes(answer.button) || answer.options.includes(REFUSAL);
+    remember(conversation, finishedCommand(step, !refused));
+  } else if (step.shape === "inline-question") {
+    element.dataset.inlineCardState = "answered";
+    remember(conversation, element);
+  } else if (step.shape === "error") {
+    remember(conversation, el("button.history", "Error Agent execution terminated due to error."));
+  } else if (step.step) present(conversation, step.step, prompt.queued);
+  advance(conversation);
+  markAttention(conversation);
+}
+
+function markAttention(conversation) {
+  const waits = conversation.prompts.size > 0 && conversation !== opened();
+  const dot = byTest(conversation.row, "attention-dot");
+  if (waits && !dot) conversation.row.append(el("span.dot", { test: "attention-dot" }));
+  if (!waits) dot?.remove();
+}
+
+const replica = (window.replica = {
+  answers: [],
+  clicks: [],
+  visits: [],
+  current: "",
+  follow: false, // Whether the transcript scrolls to what is new.
+
+  mount({
+    surface = "app",
+    into = document.body,
+    conversations: listed = [{ id: "main", title: "Main" }],
+  } = {}) {
+    view.sidebar = el("nav.sidebar");
+    view.pending = el("div");
+    view.scroller = el("div.scroller", el("div"), view.pending);
+    view.below = el("div.below");
+    view.composer = el("div", { contenteditable: "true", role: "textbox" });
+    const composer = el("div.composer", view.composer, el("button", { hidden: true }, "Submit"));
+    view.root = SURFACES[surface](view.sidebar, [view.scroller, view.below, composer]);
+    (into === "frame" ? writtenFrame() : into).append(view.root);
+    const record = (event) => {
+      const [target] = event.composedPath();
+      replica.clicks.push(target.ariaLabel ?? (target.closest("label") ?? target).textContent);
+    };
+    view.root.ownerDocument.addEventListener("click", record, true);
+    for (const { id, title } of listed) replica.addConversation(id, title);
+    replica.open(listed[0].id);
+    replica.visits.length = 0;
+  },
+
+  addConversation(id, title = id) {
+    const onclick = (event) => {
+      event.preventDefault();
+      replica.open(id);
+    };
+    const link = el("a", { href: `/c/${id}`, onclick }, el("span", title));
+    const row = el("div.row", { test: "conversation-row-sidebar", "data-cascade-id": id }, link);
+    view.sidebar.append(row);
+    conversations.set(id, { id, row, steps: [], prompts: new Set(), transcript: el("div"), draft: "" });
+  },
+
+  open(id) {
+    const [left, entered] = [opened(), conversations.get(id)];
+    if (left === entered) return;
+    replica.current = id;
+    replica.visits.push(id);
+    if (left) {
+      left.draft = replica.composer;
+      left.row.classList.remove("open");
+      for (const prompt of left.prompts) prompt.element.remove();
+      markAttention(left);
+    }
+    byTest(view.root, "conversation-view")?.setAttribute("data-cascade-id", id);
+    entered.row.classList.add("open");
+    view.scroller.firstChild.replaceWith(entered.transcript);
+    replica.composer = entered.draft;
+    for (const prompt of entered.prompts) mountPrompt(entered, prompt);
+    markAttention(entered);
+  },
+
+  queue(steps, id) {
+    conversationOf(id).steps.push(...steps.flatMap(pagesOf));
+    advance(conversationOf(id));
+  },
+
+  show(step, id) {
+    replica.clear(id);
+    replica.queue([step], id);
+  },
+
+  add: (step) => present(opened(), step, false),
+
+  clear(id) {
+    const conversation = conversationOf(id);
+    clearTimeout(conversation.timer);
+    for (const prompt of conversation.prompts) prompt.element?.remove();
+    Object.assign(conversation, { steps: [], prompts: new Set(), timer: 0 });
+    markAttention(conversation);
+  },
+
+  get composer() {
+    return view.composer.textContent;
+  },
+  set composer(text) {
+    view.composer.textContent = text;
+  },
+
+  fill(turns) {
+    const turn = (_, index) =>
+      el(
+        "div",
+        CHAT.user(`Fix failing test ${index}`),
+        el("button.history", icon(), el("span.cursor-pointer", "Thought for 2s")),
+        prose("I will run the test first. Press Run to allow it, then Accept all to keep the changes."),
+        el("button.history", `Run npm test -- case-${index}?`),
+        finishedCommand({ shape: "run", subject: `npm test -- case-${index}` }, true),
+      );
+    for (const element of Array.from({ length: turns }, turn)) opened().transcript.append(element);
+  },
+
+  stream(tokens, every = 20) {
+    const paragraph = prose("");
+    remember(opened(), paragraph);
+    let sent = 0;
+    return new Promise((resolve) => {
+      const timer = setInterval(() => {
+        paragraph.firstChild.append(el("span.animate-markdown", `token${sent} `));
+        if (++sent >= tokens) resolve(clearInterval(timer));
+      }, every);
+    });
+  },
+});
