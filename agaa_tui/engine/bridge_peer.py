@@ -1,0 +1,62 @@
+"""One window's bridge as the engine uses it: sends the accept commands, with a row of history first."""
+
+import asyncio
+import time
+from typing import TYPE_CHECKING, Any
+
+from agaa_tui.engine.views import Pending, Refused
+from agaa_tui.host.bridge.addresses import Address
+from agaa_tui.host.bridge.client import BridgeError, Client
+from agaa_tui.model import Decider, Decision
+
+if TYPE_CHECKING:
+    from agaa_tui.engine.core import Engine
+
+LABEL = "IDE accept commands"
+
+
+class Peer:
+    def __init__(self, engine: "Engine", address: Address) -> None:
+        self.address = address
+        self.client: Client | None = None
+        self.commands: tuple[str, ...] = ()
+        self.fault = "the bridge has not answered yet"  # Why there is no client.
+        self.gone = False  # Its file is a leftover, although its process id is in use.
+        self.was_watched = False  # A debug port has shown us its window.
+        self.blind_fault = ""
+        self.told: dict[str, Any] = {}
+        self.sending = asyncio.Lock()
+        self._engine = engine
+
+    def unusable(self) -> str:
+        if self.client is None:
+            return self.fault
+        return "" if self.commands else "this IDE has none of the accept commands"
+
+    def connected(self) -> Client:
+        if self.client is None:
+            raise BridgeError(self.fault)
+        return self.client
+
+    def record(self, by: Decider, pending: Pending | None, reason: str) -> int:
+        """Raises Refused, and then nothing may be sent."""
+        now = time.time()
+        if self.unusable():
+            raise Refused(self.unusable())
+        return self._engine.record(
+            Decision(
+                time=now,
+                window=pending.request.window if pending else self.address.window,
+                workspace=next(iter(self.address.folders), ""),
+                kind="unknown",
+                label=LABEL,
+                subject=pending.request.subject if pending else "whatever was waiting, unseen",
+                by=by,
+                rule="--blind-commands" if by == "rule" else "",
+                choice=", ".join(self.commands),
+                role="other",
+                outcome="unconfirmed",
+                verdict="auto" if by == "rule" else "ask",
+                reason=reason,
+            )
+        )

@@ -1,0 +1,1 @@
+"""The companion extension: its files, its packing and installing, and the client that talks to it."""
