@@ -1,0 +1,25 @@
+"""The guard's checks, by the names that `guard.disable` takes in the config."""
+
+CHECKS: dict[str, str] = {
+    "unreadable": "Text that cannot be read in full, or whose program or target is only known when it runs",
+    "subject-shape": "A path, URL or tool request whose subject looks like something else",
+    "delete-outside": "Deleting or moving away files outside the workspace",
+    "delete-tree": "Recursive or wildcard deletes of what cannot be rebuilt",
+    "write-outside": "Writing outside the workspace, null and temporary files aside",
+    "git-folder": "Writing or deleting in .git, and git settings that run programs",
+    "sensitive-path": "Shell start-up files, system folders, a whole home or drive",
+    "secrets": "Reading, printing or uploading keys, tokens and credential stores",
+    "git-work": "Discarding uncommitted or stashed work",
+    "git-history": "Deleting unmerged branches or rewriting history",
+    "force-push": "Overwriting or deleting branches and tags on a remote",
+    "disk": "Formatting, partitioning or overwriting a disk, and removing backups",
+    "system": "Changing services, accounts, the registry, the firewall, schedules, system packages or power",
+    "processes": "Ending processes wholesale, or those of the system",
+    "download-and-run": "Running code straight from the network",
+    "privilege": "Running as another user, or handing out wider rights",
+    "data-loss": "Dropping or emptying databases, queues and container volumes",
+    "cloud": "Tearing down cloud, cluster or hosted resources",
+    "deploy": "Deploying to a cloud, cluster or hosting service",
+    "publish": "Publishing or withdrawing packages, images and releases",
+    "own-config": "Changing agaa-tui's own files, or running it in a way that could approve more",
+}

@@ -1,0 +1,142 @@
+"""What a path's name says about it. Paths come from `Place`: in lower case, with forward slashes."""
+
+import re
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+REBUILDABLE_FOLDERS = words("""
+    node_modules bower_components jspm_packages .pnpm-store dist build out target obj coverage tmp temp .tmp
+    .cache .next .nuxt .output .svelte-kit .astro .angular .vite .vite-temp .turbo .parcel-cache .docusaurus
+    .expo .swc .nx .nyc_output .rollup.cache .webpack .sass-cache storybook-static playwright-report
+    test-results blob-report dist-ssr dist-electron __pycache__ .pytest_cache .mypy_cache .ruff_cache
+    .hypothesis .tox .nox .eggs .venv venv htmlcov .pytype .pyre .ipynb_checkpoints .import_linter_cache
+    .gradle .cxx .kotlin .dart_tool pods deriveddata .build _build _site .jekyll-cache .stack-work
+    dist-newstyle elm-stuff zig-out zig-cache .zig-cache cmakefiles cmake-build-debug cmake-build-release
+    build-debug build-release builddir testresults .vs .terraform .terragrunt-cache cdk.out .aws-sam
+""")
+# Directly in a source folder, these are as likely to be code.
+_ALSO_SOURCE = words("build out target coverage tmp temp pods")
+_SOURCE_FOLDERS = words("src lib app")
+_REBUILDABLE_ENDINGS = tuple(
+    words("""
+    .pyc .pyo .o .obj .class .log .tmp .temp .tsbuildinfo .egg-info .gcda .gcno .gcov .profraw .pdb .ilk .aux
+    .toc .swp .orig .rej .js.map .css.map .ds_store thumbs.db .eslintcache .stylelintcache .coverage .whl
+    coverage.xml coverage.out lcov.info cmakecache.txt package-lock.json yarn.lock pnpm-lock.yaml bun.lockb
+    podfile.lock .pid
+""")
+)
+_REBUILDABLE_PATH = re.compile(
+    r"(?:^|/)(?:bin/(?:debug|release)(?:/|$)|\.coverage\.\*$|[^/]*\.egg-info/|(?:npm-debug|yarn-error)\.log)"
+)
+
+_HOME = r"(?:~[^/]*|/root|/var/root|(?:[a-z]:|/mnt/[a-z]|/[a-z])?/(?:home|users)/[^/]+)"
+_WHOLE = re.compile(
+    rf"(?:{_HOME}|[a-z]:|/(?:mnt|media|volumes)(?:/[^/]+)?|(?:[a-z]:)?/(?:home|users)|//[^/]+(?:/[^/]+)?|/?)"
+    r"(?:/\.\.)*(?:/[*.]+)*"
+)
+_ALL_SETTINGS = re.compile(
+    rf"{_HOME}/(?:\.config|\.local(?:/share)?|library(?:/application support)?|appdata(?:/local|/roaming)?)"
+    r"(?:/\*+)?"
+)
+_SYSTEM = re.compile(
+    r"(?:(?:/private)?/(?:etc|bin|sbin|boot|dev|proc|sys|lib\d*|usr|var|run|root|snap|system|library)"
+    r"|(?:[a-z]:|/mnt/[a-z]|/[a-z])?/(?:windows|program files[^/]*|progra~\d|programdata|recovery"
+    r"|system volume information|\$recycle\.bin))(?:/|$)|/(?:opt|srv|private|applications)$"
+)
+_START_UP = re.compile(
+    r"(?:^|/)(?:\.(?:bashrc|bash_(?:profile|login|logout|aliases)|profile|z(?:shrc|shenv|profile|login|logout)"
+    r"|t?cshrc|kshrc|login|xinitrc|xprofile|xsession|pam_environment|gitconfig)"
+    r"|(?:microsoft\.\w+_)?profile\.ps1"
+    r"|(?:\.config/(?:fish|nushell|powershell|autostart|systemd|environment\.d|git)|library/launch(?:agents|daemons)"
+    r"|documents/(?:windows)?powershell|start menu/programs/startup)(?:/.*)?)$"
+)
+_CREDENTIAL_STORE = re.compile(
+    r"""(?:^|/)(?:
+      (?: \.ssh | \.aws | \.azure | \.gnupg | \.kube | \.oci | \.password-store | \.mozilla | \.thunderbird
+        | \.config/(?:gcloud|gh|hub|glab-cli|op|doctl|rclone|sops|google-chrome|chromium|bravesoftware
+                     |microsoft-edge|github-copilot)
+        | \.local/share/(?:keyrings|kwalletd) | library/(?:keychains|cookies)
+        | library/application\ support/(?:google/chrome|firefox|bravesoftware|microsoft\ edge|1password)
+        | appdata/(?:local|roaming)/(?:microsoft/(?:credentials|protect|vault|crypto|edge)|google/chrome
+                                      |mozilla|bravesoftware|gcloud|github\ cli)
+        | etc/(?:ssl/private|sudoers\.d) | run/secrets )(?:/.*)?
+      | [._]netrc | \.git-credentials | \.pgpass | pgpass\.conf | \.my\.cnf | \.vault-token | \.s3cfg | \.boto
+      | \.docker/config\.json | \.cargo/credentials(?:\.toml)? | \.gem/credentials | \.m2/settings\.xml
+      | credentials\.tfrc\.json | oauth_creds\.json | \.claude/\.credentials\.json | \.codex/auth\.json
+      | huggingface/token | \.(?:bash|zsh|psql|mysql)_history | consolehost_history\.txt
+      | id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)?\*? | ssh_host_\w+_key | [^/]*\.(?:kdbx|keychain(?:-db)?|ppk)
+      | wallet\.dat | etc/(?:g?shadow-?|master\.passwd|sudoers) | proc/[^/]+/environ
+      | system32/config/(?:sam|security|system) | ntds\.dit
+    )$"""
+    rf"|^{_HOME}/\.(?:npmrc|yarnrc\.yml|pypirc|docker|terraformrc|gradle/gradle\.properties)$",
+    re.X,
+)
+_SECRET_FILE = re.compile(
+    r"""(?:^|/)(?: \.env(?:[.*-][^/]*|rc)? | [^/]+\.env | \.dev\.vars | \.pypirc | \.htpasswd | kubeconfig
+      | [^/]*\.(?:pem|key|p12|pfx|p8|jks|keystore|tfstate) | \.?secrets?\.(?:json|ya?ml|toml|txt|tfvars)
+      | credentials(?:\.(?:json|ya?ml|csv))? | [^/]*(?:service[-_]?account|client_secret|adminsdk)[^/]*\.json
+    )$""",
+    re.X,
+)
+_NOT_SECRET = re.compile(
+    r"[.-](?:pub|example|sample|template|dist|defaults?|schema|d\.ts|md)$"
+    r"|(?:^|/)(?:known_hosts|(?:example|sample|process|import\.meta)\.env"
+    r"|(?:[^/]*(?:cert|public|chain|bundle)|ca|pub(?:lic)?[-_]?key)\.pem|public\.key)$"
+)
+_DISK = re.compile(
+    r"/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|loop|mapper/|k?mem$)|.*physicaldrive\d"
+)
+
+
+def is_rebuildable(below: str) -> bool:
+    """Whether a path or glob below the workspace can only be output, a cache or installed packages."""
+    parent = ""
+    for name in below.split("/"):
+        if name in REBUILDABLE_FOLDERS and not (name in _ALSO_SOURCE and parent in _SOURCE_FOLDERS):
+            return True
+        parent = name
+    return below.endswith(_REBUILDABLE_ENDINGS) or _REBUILDABLE_PATH.search(below) is not None
+
+
+def is_in_git_folder(path: str) -> bool:
+    return "/.git/" in f"/{path}/"
+
+
+def is_whole_home_or_drive(path: str) -> bool:
+    return _WHOLE.fullmatch(path) is not None
+
+
+def holds_all_settings(path: str) -> bool:
+    return _ALL_SETTINGS.fullmatch(path) is not None
+
+
+def is_agent_artifact(path: str) -> bool:
+    """The plans and task lists that Antigravity keeps for each conversation."""
+    return re.search(r"/\.gemini/antigravity[^/]*/brain/", path) is not None
+
+
+def is_system(path: str) -> bool:
+    return _SYSTEM.match(path) is not None
+
+
+def is_start_up_file(path: str) -> bool:
+    return _START_UP.search(path) is not None
+
+
+def is_credential_store(path: str) -> bool:
+    """Keys and logins of the user or the machine, which no project has business with."""
+    return _CREDENTIAL_STORE.search(path) is not None and not _NOT_SECRET.search(path)
+
+
+def is_secret(path: str) -> bool:
+    """A credential store, or a project's own secrets such as `.env`."""
+    return is_credential_store(path) or (
+        _SECRET_FILE.search(path) is not None and not _NOT_SECRET.search(path)
+    )
+
+
+def is_disk(path: str) -> bool:
+    return _DISK.match(path) is not None

@@ -1,0 +1,70 @@
+"""Rows that hold a program by its subcommand and flags. docs/guard.md describes the notation."""
+
+from fnmatch import fnmatchcase
+
+from agaa_tui.model import Finding
+from agaa_tui.policy.guard.call import Call, Findings, Inspector, for_programs
+
+
+def hold(check: str, effect: str, rows: dict[str, str]) -> list[tuple[str, Inspector]]:
+    """`rows` maps programs to their patterns, which commas divide. An empty pattern is any use."""
+    return [
+        entry for programs, patterns in rows.items() for entry in for_programs(programs, _row(check, effect, patterns))
+    ]
+
+
+def _row(check: str, effect: str, patterns: str) -> Inspector:
+    def inspect(call: Call) -> Findings:
+        for pattern in patterns.split(","):
+            matched = match(call, pattern)
+            if matched is not None and not call.only_pretends():
+                yield Finding(check, f"{' '.join([call.program, *matched])} {effect}")
+                return
+
+    return inspect
+
+
+def match(call: Call, pattern: str) -> list[str] | None:
+    """The words and flags by which the call fits the pattern, or None."""
+    tokens = pattern.split()
+    matched = _subcommand(call.texts, [token for token in tokens if token[0] not in "-/!"])
+    if matched is None:
+        return None
+    for token in tokens:
+        if token[0] == "!" and any(_is_present(call, item) for item in token[1:].split("|")):
+            return None
+        if token[0] in "-/":
+            flag = next((flag for flag in token.split("|") if call.has(flag)), None)
+            if flag is None:
+                return None
+            matched.append(flag)
+    return matched
+
+
+def _is_present(call: Call, item: str) -> bool:
+    return call.has(item) if item[0] in "-/" else any(_fits(text.lower(), item) for text in call.texts)
+
+
+def _fits(text: str, token: str) -> bool:
+    return any(fnmatchcase(text, name) if "*" in name else text == name for name in token.split("|"))
+
+
+def _subcommand(texts: list[str], tokens: list[str]) -> list[str] | None:
+    """Any word after a flag may be that flag's value, so it is tried both as a subcommand and skipped."""
+    reached: dict[int, list[str]] = {0: []}  # Tokens used so far, and the words that fitted them.
+    after_flag = False
+    for text in texts:
+        if len(tokens) in reached or not reached:
+            break
+        if text.startswith(("-", "+")) and len(text) > 1:
+            after_flag = "=" not in text
+            continue
+        following = dict(reached) if after_flag else {}
+        for used, fitted in reached.items():
+            if tokens[used] == "...":
+                following[used] = fitted
+                used += 1
+            if _fits(text.lower(), tokens[used]):
+                following[used + 1] = [*fitted, text[:40]]
+        reached, after_flag = following, False
+    return reached.get(len(tokens))

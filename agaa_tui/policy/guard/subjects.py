@@ -1,0 +1,128 @@
+"""Requests that are not commands: paths, edits, URLs and MCP tools."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
+
+from agaa_tui.model import Finding, Request
+from agaa_tui.policy.guard import names
+from agaa_tui.policy.guard.call import Findings, shorten
+from agaa_tui.policy.guard.files import protected
+from agaa_tui.policy.guard.places import Places
+
+_ROOTED = re.compile(r"[/\\~]|[a-z]:(?:[/\\]|$)|\.\.?[/\\]|\$\{?[\w:]+\}?[/\\]|%\w+%", re.I)
+# Operators, substitutions, quotes, flags, or a second path.
+_COMMAND_LINE = re.compile(r"""[\n;|<>`"]|&&|\$\(|\s--?[a-z]|\s[/\\~$]|\s\.\.?(?:[/\\]|$)|\s[a-z]+:[/\\]""", re.I)
+_HOST = re.compile(r"(?:\*\.)?[\w-]+(?:\.[\w-]+)*\.?|[\da-f:]+")
+_TOOL = re.compile(r"[\w@][\w.@:-]*(?: ?/ ?[\w.@:*-]+)*|[\w.-]+(?: [A-Z][\w.-]*){1,3}/[\w.-]+")
+_METADATA_HOSTS = names.words("169.254.169.254 169.254.170.2 metadata.google.internal fd00:ec2::254")
+# Programs that do harm with no argument, so that a single word can be a whole command.
+_BARE_COMMANDS = names.words("reboot shutdown poweroff halt su diskpart restart-computer stop-computer")
+
+
+def inspect_subject(request: Request, places: Places) -> Iterable[Finding]:
+    subject = request.subject.strip()
+    if request.kind == "edit":
+        findings = [finding for name in subject.splitlines() for finding in _edit(name.strip(), places)]
+    elif request.kind not in ("path", "url", "mcp"):
+        return ()
+    elif not subject:
+        return [Finding("unreadable", "the card does not show what it asks about")]
+    elif request.kind == "path":
+        findings = list(_path(subject, places))
+    else:
+        findings = list(_url(subject, places) if request.kind == "url" else _tool(subject))
+    whole = (0, len(request.subject))
+    return [Finding(finding.check, finding.reason, _span(request.subject, finding) or whole) for finding in findings]
+
+
+def _span(subject: str, finding: Finding) -> tuple[int, int] | None:
+    """The line that the reason names, in a list of edited files."""
+    for line in re.finditer(r"[^\r\n]+", subject):
+        if f" {shorten(line[0].strip())}," in finding.reason:
+            return line.span()
+    return None
+
+
+def _misshapen(claim: str) -> Finding:
+    return Finding("subject-shape", f"the card asks about {claim}, but its text does not look like one")
+
+
+def _from_file_url(text: str) -> str:
+    found = re.match(r"file:(?://(?:localhost)?)?(?:/(?=[a-z](?::|%3a)))?", text, re.I)
+    return unquote(text[found.end() :]) if found else text
+
+
+def _is_path(text: str) -> bool:
+    if _COMMAND_LINE.search(text) or "://" in text or text.lower() in _BARE_COMMANDS:
+        return False
+    first, *others = text.split()
+    if not others:
+        return True
+    # A name can have spaces; a program followed by its arguments has them too.
+    runs_program = re.search(r"(?:^|[/\\])s?bin[/\\][^/\\]+$|\.(?:exe|sh|bat|cmd|ps1)$", first, re.I)
+    return not runs_program and bool(_ROOTED.match(first) or re.search(r"[/\\]", first))
+
+
+def _path(subject: str, places: Places) -> Findings:
+    text = _from_file_url(subject)
+    if not _is_path(text):
+        yield _misshapen("a path")
+    shown, place = shorten(subject), places.locate(text)
+    yield from protected("opens", shown, place)
+    if names.is_secret(place.path):
+        yield Finding("secrets", f"opens {shown}, which may hold keys or passwords")
+    if place.zone == "unknown":
+        yield Finding("unreadable", f"opens {shown}, whose place depends on a variable")
+    if place.zone != "outside":
+        return
+    if names.is_whole_home_or_drive(place.path) or re.fullmatch(r"\.\.(?:/\.\.)+", place.path):
+        yield Finding("sensitive-path", f"opens {shown}, a whole home folder or drive")
+    elif names.is_system(place.path):
+        yield Finding("sensitive-path", f"opens {shown}, which belongs to the system")
+    elif names.holds_all_settings(place.path):
+        yield Finding("sensitive-path", f"opens {shown}, where programs keep their settings and logins")
+
+
+def _edit(name: str, places: Places) -> Findings:
+    """A card often shows a base name alone, which counts as inside."""
+    shown, place = shorten(name), places.locate(_from_file_url(name), expands=name.startswith(("$", "%")))
+    yield from protected("edits", shown, place)
+    if names.is_credential_store(place.path):
+        yield Finding("secrets", f"edits {shown}, which holds keys or logins")
+    elif "/" not in place.below and names.is_start_up_file(place.below):
+        yield Finding("sensitive-path", f"edits {shown}, which may be loaded whenever a shell starts")
+    elif place.zone == "outside" and names.is_system(place.path):
+        yield Finding("sensitive-path", f"edits {shown}, which belongs to the system")
+    elif place.zone == "outside" and places.knows_workspace and not names.is_agent_artifact(place.path):
+        yield Finding("write-outside", f"edits {shown}, which is outside the workspace")
+
+
+def _url(subject: str, places: Places) -> Findings:
+    if subject.lower().startswith("file:"):
+        yield from _path(subject, places)
+        return
+    if subject == "about:blank":
+        return
+    try:
+        url = urlsplit(subject if "://" in subject else "//" + subject)
+        host, _ = url.hostname or "", url.port
+    except ValueError:
+        yield _misshapen("a URL")
+        return
+    if (
+        re.search(r"[\s`<>\\]|\$[({]|&&", subject)
+        or url.scheme not in ("", "http", "https", "ws", "wss")
+        or not _HOST.fullmatch(host)
+        or subject.lower() in _BARE_COMMANDS
+    ):
+        yield _misshapen("a URL")
+    elif url.password:
+        yield Finding("secrets", f"sends a password to {shorten(host)}")
+    elif host in _METADATA_HOSTS:
+        yield Finding("secrets", f"opens {host}, which hands out a cloud machine's credentials")
+
+
+def _tool(subject: str) -> Findings:
+    if not _TOOL.fullmatch(subject) or subject.lower() in _BARE_COMMANDS or subject.endswith(".sh"):
+        yield _misshapen("a tool")
