@@ -88,7 +88,7 @@ class Notifier:
             log.info("No desktop notification: %s %s", command[0], failure)
 
     async def _through_library(self, title: str, body: str) -> bool:
-        # It shows nothing, and says nothing of it, under an unsigned Python on macOS or without a session bus.
+        # It silently shows nothing under an unsigned Python on macOS, or without a session bus.
         usable = sys.platform == "win32" or (
             sys.platform != "darwin" and "DBUS_SESSION_BUS_ADDRESS" in os.environ
         )

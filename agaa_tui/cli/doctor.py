@@ -1,0 +1,47 @@
+"""The `doctor` command."""
+
+import sys
+
+import click
+
+from agaa_tui.cli.options import json_option, port_option
+from agaa_tui.text import visible
+
+EXAMPLES = """\b
+Examples:
+  agaa-tui doctor              check all that is found without flags
+  agaa-tui doctor --port 9444  check this port only
+  agaa-tui doctor --json       the same for a script or a bug report
+"""
+_COLOURS = {"ok": "green", "note": "yellow", "fail": "red"}
+_INDENT = "\n" + " " * 17
+
+
+@click.command(epilog=EXAMPLES)
+@port_option
+@json_option
+def doctor(ports: tuple[int, ...], as_json: bool) -> None:
+    """Find out why nothing is seen, and how to mend it.
+
+    Checks the config, the program, its debug port and its panels. Clicks nothing. Exits with 1 on a problem.
+    """
+    import asyncio
+    import json
+
+    import msgspec
+
+    from agaa_tui.engine.doctor import diagnose
+    from agaa_tui.store.log import start_logging
+    from agaa_tui.store.paths import Paths
+
+    paths = Paths.for_user()
+    start_logging(paths)
+    checks = asyncio.run(diagnose(paths, ports))
+    for check in checks:
+        if as_json:
+            print(json.dumps(msgspec.to_builtins(check)))
+            continue
+        text = visible(check.detail + (check.fix and f"\nFix: {check.fix}"), keep_newlines=True)
+        status = click.style(f"{check.status:<6}", fg=_COLOURS[check.status])
+        click.echo(f"{status}{check.check:<11}" + text.replace("\n", _INDENT))
+    sys.exit(1 if any(check.status == "fail" for check in checks) else 0)

@@ -1,0 +1,124 @@
+"""The `setup` command: shows what would make the debug port permanent, asks, and does it."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from agaa_tui.cli.launch import checked_program
+from agaa_tui.cli.options import config_or_exit, port_option
+from agaa_tui.text import visible
+
+if TYPE_CHECKING:
+    from agaa_tui.host.setup.changes import Change, Setup
+    from agaa_tui.settings import Config
+
+EXAMPLES = """\b
+Examples:
+  agaa-tui setup                    show the change, and ask
+  agaa-tui setup --port 9444 --yes  use this port, and do not ask
+  agaa-tui setup --undo             put back what was there
+"""
+WARNING = (
+    "While its debug port is open, any local program can control Antigravity, and so run commands as you.\n"
+    "That includes the programs of other users of this machine."
+)
+
+
+@click.command(epilog=EXAMPLES)
+@port_option
+@click.option("--program", metavar="PATH", callback=checked_program, help="Where Antigravity is installed.")
+@click.option("--undo", is_flag=True, help="Restore what was there before.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+def setup(ports: tuple[int, ...], program: Path | None, undo: bool, yes: bool) -> None:
+    """Make the debug port permanent.
+
+    Adds it to the shortcuts on Windows, to your copy of the desktop entry on Linux, and to a small launcher
+    on macOS. Any local program can control an IDE whose port is open.
+    """
+    from agaa_tui.host.setup.changes import Setup, system_for
+    from agaa_tui.host.setup.starter import SetupError
+    from agaa_tui.store.paths import Paths
+
+    paths = Paths.for_user()
+    try:
+        changer = Setup(system_for(), paths.state / "setup.json")
+        if not undo:
+            _set_up(changer, config_or_exit(paths), ports, program, yes)
+        elif changes := changer.plan_undo():
+            _show(changes)
+            _make(changes, changer.undo, yes)
+            click.echo("Restored. Restart Antigravity to close a port that is open now.")
+        else:
+            click.echo("Nothing to undo.")
+    except SetupError as error:
+        raise click.ClickException(visible(str(error))) from None
+
+
+def _set_up(
+    changer: "Setup", config: "Config", ports: tuple[int, ...], program: Path | None, yes: bool
+) -> None:
+    from agaa_tui.engine.launching import usable_ports
+    from agaa_tui.host.launch import launch_line, named_program
+    from agaa_tui.host.products import installed
+
+    usual = usable_ports(config, ())
+    changes, chosen = changer.plan([named_program(program)] if program else installed(), ports, usual)
+    if not chosen:
+        raise click.ClickException(
+            "Found nothing that starts Antigravity. Say where it is with --program PATH (on Windows, make a "
+            f"desktop shortcut to it), or start it by hand: {visible(launch_line((*ports, *usual)[0]))}"
+        )
+    where = " and ".join(f"{product.name} starts with port {port}" for product, port in chosen.items())
+    if not changes:
+        click.echo(f"Already set up: {where}.\n{WARNING}")
+        return
+    _show(changes)
+    click.echo(WARNING)
+    _make(changes, changer.apply, yes)
+    how = (
+        "through its (agaa-tui) launcher in ~/Applications"
+        if sys.platform == "darwin"
+        else "as you always do"
+    )
+    click.echo(f"Done: {where}. Quit it, and start it {how}.\n`agaa-tui setup --undo` takes this back.")
+    if not config.discover and not set(chosen.values()) <= set(config.ports):
+        click.echo("`discover` is false, so add the port to `ports` in config.toml.")
+
+
+def _show(changes: list["Change"]) -> None:
+    import difflib
+
+    for change in changes:
+        verb = "Remove" if change.after is None else "Create" if change.before is None else "Change"
+        click.secho(f"{verb} {visible(change.path)}", bold=True)
+        if change.after is not None:
+            old = (change.copy_of if change.before is None else change.before).splitlines()
+            for line in difflib.ndiff(old, change.after.splitlines()):
+                if line[0] in "+-":
+                    click.secho(f"  {visible(line)}", fg="green" if line[0] == "+" else "red")
+    click.echo()
+
+
+def _make(changes: list["Change"], make: Callable[["Change"], None], yes: bool) -> None:
+    from agaa_tui.host.setup.starter import SetupError
+
+    try:
+        agreed = yes or click.confirm("Go ahead?")
+    except click.Abort:
+        agreed = False
+        click.echo()
+    if not agreed:
+        click.echo("Nothing was changed. --yes goes ahead without asking.", err=True)
+        sys.exit(1)
+    failures = 0
+    for change in changes:
+        try:
+            make(change)
+        except (SetupError, OSError) as error:
+            failures += 1
+            click.echo(visible(str(error)), err=True)
+    if failures:
+        raise click.ClickException(f"{len(changes) - failures} of {len(changes)} changes were made.")

@@ -1,0 +1,1 @@
+"""Puts the debug port into what starts Antigravity, and takes it out again."""
