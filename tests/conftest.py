@@ -6,9 +6,8 @@ from pathlib import Path
 import pytest
 
 from agaa_tui.store.paths import Paths
-from tests.support.product import write_config
 
-pytest_plugins = ["tests.support.browser", "tests.support.product"]
+pytest_plugins = ["tests.support.browser", "tests.support.extension_host", "tests.support.product"]
 if (Path(__file__).parent / "support" / "pages.py").exists():
     pytest_plugins.append("tests.support.pages")
 
@@ -16,6 +15,8 @@ if (Path(__file__).parent / "support" / "pages.py").exists():
 @pytest.fixture(autouse=True)
 def scratch_home(monkeypatch):
     """Every test has a home of its own, whose config probes no port and raises no notification."""
+    from tests.support.product import write_config  # Not before pytest has rewritten its asserts.
+
     # Outside tmp_path, which tests expect to find empty, and short enough for a browser's socket.
     home = Path(tempfile.mkdtemp(prefix="agaa-")).resolve()
     for name in [name for name in os.environ if name.startswith("XDG_")]:
