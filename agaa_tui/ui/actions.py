@@ -1,0 +1,171 @@
+"""What each key does. A key that cannot act says why."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from agaa_tui.engine.views import Refused
+from agaa_tui.store.config import ConfigError
+from agaa_tui.store.history import HistoryError
+from agaa_tui.ui.answering import Answering
+from agaa_tui.ui.drawing import BAD, GOOD, WARN
+from agaa_tui.ui.key_guard import Press
+from agaa_tui.ui.navigation import navigate
+
+if TYPE_CHECKING:
+    from agaa_tui.ui.app import AgaaApp
+
+log = logging.getLogger(__name__)
+
+
+class Actions:
+    def __init__(self, app: "AgaaApp") -> None:
+        self.app = app
+        self.main = app.main
+        self.engine = app.engine
+        self.answering = Answering(app)
+        self._started = time.time()
+        self._last_press: Press | None = None
+        self._launching = False
+
+    def perform(self, action: str, queued: float) -> None:
+        press = self._last_press = Press(action, self._last_press, queued)
+        if navigate(self.main, action):
+            return
+        if hasattr(self.answering, action):
+            # Bound now to the request in view: it may have changed by the time that the work runs.
+            work = partial(self.answering.start, press, self.answering.in_view())
+        else:
+            work = partial(getattr(self, action), press)
+        self.app.run_worker(self._reporting(work))
+
+    async def _reporting(self, work: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await work()
+        except (Refused, ConfigError, HistoryError) as refusal:
+            self.app.say(str(refusal), WARN)
+        except Exception as error:
+            log.exception("A key failed")
+            self.app.say(f"That failed: {error!r}. The log is {self.app.paths.log}", BAD)
+        self.app.draw_soon(0)
+
+    async def confirm(self, press: Press) -> None:
+        raise Refused(f"Nothing to confirm. A held request takes {self.main.keymap['approve']} first.")
+
+    async def pause(self, press: Press) -> None:
+        pausing = not self.engine.status().paused
+        if not pausing:
+            await press.refuse_if_held_down()
+        self.engine.set_paused(pausing)
+        self.app.say("" if pausing else "Resumed.", GOOD)
+
+    async def retry(self, press: Press) -> None:
+        state = "automatic" if self.engine.toggle_retry() else "left to you"
+        self.app.say(f"Retry and Continue are now {state}.", GOOD)
+
+    async def open(self, press: Press) -> None:
+        row = self.main.targets.selected
+        if self.main.active is not self.main.targets or not row or not row.conversation:
+            self.main.enlarge(not self.main.enlarged)
+        elif await self.engine.open_conversation(row.target.id, row.conversation.id):
+            self.main.activate(self.main.pending)
+            self.app.say(f"Opened {row.conversation.title}.", GOOD)
+        else:
+            raise Refused("That conversation could not be opened. Open it in the IDE.")
+
+    async def raise_window(self, press: Press) -> None:
+        if not (target_id := self._target_in_view()):
+            raise Refused("Select a request or a target first.")
+        if not await self.engine.raise_window(target_id):
+            raise Refused("That window could not be brought to the front.")
+
+    def _target_in_view(self) -> str | None:
+        if item := self.answering.in_view():
+            return item.request.target
+        row = self.main.targets.selected
+        return row.target.id if row and self.main.active is self.main.targets else None
+
+    async def bridge(self, press: Press) -> None:
+        from agaa_tui.ui.dialogs.confirm import confirm_bridge
+
+        target_id = self._target_in_view()
+        windows = {target.id: target.window for target in self.engine.targets()}
+        if target_id is None and windows:
+            raise Refused(f"Select a target first: {self.main.keymap['targets']} lists them.")
+        if reason := self.engine.bridge.available(target_id):
+            raise Refused(reason)
+        if await self.app.push_screen_wait(confirm_bridge(windows.get(target_id or "", "the IDE"))):
+            self.app.say(await self.engine.bridge.send(target_id))
+
+    async def launch(self, press: Press) -> None:
+        from agaa_tui.engine.launching import launch_ide
+
+        if self.engine.status().connection == "connected":
+            raise Refused("Antigravity is connected already.")
+        if self._launching:
+            raise Refused("Antigravity is being launched.")
+        self._launching = True
+        self.app.say("Launching Antigravity…")
+        try:
+            report = await asyncio.to_thread(launch_ide, self.engine.config, self.engine.options.ports)
+        finally:
+            self._launching = False
+        self.app.say(report.message, GOOD if report.ok else BAD)
+
+    async def remove_rule(self, press: Press) -> None:
+        from agaa_tui.policy.rules import describe
+
+        if self.main.active is not self.main.rules or not (active := self.main.rules.selected):
+            raise Refused(f"Select a rule first: {self.main.keymap['rules']} lists them.")
+        # Removing a hold rule can release a click, so this key is guarded like an answer.
+        press.refuse_if_unseen(self.main.changed_at)
+        await press.refuse_if_held_down()
+        self.engine.remove_rule(active.rule)
+        self.app.say(f"Removed: {describe(active.rule)}", GOOD)
+
+    async def search(self, press: Press) -> None:
+        from agaa_tui.ui.dialogs.text import TextDialog
+
+        history = self.main.history
+        dialog = TextDialog("Search the history", "Words to find", "search", value=history.search)
+        if (words := await self.app.push_screen_wait(dialog)) is not None:
+            history.narrow(words, history.only)
+            self.main.activate(history)
+
+    async def filter(self, press: Press) -> None:
+        from agaa_tui.ui.dialogs.history_filter import FILTERS, filter_menu
+
+        history = self.main.history
+        if (index := await self.app.push_screen_wait(filter_menu(history.only))) is not None:
+            history.narrow(history.search, FILTERS[index][1])
+            self.main.activate(history)
+
+    async def summary(self, press: Press) -> None:
+        from agaa_tui.ui.dialogs.summary import SummaryDialog
+
+        summaries = SummaryDialog(self.engine, self._started)
+        if rules := await self.app.push_screen_wait(summaries):
+            await self.answering.make_rule([rules], None)
+
+    async def theme(self, press: Press) -> None:
+        from agaa_tui.ui.dialogs.menu import Menu
+        from agaa_tui.ui.drawing import plain
+        from agaa_tui.ui.themes import load_theme, theme_files
+
+        names = list(theme_files(self.app.paths))
+        current = names.index(self.app.theme) if self.app.theme in names else 0
+        index = await self.app.push_screen_wait(Menu("Theme", [plain(name) for name in names], current))
+        if index is not None:
+            self.app.use_theme(load_theme(names[index], self.app.paths))
+            self.engine.save_theme(names[index])
+
+    async def palette(self, press: Press) -> None:
+        self.app.action_command_palette()
+
+    async def help(self, press: Press) -> None:
+        from agaa_tui.ui.dialogs.help import HelpDialog
+
+        await self.app.push_screen_wait(HelpDialog())

@@ -1,0 +1,114 @@
+"""The keys that answer a request. Each acts on the request that was in view when it was pressed, or on none."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from agaa_tui.engine.views import Pending, Refused
+from agaa_tui.model import Answer, Request, Rule
+from agaa_tui.text import shorten, visible
+from agaa_tui.ui.drawing import GOOD, MUTED
+from agaa_tui.ui.key_guard import Press, now
+from agaa_tui.ui.panes.pending import note_choice
+
+if TYPE_CHECKING:
+    from agaa_tui.ui.app import AgaaApp
+
+
+class Answering:
+    def __init__(self, app: "AgaaApp") -> None:
+        self.app = app
+        self.main = app.main
+        self.engine = app.engine
+
+    def in_view(self) -> Pending | None:
+        return self.main.pending.selected if self.main.active is self.main.pending else None
+
+    async def start(self, press: Press, item: Pending | None) -> None:
+        if item is None and self.main.pending.selected:
+            self.main.activate(self.main.pending)
+            self.main.changed_at = now()
+            raise Refused("Here is what waits. Read it, then press again.")
+        if item is None:
+            raise Refused("No request is waiting.")
+        press.refuse_if_unseen(self.main.changed_at)
+        await press.refuse_if_held_down()
+        if self.app.screen is self.main:
+            await getattr(self, press.action)(item)
+
+    async def approve(self, item: Pending) -> None:
+        once = item.request.choice("once")
+        if once and item.request.kind != "question":
+            await self._send(item, Answer((once,)))
+        else:
+            await self.choices(item)
+
+    async def reject(self, item: Pending) -> None:
+        if not (choice := item.request.choice("reject")):
+            raise Refused(f"This prompt has no way to refuse. {self.main.keymap['mute']} mutes it.")
+        await self._send(item, Answer((choice,)))
+
+    async def reject_with_note(self, item: Pending) -> None:
+        from agaa_tui.ui.dialogs.text import TextDialog
+
+        if not (choice := note_choice(item.request)):
+            raise Refused(f"This prompt takes no note. {self.main.keymap['reject']} rejects it without one.")
+        dialog = TextDialog("Reject with a note", "What to do instead", "reject", about=item)
+        if (note := await self.app.push_screen_wait(dialog)) is not None:
+            await self._send(item, Answer((choice,), note.strip()))
+
+    async def choices(self, item: Pending) -> None:
+        from agaa_tui.ui.dialogs.menu import choices_menu
+        from agaa_tui.ui.dialogs.question import QuestionDialog
+
+        request = item.request
+        if not request.choices:
+            raise Refused(
+                f"This prompt has no button for us. {self.main.keymap['raise_window']} shows its window."
+            )
+        if request.kind == "question":
+            if answer := await self.app.push_screen_wait(QuestionDialog(item)):
+                await self._send(item, answer)
+        elif (index := await self.app.push_screen_wait(choices_menu(item))) is not None:
+            await self._send(item, Answer((request.choices[index],)))
+
+    async def mute(self, item: Pending) -> None:
+        muted = self.engine.toggle_mute(item.request)
+        name = f'"{_brief(item.request.label)}"' if item.request.label else item.request.kind
+        self.app.say(f"Muted {name} prompts. The agent still waits." if muted else f"Unmuted {name}.", MUTED)
+
+    async def auto_approve(self, item: Pending) -> None:
+        if item.verdict.action == "hold":
+            keys = f"{self.main.keymap['approve']}, then {self.main.keymap['confirm']}"
+            raise Refused(f"No rule can approve a held request. To approve it once, press {keys}.")
+        if not (offers := self.engine.suggest_rules(item.request)):
+            raise Refused("No rule can answer this prompt: it needs a person each time.")
+        await self.make_rule(offers, item.request)
+
+    async def make_rule(self, offers: Sequence[tuple[Rule, ...]], request: Request | None) -> None:
+        from agaa_tui.policy.rules import describe
+        from agaa_tui.ui.dialogs.rule import RuleDialog
+
+        if chosen := await self.app.push_screen_wait(RuleDialog(offers, request)):
+            rules, lasts = chosen
+            for rule in rules:
+                self.engine.add_rule(rule, lasts)
+            self.app.say(f"Added: {'; '.join(map(describe, rules))} ({lasts})", GOOD)
+
+    async def _send(self, item: Pending, answer: Answer) -> None:
+        from agaa_tui.ui.dialogs.confirm import confirm_held
+
+        request = item.request
+        held = item.verdict.action == "hold" and answer.choices[0].role != "reject"
+        if held and not await self.app.push_screen_wait(confirm_held(item, answer)):
+            return
+        result = await self.engine.answer(request.id, answer, confirmed=held)
+        if result.state == "lost":
+            raise Refused(f"The window did not reply, so the click may not have landed: {result.reason}")
+        if result.state != "clicked":
+            raise Refused(f"Nothing was clicked: {result.reason}")
+        pressed = _brief(", ".join(choice.text for choice in answer.choices))
+        self.app.say(f"{pressed}: {_brief(request.subject or request.heading)}", MUTED)
+
+
+def _brief(text: str) -> str:
+    return shorten(visible(text[:100]), 36)

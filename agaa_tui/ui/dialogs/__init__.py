@@ -1,0 +1,1 @@
+"""The dialogs. Each is imported when first opened, which keeps the start quick."""

@@ -1,0 +1,143 @@
+"""What every dialog shares: a frame, the user's keys for moving, and a watch on the request it is about."""
+
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input
+
+from agaa_tui.engine.views import Pending
+from agaa_tui.ui.drawing import BAD, clickable, hint, joined, one_line, plain
+from agaa_tui.ui.key_guard import now
+from agaa_tui.ui.keys import Keymap
+from agaa_tui.ui.panes.details import Details, Label
+
+if TYPE_CHECKING:
+    from agaa_tui.ui.app import AgaaApp
+
+Result = TypeVar("Result")
+
+
+class Dialog(ModalScreen[Result | None]):
+    """Gives None when cancelled."""
+
+    AUTO_FOCUS = ""
+    DEFAULT_CSS = """
+    Dialog { align: center middle; background: $background 60%; padding-top: 1; }
+    Dialog #frame {
+        width: 100%; max-width: 76; height: auto; max-height: 100%; padding: 0 1;
+        background: $background; border: round $primary; border-title-style: bold;
+    }
+    Dialog.danger #frame { border: round $error; }
+    Dialog #reader { height: auto; max-height: 30vh; scrollbar-size-vertical: 0; border-bottom: solid $frame; }
+    Dialog #reader { border-subtitle-color: $warning; }
+    Dialog.reading #reader { max-height: 70vh; }
+    Dialog OptionList, Dialog OptionList:focus {
+        height: auto; max-height: 35vh; border: none; padding: 0; scrollbar-size-vertical: 1;
+        background: $background; background-tint: $background 0%;
+    }
+    Dialog.tall OptionList { max-height: 65vh; }
+    Dialog OptionList > .option-list--option-highlighted { background: $selection; color: $foreground; }
+    Dialog Input, Dialog Input:focus { height: 1; border: none; padding: 0 1; background: $selection; }
+    Dialog #keys { margin-top: 1; }
+    Dialog.reading #keys { margin-top: 0; }
+    """
+
+    def __init__(self, title: str, text: Content | None = None, about: Pending | None = None) -> None:
+        super().__init__()
+        self.about = about
+        self.gone = False
+        self._opened_at = now()
+        self.reader = Details(id="reader")
+        self._title = title
+        self._text = text
+        self._keys = Label(id="keys")
+
+    @property
+    def agaa(self) -> "AgaaApp":
+        return cast("AgaaApp", self.app)
+
+    @property
+    def keymap(self) -> Keymap:
+        return self.agaa.main.keymap
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="frame") as frame:
+            frame.border_title = one_line(self._title)
+            if self._text is not None:
+                self.reader.scroll_key = self.keymap["scroll_down"]
+                self.reader.show(None, "", self._text)
+                yield self.reader
+            yield from self.controls()
+            yield self._keys
+
+    def controls(self) -> ComposeResult:
+        yield from ()
+
+    def hints(self) -> list[tuple[str, str, str]]:
+        """For each: the name that `pressed` gets when it is clicked, the key, and what it does."""
+        return []
+
+    def on_mount(self) -> None:
+        self.show_hints()
+
+    def show_hints(self) -> None:
+        if self.gone:
+            self._keys.show(plain("This request was answered or has changed. ", BAD) + hint("esc", "closes"))
+            return
+        hints = (*self.hints(), ("escape", "esc", "close"))
+        # No-break spaces keep each key on one line with its meaning.
+        shown = (clickable(hint(key, text), name) for name, key, text in hints)
+        self._keys.show(
+            joined("  ", (Content(item.plain.replace(" ", "\xa0"), item.spans) for item in shown))
+        )
+
+    def on_engine_changed(self) -> None:
+        # It stays open: if it closed by itself, the keys meant for it would reach the next request.
+        snapshot = self.agaa.main.snapshot
+        if self.about and snapshot and not self.gone:
+            self.gone = all(item.request.id != self.about.request.id for item in snapshot.pending)
+            self.show_hints()
+
+    def finish(self, result: Result | None) -> None:
+        if not self.is_active:
+            return
+        main = self.agaa.main
+        if main.changed_at > self._opened_at:
+            main.changed_at = now()  # What changed behind the dialog has not been seen yet.
+        self.dismiss(result)
+
+    def on_key(self, event: events.Key) -> None:
+        typing = isinstance(self.focused, Input)
+        if typing and event.key not in ("escape", "up", "down"):
+            return
+        event.stop()
+        event.prevent_default()
+        self._handle(event.key, self.keymap.action(event))
+
+    def on_click(self, event: events.Click) -> None:
+        event.stop()
+        if name := event.style.meta.get("action"):
+            self._handle(name, name)
+
+    def _handle(self, key: str, action: str | None) -> None:
+        if key == "escape":
+            self.finish(None)
+        elif self.pressed(key, action):
+            return
+        elif action in ("back", "quit"):
+            self.finish(None)
+        elif action == "pause":
+            self.agaa.perform(action)
+        elif self.reader.is_attached:
+            page = max(1, self.reader.size.height - 1)
+            steps = {"down": 1, "scroll_down": page, "page_down": page, "last": self.reader.max_scroll_y}
+            steps |= {"up": -1, "scroll_up": -page, "page_up": -page, "first": -self.reader.max_scroll_y}
+            self.reader.scroll_lines(steps.get(action or "", 0))
+
+    def pressed(self, key: str, action: str | None) -> bool:
+        """Whether the dialog had a use for the key."""
+        return False

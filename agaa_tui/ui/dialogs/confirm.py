@@ -1,0 +1,44 @@
+"""Asks for a second, different key before a held request or the bridge's commands go through."""
+
+from textual.content import Content
+
+from agaa_tui.engine.views import Pending
+from agaa_tui.model import Answer
+from agaa_tui.text import shorten
+from agaa_tui.ui.dialogs.base import Dialog
+from agaa_tui.ui.drawing import BAD, MUTED, lines, paragraphs, plain
+from agaa_tui.ui.subject import judged_subject
+
+
+class ConfirmDialog(Dialog[bool]):
+    def __init__(self, title: str, text: Content, verb: str, about: Pending | None = None) -> None:
+        super().__init__(title, text, about)
+        self.add_class("danger", "reading")
+        self._verb = verb
+
+    def hints(self) -> list[tuple[str, str, str]]:
+        return [("confirm", self.keymap["confirm"], self._verb)]
+
+    def pressed(self, key: str, action: str | None) -> bool:
+        if action == "confirm":
+            self.finish(True)
+        elif key == "n":
+            self.finish(None)
+        return not self.is_active
+
+
+def confirm_held(item: Pending, answer: Answer) -> ConfirmDialog:
+    request = item.request
+    place = plain(" · ".join(filter(None, (request.window, request.folder))), MUTED)
+    verb = f"press {shorten(answer.choices[0].text, 28)}"
+    return ConfirmDialog("Approve this held request?", lines(judged_subject(item), place), verb, item)
+
+
+def confirm_bridge(window: str) -> ConfirmDialog:
+    text = paragraphs(
+        plain(f"This sends the IDE's own accept commands once to {window}."),
+        plain(
+            "The guard cannot see what they accept. A destructive command that waits there would run.", BAD
+        ),
+    )
+    return ConfirmDialog("Accept without seeing?", text, "send")

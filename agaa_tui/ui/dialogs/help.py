@@ -1,0 +1,48 @@
+"""The key sheet, made from the keys in force."""
+
+import textwrap
+
+from textual.content import Content
+
+from agaa_tui.ui.dialogs.base import Dialog
+from agaa_tui.ui.drawing import EMPTY, KEY, MUTED, lines, paragraphs, plain
+from agaa_tui.ui.keys import GROUPS, Action
+from agaa_tui.ui.panes.pending import MARKS
+
+_MEANINGS = {
+    "ask": "waits for you",
+    "hold": "held by the guard or a rule",
+    "auto": "allowed",
+    "muted": "muted",
+}
+
+
+class HelpDialog(Dialog[None]):
+    def __init__(self) -> None:
+        super().__init__("Keys", EMPTY)
+        self.add_class("reading")
+
+    def on_resize(self) -> None:
+        width = min(self.app.size.width, 76) - 4
+        groups = (self._group(name, actions, width) for name, actions in GROUPS.items())
+        marks = (plain(f"{mark} ", colour) + _MEANINGS[action] for action, (mark, colour) in MARKS.items())
+        note = plain("Change keys under [keys] in ", MUTED) + plain(str(self.agaa.paths.config), MUTED)
+        self.reader.show(None, "", paragraphs(*groups, lines(plain("Marks", "bold"), *marks), note))
+
+    def _group(self, name: str, actions: tuple[Action, ...], width: int) -> Content:
+        keys = [" ".join(self.keymap.keys(action.id)) for action in actions]
+        column = max(map(len, keys)) + 2
+        rows = [
+            plain(("" if at else key).ljust(column), KEY) + line
+            for key, action in zip(keys, actions, strict=True)
+            for at, line in enumerate(textwrap.wrap(action.description, max(10, width - column)))
+        ]
+        return lines(plain(name, "bold"), *rows)
+
+    def hints(self) -> list[tuple[str, str, str]]:
+        return [("page_down", f"{self.keymap['down']}/{self.keymap['up']}", "scroll")]
+
+    def pressed(self, key: str, action: str | None) -> bool:
+        if action == "help":
+            self.finish(None)
+        return action == "help"

@@ -1,0 +1,41 @@
+"""Keeps a key from answering a request that the user has not had time to see."""
+
+import asyncio
+import math
+import time
+
+from agaa_tui.engine.views import Refused
+
+SETTLE = 0.5  # Seconds for which a request that appeared by itself takes no answer.
+REPEAT_GAP = 0.25  # The same key sooner than this is held down.
+LONGEST_DELAY = 1.1  # The longest that a keyboard waits before it starts to repeat.
+LOOK_AHEAD = 0.15
+
+
+def now() -> float:
+    """The clock of Textual's events."""
+    return time.perf_counter()
+
+
+class Press:
+    """One use of an action's key, hint or palette entry."""
+
+    def __init__(self, action: str, previous: "Press | None", queued: float = 0.0) -> None:
+        self.action = action
+        self.at = now() - queued
+        self.gap = math.inf
+        self.repeated = False
+        if previous and previous.action == action:
+            self.gap = self.at - previous.at
+            previous.repeated = True
+
+    async def refuse_if_held_down(self) -> None:
+        # A terminal does not report key repeat. The first repeat looks like a second press, until more follow.
+        if REPEAT_GAP <= self.gap < LONGEST_DELAY:
+            await asyncio.sleep(LOOK_AHEAD)
+        if self.gap < REPEAT_GAP or (self.gap < LONGEST_DELAY and self.repeated):
+            raise Refused("Ignored a repeated key. Press it once for each request.")
+
+    def refuse_if_unseen(self, changed_at: float) -> None:
+        if self.at - changed_at < SETTLE:
+            raise Refused("The request just changed. Read it, then press again.")

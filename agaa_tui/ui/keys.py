@@ -1,0 +1,124 @@
+"""Every action and its keys. The help, the hints and the palette are made from this table."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from textual.events import Key
+from textual.keys import Keys
+
+from agaa_tui.store.config_errors import config_error, quoted
+
+
+class Action(NamedTuple):
+    id: str
+    keys: str
+    description: str
+
+
+GROUPS: dict[str, tuple[Action, ...]] = {
+    "Answer": (
+        Action("approve", "a", "Approve once, or answer a question"),
+        Action("confirm", "y", "Confirm a held request or the bridge"),
+        Action("auto_approve", "A", "Auto-approve requests like this one"),
+        Action("reject", "r", "Reject"),
+        Action("reject_with_note", "R", "Reject with a note to the agent"),
+        Action("choices", "o", "Pick another of the prompt's choices"),
+        Action("mute", "m", "Mute or unmute requests like this one"),
+    ),
+    "Control": (
+        Action("pause", "p", "Pause or resume automatic clicks"),
+        Action("retry", "t", "Turn automatic Retry and Continue on or off"),
+        Action("raise_window", "w", "Bring the window to the front"),
+        Action("bridge", "b", "Send the bridge's accept commands to a target"),
+        Action("launch", "L", "Launch Antigravity with its debug port"),
+        Action("remove_rule", "d,delete", "Remove the selected rule"),
+    ),
+    "Look back": (
+        Action("search", "/", "Search the history"),
+        Action("filter", "f", "Filter the history"),
+        Action("summary", "s", "Summary, with suggested rules"),
+    ),
+    "Move": (
+        Action("down", "j,down", "Next row"),
+        Action("up", "k,up", "Previous row"),
+        Action("page_down", "pagedown,ctrl+f", "Next page of rows"),
+        Action("page_up", "pageup,ctrl+b", "Previous page of rows"),
+        Action("first", "g,home", "First row"),
+        Action("last", "G,end", "Last row"),
+        Action("scroll_down", "J,ctrl+d", "Scroll the details down"),
+        Action("scroll_up", "K,ctrl+u", "Scroll the details up"),
+        Action("next_pane", "l,tab,right", "Next pane"),
+        Action("previous_pane", "h,shift+tab,left", "Previous pane"),
+        Action("pending", "1", "Pending requests"),
+        Action("targets", "2", "Targets"),
+        Action("history", "3", "History"),
+        Action("rules", "4", "Rules"),
+        Action("open", "enter", "Enlarge the details, or open a conversation"),
+        Action("back", "escape", "Go back, or clear the search"),
+    ),
+    "App": (
+        Action("theme", "T", "Choose a theme"),
+        Action("palette", ":", "Command palette"),
+        Action("help", "?", "Help"),
+        Action("quit", "q", "Quit"),
+    ),
+}
+ACTIONS = {action.id: action for group in GROUPS.values() for action in group}
+# These work in every dialog and text box too, and cannot be changed.
+FIXED = {"ctrl+c": "quit", "ctrl+q": "quit", "ctrl+p": "palette"}
+
+_PUNCTUATION = {"comma": ",", "space": " "}
+_NAMED = {key.value for key in Keys if key.value[0].isalpha()} - {"return"}
+# A terminal sends these as the other key, so they would never arrive.
+_SAME_AS = {"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+h": "backspace", "esc": "escape", "return": "enter"}
+_SHORT = {"escape": "esc", " ": "space", "down": "↓", "up": "↑", "left": "←", "right": "→"}
+
+
+class Keymap:
+    """The default keys with the config's `[keys]` in their place. Raises ConfigError."""
+
+    def __init__(self, changed: Mapping[str, str], config_file: Path) -> None:
+        self._file = config_file
+        for id in changed:
+            if id not in ACTIONS:
+                problem = f"{quoted(id)} is not an action"
+                raise config_error(config_file, "keys", problem, given=id, known=ACTIONS)
+        self._keys = {id: self._parse(id, changed.get(id, action.keys)) for id, action in ACTIONS.items()}
+        self._actions = dict(FIXED)
+        # The changed ones come last, so that a clash is blamed on a line that the user wrote.
+        for id in sorted(ACTIONS, key=lambda id: id in changed):
+            for key in self._keys[id]:
+                if (owner := self._actions.setdefault(key, id)) != id:
+                    fix = "Choose another key" + ("" if key in FIXED else f", or move {owner} too")
+                    problem = f"{quoted(key)} is already the key of {owner}. {fix}"
+                    raise config_error(config_file, f"keys.{id}", problem)
+
+    def action(self, event: Key) -> str | None:
+        modified = "+" in event.key and not event.key.startswith("shift+")
+        typed = event.character if event.is_printable and not modified else None
+        return self._actions.get(typed or event.key)
+
+    def keys(self, id: str) -> list[str]:
+        """As they are shown to the user."""
+        fixed = [key for key, owner in FIXED.items() if owner == id]
+        return [_SHORT.get(key, key) for key in dict.fromkeys((*self._keys[id], *fixed))]
+
+    def __getitem__(self, id: str) -> str:
+        return self.keys(id)[0]
+
+    def _parse(self, id: str, text: str) -> tuple[str, ...]:
+        names = [text] if len(text) == 1 else [name.strip() for name in text.split(",")]
+        return tuple(self._key(id, name) for name in names)
+
+    def _key(self, id: str, name: str) -> str:
+        if len(name) == 1 and name.isprintable():
+            return name
+        key = _SAME_AS.get(name.lower(), name.lower())
+        modifier, _, letter = key.partition("+")
+        if len(letter) == 1 and letter.isalpha() and modifier in ("shift", "alt"):
+            return letter.upper() if modifier == "shift" else key
+        if key in _PUNCTUATION or key in _NAMED:
+            return _PUNCTUATION.get(key, key)
+        problem = f'{quoted(name)} is not a key. Write one like "x", "ctrl+x" or "f2", or several as "x,f2"'
+        raise config_error(self._file, f"keys.{id}", problem)

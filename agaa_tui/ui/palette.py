@@ -1,0 +1,48 @@
+"""Offers every action in the command palette."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
+from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.content import Content
+from textual.types import IgnoreReturnCallbackType
+
+from agaa_tui.ui.drawing import KEY, plain
+from agaa_tui.ui.key_guard import now
+from agaa_tui.ui.keys import GROUPS
+
+if TYPE_CHECKING:
+    from agaa_tui.ui.app import AgaaApp
+
+_PANES = ("pending", "targets", "history", "rules")
+# Answers come last, so that Enter in a palette that was just opened approves nothing.
+_LISTED = [
+    *(action for action in GROUPS["Move"] if action.id in _PANES),
+    *(action for name in ("Control", "Look back", "App", "Answer") for action in GROUPS[name]),
+]
+
+
+class ActionProvider(Provider):
+    async def startup(self) -> None:
+        self._opened = now()
+
+    async def discover(self) -> Hits:
+        for text, key, run in self._entries():
+            yield DiscoveryHit(plain(text) + key, run, text=text)
+
+    async def search(self, query: str) -> Hits:
+        matcher = self.matcher(query)
+        for text, key, run in self._entries():
+            if score := matcher.match(text):
+                yield Hit(score, matcher.highlight(text) + key, run, text=text)
+
+    def _entries(self) -> Iterator[tuple[str, Content, IgnoreReturnCallbackType]]:
+        keymap = cast("AgaaApp", self.app).main.keymap
+        for action in _LISTED:
+            if action.id not in ("confirm", "palette"):
+                yield action.description, plain(f"  {keymap[action.id]}", KEY), partial(self._run, action.id)
+
+    def _run(self, action: str) -> None:
+        # The palette hid the request, so the action counts as pressed when the palette opened.
+        cast("AgaaApp", self.app).perform(action, queued=now() - self._opened)

@@ -1,0 +1,74 @@
+"""The full text of whatever is selected. It wraps, and says when there is more to scroll to."""
+
+from collections.abc import Hashable
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from agaa_tui.store.artifacts import read_plan
+from agaa_tui.ui.drawing import EMPTY, WARN, counted, one_line, plain
+
+
+class Label(Static):
+    """Text that is laid out again only when it changes."""
+
+    def __init__(self, content: Content = EMPTY, id: str | None = None) -> None:
+        super().__init__(content, id=id, markup=False)
+        self._shown = content
+        self.display = bool(content)
+
+    def show(self, content: Content) -> None:
+        if not content.is_same(self._shown):
+            self._shown = content
+            self.display = bool(content)
+            self.update(content)
+
+
+class Details(VerticalScroll, can_focus=False):
+    def __init__(self, id: str = "details") -> None:
+        super().__init__(id=id, classes="pane" if id == "details" else None)
+        self.scroll_key = ""
+        self._text = Label()
+        self._plan = Static(id="plan", markup=False)
+        self._plan.display = False
+        self._showing: Hashable = None
+        self._title = ""
+
+    def compose(self) -> ComposeResult:
+        yield self._text
+        yield self._plan
+
+    def on_mount(self) -> None:
+        for name in ("scroll_y", "virtual_size"):
+            self.watch(self, name, self._mark_what_is_left, init=False)
+
+    def on_resize(self) -> None:
+        self._mark_what_is_left()
+
+    def show(self, identity: Hashable, title: str, text: Content, plan_of: str = "") -> None:
+        """`plan_of` is a conversation whose plan goes under the text."""
+        if title != self._title:
+            self._title = title
+            self.border_title = one_line(title)
+        self._text.show(text)
+        if identity != self._showing:
+            self._showing = identity
+            self.scroll_home(animate=False, immediate=True)
+            self._show_plan(read_plan(plan_of) if plan_of else None)
+
+    def scroll_lines(self, lines: int) -> None:
+        self.scroll_relative(y=lines, animate=False, immediate=True)
+
+    def _show_plan(self, plan: str | None) -> None:
+        self._plan.display = bool(plan)
+        if plan:
+            from agaa_tui.ui.panes.plan import plan_markdown
+
+            self._plan.update(plan_markdown(plan, dark=self.app.current_theme.dark))
+
+    def _mark_what_is_left(self) -> None:
+        left = self.max_scroll_y - round(self.scroll_y)
+        more = f"↓ {counted(left, 'more line')} ({self.scroll_key})"
+        self.border_subtitle = plain(more, f"bold {WARN}") if left > 0 else EMPTY

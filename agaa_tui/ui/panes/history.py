@@ -1,0 +1,147 @@
+"""Past decisions, newest first, read a page at a time."""
+
+import time
+from typing import TYPE_CHECKING
+
+from textual.content import Content
+
+from agaa_tui.model import Decision
+from agaa_tui.text import duration, shorten
+from agaa_tui.ui.drawing import (
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    facts,
+    fitted,
+    joined,
+    one_line,
+    paragraphs,
+    plain,
+    spread,
+)
+from agaa_tui.ui.panes.pending import short_kind
+from agaa_tui.ui.panes.rows import Hints, RowPane
+from agaa_tui.ui.snapshot import Snapshot
+from agaa_tui.ui.subject import subject_block, subject_line
+
+if TYPE_CHECKING:
+    from agaa_tui.store.history import History
+
+PAGE = 100
+_DECIDERS = {"user": "you", "rule": "rule", "ide": "IDE"}
+_OUTCOMES = {
+    "confirmed": "confirmed: the prompt went away",
+    "stale": "stale: nothing was clicked",
+    "external": "answered in the IDE",
+    "unconfirmed": "unconfirmed: no effect was seen",
+}
+
+
+def _mark(decision: Decision) -> Content:
+    if decision.outcome == "confirmed":
+        return plain("✗", BAD) if decision.role == "reject" else plain("✓", GOOD)
+    return plain("·", MUTED) if decision.outcome == "external" else plain("?", WARN)
+
+
+class HistoryPane(RowPane[Decision]):
+    NAME = "History"
+
+    history: "History | None" = None
+    search = ""
+    only: tuple[str, str] | None = None  # A field of the filter, and its value.
+    outdated = True
+    _has_older = False
+    _fault = ""
+
+    @property
+    def narrowed(self) -> bool:
+        return bool(self.search or self.only)
+
+    def narrow(self, search: str, only: tuple[str, str] | None) -> None:
+        self.search, self.only = search.strip(), only
+        self.outdated = True
+        self.set_items([])
+
+    def items_of(self, snapshot: Snapshot) -> list[Decision]:
+        if not self.outdated or not self.display:
+            return list(self.items)
+        self.outdated = False
+        newest = self._page(None)
+        if self.cursor == 0:
+            self.items = self.items[:0]  # At the top, the selection follows the newest row.
+        # Rows that were scrolled to are kept, if they join on to the new page.
+        if len(newest) == PAGE and self.items and self.items[0].id >= newest[-1].id:
+            return newest + [item for item in self.items if item.id < newest[-1].id]
+        return newest
+
+    def move_to(self, index: int) -> None:
+        if self._has_older and self.items and index >= len(self.items) - 1:
+            index = min(index, len(self.items) + PAGE - 2)
+            self.items = [*self.items, *self._page(self.items[-1].id)]
+        super().move_to(index)
+
+    def _page(self, before: int | None) -> list[Decision]:
+        from msgspec import convert
+
+        from agaa_tui.store.history import Filter, HistoryError
+
+        wanted = convert({"text": self.search, **dict([self.only] if self.only else [])}, Filter)
+        try:
+            page, self._fault = self.history.page(wanted, before, PAGE) if self.history else [], ""
+        except HistoryError as error:
+            page, self._fault = [], str(error)
+        self._has_older = len(page) == PAGE
+        return page
+
+    def identity(self, item: Decision) -> int:
+        return item.id
+
+    def row(self, item: Decision, width: int) -> Content:
+        today = time.localtime(item.time)[:3] == time.localtime()[:3]
+        when = plain(time.strftime("%H:%M" if today else "%m-%d", time.localtime(item.time)), MUTED)
+        roomy = width >= 56
+        kind = plain(f"{short_kind(item.kind):<5}", MUTED) if roomy else None
+        left = joined(" ", (when, _mark(item), kind, subject_line(item.kind, item.subject or item.label)))
+        window = fitted(one_line(item.window, MUTED), 12) if roomy else None
+        by = plain(_DECIDERS[item.by].rjust(4), "$accent" if item.by == "rule" else MUTED)
+        return spread(left, joined(" ", (window, by)), width)
+
+    def footnote(self) -> str:
+        position = f"{self.cursor + 1:,} of {len(self.items):,}{'+' * self._has_older}" if self.items else ""
+        parts = (f"/{shorten(self.search, 14)}" if self.search else "", " ".join(self.only or ()), position)
+        return " · ".join(filter(None, parts))
+
+    def when_empty(self, snapshot: Snapshot) -> Content:
+        if self._fault:
+            return plain("The history cannot be read", BAD)
+        return plain(
+            f"No match. {self.keymap['back']} shows all" if self.narrowed else "No answers yet", MUTED
+        )
+
+    def details(self, snapshot: Snapshot) -> tuple[str, Content]:
+        if not (item := self.selected):
+            if self._fault:
+                return "History", plain(self._fault, BAD)
+            if self.narrowed:
+                return "Next step", plain(
+                    f"{self.keymap['search']} and {self.keymap['filter']} change the search."
+                )
+            return "Next step", plain("Answer a prompt, and it is recorded here with who decided and why.")
+        return f"Decision · {item.window}", paragraphs(
+            subject_block(item.kind, item.subject),
+            facts(
+                ("Pressed", item.choice),
+                ("By", item.rule or _DECIDERS[item.by]),
+                ("Outcome", _OUTCOMES[item.outcome]),
+                ("When", time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(item.time))),
+                ("Waited", duration(item.waited)),
+                ("Kind", item.kind),
+                ("Folder", item.workspace),
+                ("Held" if item.verdict == "hold" else "Reason", item.reason),
+            ),
+        )
+
+    def hints(self) -> Hints:
+        back = ("back", "show all" if self.narrowed else "back")
+        return [("search", "search"), ("filter", "filter"), ("summary", "summary"), back]

@@ -1,0 +1,103 @@
+"""The agent panels, each followed by its conversations that wait in the background."""
+
+from typing import NamedTuple
+
+from textual.content import Content
+
+from agaa_tui.model import Conversation, Progress, Target
+from agaa_tui.ui.drawing import (
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    facts,
+    joined,
+    lines,
+    one_line,
+    paragraphs,
+    plain,
+    spread,
+)
+from agaa_tui.ui.panes.nothing_pending import endpoint_line, how_to_connect
+from agaa_tui.ui.panes.rows import Hints, RowPane
+from agaa_tui.ui.snapshot import Snapshot
+
+_STATES = {
+    "watching": ("●", GOOD, ""),
+    "no panel": ("○", MUTED, "This window shows no agent panel. Open the panel to have it watched."),
+    "not responding": ("▲", BAD, "This window does not reply. It may be busy, or showing a dialog."),
+    "crashed": ("✗", BAD, "This window has crashed. Reload it in Antigravity."),
+}
+_BAR = 14
+
+
+class TargetRow(NamedTuple):
+    target: Target
+    conversation: Conversation | None = None
+
+
+class TargetsPane(RowPane[TargetRow]):
+    NAME = "Targets"
+
+    def items_of(self, snapshot: Snapshot) -> list[TargetRow]:
+        return [
+            TargetRow(target, waiting) for target in snapshot.targets for waiting in (None, *target.waiting)
+        ]
+
+    def identity(self, item: TargetRow) -> tuple[str, str | None]:
+        return item.target.id, item.conversation and item.conversation.id
+
+    def row(self, item: TargetRow, width: int) -> Content:
+        target = item.target
+        if item.conversation:
+            return spread(
+                plain("  ↳ ", WARN) + one_line(item.conversation.title), plain("waits", WARN), width
+            )
+        mark, colour, _ = _STATES[target.state]
+        name = joined(" ", (plain(mark, colour), one_line(target.window), one_line(target.surface, MUTED)))
+        progress = self._progress(target)
+        count = plain(f"{progress.done}/{progress.total}", "$accent") if progress else None
+        return spread(name, joined(" ", (count, plain(target.state, colour))), width)
+
+    def when_empty(self, snapshot: Snapshot) -> Content:
+        return plain("No window found yet", MUTED)
+
+    def details(self, snapshot: Snapshot) -> tuple[str, Content]:
+        if not (item := self.selected):
+            if snapshot.status.connection != "connected":
+                return "Next step", how_to_connect(snapshot, self.keymap)
+            return "Next step", plain("Connected, but Antigravity shows no window. Open one.")
+        target = item.target
+        if item.conversation:
+            return f"Conversation · {target.window}", paragraphs(
+                lines(plain(item.conversation.title, "bold"), plain(item.conversation.note, WARN)),
+                plain(f"It waits in the background. {self.keymap['open']} opens it and lists its prompt."),
+            )
+        _, colour, advice = _STATES[target.state]
+        return f"Target · {target.window}", paragraphs(
+            plain(advice, colour),
+            _progress_bar(progress) if (progress := self._progress(target)) else None,
+            facts(
+                ("State", target.state),
+                ("Surface", target.surface),
+                ("Workspace", target.workspace),
+                ("Port", str(target.port)),
+                ("Not listed", f"{target.unlisted:,} more prompts" if target.unlisted else ""),
+            ),
+            lines(*map(endpoint_line, snapshot.endpoints)),
+        )
+
+    def hints(self) -> Hints:
+        if not (item := self.selected):
+            return [("launch", "launch"), ("bridge", "bridge")]
+        opening = [("open", "open")] if item.conversation else []
+        return [*opening, ("raise_window", "window"), ("bridge", "bridge"), ("back", "back")]
+
+    def _progress(self, target: Target) -> Progress | None:
+        return self.snapshot.progress.get(target.conversation) if self.snapshot else None
+
+
+def _progress_bar(progress: Progress) -> Content:
+    filled = _BAR * progress.done // progress.total
+    bar = plain("━" * filled, "$accent") + plain("─" * (_BAR - filled), MUTED)
+    return lines(bar + f" {progress.done}/{progress.total} tasks", plain(progress.current))

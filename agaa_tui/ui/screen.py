@@ -1,0 +1,154 @@
+"""The main screen: lays out the panes, and knows which request the user is looking at."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.screen import Screen
+from textual.timer import Timer
+
+from agaa_tui.engine.views import Pending
+from agaa_tui.ui import bars
+from agaa_tui.ui.drawing import EMPTY, MUTED, plain
+from agaa_tui.ui.key_guard import now
+from agaa_tui.ui.keys import Keymap
+from agaa_tui.ui.panes.details import Details, Label
+from agaa_tui.ui.panes.history import HistoryPane
+from agaa_tui.ui.panes.pending import PendingPane
+from agaa_tui.ui.panes.rows import RowPane
+from agaa_tui.ui.panes.rules import RulesPane
+from agaa_tui.ui.panes.targets import TargetsPane
+from agaa_tui.ui.snapshot import Snapshot
+
+SIDE_BY_SIDE = 100  # Columns.
+ROOM_FOR_ALL = 30  # Rows from which a narrow terminal stacks every pane.
+
+
+class MainScreen(Screen[None], inherit_bindings=False):
+    AUTO_FOCUS = ""
+
+    def __init__(self, keymap: Keymap) -> None:
+        super().__init__()
+        self.keymap = keymap
+        self.pending = PendingPane(keymap)
+        self.targets = TargetsPane(keymap)
+        self.history = HistoryPane(keymap)
+        self.rules = RulesPane(keymap)
+        self.panes: dict[str, RowPane[Any]] = {
+            pane.NAME.lower(): pane for pane in (self.pending, self.targets, self.history, self.rules)
+        }
+        self.active: RowPane[Any] = self.pending
+        self.details = Details()
+        self.enlarged = False
+        self.snapshot: Snapshot | None = None
+        self.changed_at = 0.0  # When the selection or its text last changed without the user.
+        self._bars = {name: Label(id=name) for name in ("banner", "tabs", "message", "hints")}
+        self._bars["status"] = Label(plain("agaa-tui: starting…", MUTED), id="status")
+        self._message_timer: Timer | None = None
+        self._titles: dict[str, str] = {}
+
+    def compose(self) -> ComposeResult:
+        yield from (self._bars[name] for name in ("status", "banner", "tabs"))
+        with Container(id="body"):
+            yield Container(*self.panes.values(), id="lists")
+            yield self.details
+        yield from (self._bars[name] for name in ("message", "hints"))
+
+    def use_keymap(self, keymap: Keymap) -> None:
+        self.keymap = keymap
+        for pane in self.panes.values():
+            pane.keymap = keymap
+
+    def show(self, snapshot: Snapshot) -> None:
+        before = self._in_view()
+        self.snapshot = snapshot
+        self._arrange()
+        for pane in self.panes.values():
+            pane.show(snapshot)
+        if self._in_view() != before:
+            self.changed_at = now()
+        self.redraw()
+
+    def _in_view(self) -> Hashable:
+        item = self.active.selected
+        if isinstance(item, Pending):
+            return item.request, item.verdict.action == "hold"
+        return self.active.selected_identity
+
+    def activate(self, pane: RowPane[Any]) -> None:
+        if pane is not self.active:
+            self.active, self.enlarged = pane, False
+        self._arrange()
+        if self.snapshot:
+            pane.show(self.snapshot)
+        self.redraw()
+
+    def enlarge(self, enlarged: bool) -> None:
+        self.enlarged = enlarged
+        self.activate(self.active)
+
+    def say(self, message: Content) -> None:
+        """Shows a message for about as long as it takes to read."""
+        if self._message_timer:
+            self._message_timer.stop()
+        self._bars["message"].show(message)
+        if message:
+            self._message_timer = self.set_timer(4 + len(message) / 15, lambda: self.say(EMPTY))
+
+    def _arrange(self) -> None:
+        width, height = self.app.size
+        wide = width >= SIDE_BY_SIDE
+        tabbed = not wide and height < ROOM_FOR_ALL
+        for name, applies in (("wide", wide), ("tabbed", tabbed), ("enlarged", self.enlarged)):
+            self.set_class(applies, name)
+        for id, pane in self.panes.items():
+            pane.display = pane is self.active or not tabbed
+            pane.set_class(pane is self.active, "active")
+            count = f" ({len(pane.items):,})" if pane.items and pane is not self.history else ""
+            title = "" if tabbed else f"{self.keymap[id]} {pane.NAME}{count}"
+            if self._titles.get(id) != title:
+                self._titles[id] = title
+                pane.border_title = plain(title)
+
+    def redraw(self) -> None:
+        if not (snapshot := self.snapshot):
+            return
+        self._arrange()
+        status, keymap, width = snapshot.status, self.keymap, self.app.size.width - 2
+        for pane in self.panes.values():
+            pane.redraw()
+        self._bars["status"].show(bars.status_line(status, width))
+        self._bars["banner"].show(bars.banner(status, keymap))
+        self._bars["tabs"].show(self._tabs(snapshot) if self.has_class("tabbed") else EMPTY)
+        hints = self.active.hints()
+        if self.enlarged:
+            hints = [*(item for item in hints if item[0] not in ("open", "back")), ("back", "back")]
+        hints.insert(min(4, len(hints)), ("pause", "resume" if status.paused else "pause"))
+        self._bars["hints"].show(bars.hint_lines(hints, keymap, width, 1 if self.has_class("wide") else 2))
+        item = self.active.selected
+        is_plan = isinstance(item, Pending) and item.request.kind == "plan"
+        self.details.scroll_key = keymap["scroll_down"]
+        self.details.show(
+            (self.active.NAME, self.active.selected_identity),
+            *self.active.details(snapshot),
+            plan_of=item.request.conversation if item and is_plan else "",
+        )
+
+    def _tabs(self, snapshot: Snapshot) -> Content:
+        calling = {"pending"} if snapshot.pending else set()
+        if any(target.waiting for target in snapshot.targets):
+            calling.add("targets")
+        names = {id: pane.NAME for id, pane in self.panes.items()}
+        return bars.tabs(names, self.active.NAME.lower(), calling, self.keymap)
+
+    def on_mount(self) -> None:
+        self._arrange()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.activate(self.active)
+
+    def on_row_pane_touched(self, message: RowPane.Touched) -> None:
+        self.activate(self.panes[message.pane_id])
