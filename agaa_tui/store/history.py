@@ -69,14 +69,17 @@ Row = TypeVar("Row", bound=Struct)
 class History:
     """Every method raises HistoryError. After a fault the next call opens the file afresh."""
 
-    def __init__(self, path: Path, max_rows: int = 100_000, *, writable: bool = True) -> None:
+    def __init__(
+        self, path: Path, max_rows: int = 100_000, *, writable: bool = True, open_now: bool = True
+    ) -> None:
         self.path = path
         self.max_rows = max_rows
         self._writable = writable
         self._db: sqlite3.Connection | None = None
         self._stamp = _Stamp()
-        with self._reporting_faults():
-            self._reader()
+        if open_now:
+            with self._reporting_faults():
+                self._reader()
 
     @classmethod
     def read_only(cls, path: Path) -> "History":

@@ -1,0 +1,80 @@
+"""agaa-tui watch"""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from agaa_tui.cli.options import config_or_exit, json_option, options_from, run_options
+
+if TYPE_CHECKING:
+    from agaa_tui.engine.core import Engine
+
+EXAMPLES = """\b
+Examples:
+  agaa-tui watch --auto --background   walk away
+  agaa-tui watch --auto --dry-run      see what that would click
+  agaa-tui watch --json > events.jsonl
+"""
+
+
+@click.command(epilog=EXAMPLES)
+@run_options
+@json_option
+def watch(as_json: bool, **flags: Any) -> None:
+    """Run without the interface, and print a line for each event.
+
+    Ends on Ctrl+C or SIGTERM. `agaa-tui pause` and `agaa-tui resume` reach it from any terminal.
+    """
+    import asyncio
+    import contextlib
+
+    from agaa_tui.engine.core import Engine
+    from agaa_tui.store.log import start_logging
+    from agaa_tui.store.paths import Paths
+
+    paths = Paths.for_user()
+    engine = Engine(paths, config_or_exit(paths), options_from(flags))
+    start_logging(paths)
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(_watch(engine, as_json))
+
+
+async def _watch(engine: "Engine", as_json: bool) -> None:
+    import asyncio
+    import contextlib
+    import json
+    import os
+    import signal
+    import sys
+    import time
+
+    from agaa_tui.engine.views import Event
+    from agaa_tui.engine.wording import event_json
+    from agaa_tui.text import mask_secrets, visible
+
+    loop, running = asyncio.get_running_loop(), asyncio.create_task(engine.run())
+
+    def end() -> None:
+        if not running.cancelling():
+            running.cancel()
+
+    def show(event: Event) -> None:
+        if as_json:
+            line = json.dumps(event_json(event, time.time()))
+        else:
+            line = f"{time.strftime('%H:%M:%S')} {event.name:12} {visible(mask_secrets(event.message))}"
+        try:
+            sys.stdout.write(f"{line}\n")
+            sys.stdout.flush()
+            if event.name == "alert" and engine.config.notify.bell and sys.stderr.isatty():
+                click.echo("\a", nl=False, err=True)
+        except OSError:
+            # The reader has gone, and nobody would learn of a click.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            end()
+
+    engine.subscribe(show)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(end))
+    with contextlib.suppress(asyncio.CancelledError):
+        await running

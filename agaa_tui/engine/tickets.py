@@ -1,0 +1,57 @@
+"""The engine's own, changing record of each panel and of each request in it."""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agaa_tui.engine.views import Pending
+from agaa_tui.model import Decision, Request, Target, Verdict
+
+
+@dataclass(eq=False)
+class Ticket:
+    request: Request
+    since: float
+    verdict: Verdict = field(default_factory=lambda: Verdict("ask", ""))
+    state: Literal["waiting", "countdown", "clicking", "not responding"] = "waiting"
+    due: float | None = None
+    listed: bool = True  # An unknown request is not, until it has outlasted a render.
+    deferred: bool = False  # It waits for another prompt, and not for a person.
+    pressed: bool = False  # A click may have reached it, so only a person may press it again.
+    trouble: str = ""  # Why an automatic click gave no answer and is not tried again.
+    misses: int = 0
+    row: Decision | None = None  # The history row of a click whose outcome is open.
+    click: Literal["", "sent", "landed", "lost"] = ""
+    left: Literal["", "answered", "unseen"] = ""  # How it left the page.
+    announced: tuple[str, ...] = ()
+    timer: asyncio.TimerHandle | None = None
+
+    @property
+    def needs_person(self) -> bool:
+        is_idle = self.listed and not self.deferred and self.state != "clicking"
+        return is_idle and self.verdict.action in ("ask", "hold")
+
+    @property
+    def likeness(self) -> tuple[str, ...]:
+        """What stays the same when the page mounts it anew, or another instance sees it."""
+        request = self.request
+        return (request.target, request.conversation, request.kind, request.subject)
+
+    def cancel_timer(self) -> None:
+        if self.timer:
+            self.timer.cancel()
+            self.timer = None
+
+    def view(self) -> Pending:
+        return Pending(self.request, self.verdict, self.state, self.since, self.due)
+
+
+@dataclass(eq=False)
+class Panel:
+    target: Target
+    tickets: dict[str, Ticket] = field(default_factory=dict)
+    # By conversation: what waited there when another one was opened.
+    parked: dict[str, list[Ticket]] = field(default_factory=dict)
+    last_arrival: float = 0.0
+    # One click at a time, so that each is judged on the page as the last one left it.
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
