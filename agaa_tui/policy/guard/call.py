@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 
 from agaa_tui.model import Finding, Shell
 from agaa_tui.policy.guard.places import Place, Places
@@ -20,7 +21,7 @@ _SWITCHES = """recurse force whatif confirm verbose debug passthru append nonewl
 
 def program_of(part: Part) -> str:
     """The name that the tables know: `python3.12` is `python`, `npm.cmd` is `npm`."""
-    name = _DECORATION.sub("", part.program)
+    name = _DECORATION.sub("", part.program).replace("[system.", "[")
     versioned = _VERSIONED.fullmatch(name)
     return versioned[1] if versioned else name
 
@@ -114,7 +115,11 @@ class Call:
             name, _, attached = word.text[1:].partition(":")
             name = name.lower()
             wanted = any(full.startswith(name) for full in names.split())
-            if name in _SWITCHES or name == "f" or (not wanted and any(s.startswith(name) for s in _SWITCHES)):
+            if (
+                name in _SWITCHES
+                or name == "f"
+                or (not wanted and any(s.startswith(name) for s in _SWITCHES))
+            ):
                 continue
             value = with_text(word, attached) if attached else next(remaining, None)
             if wanted and value:
@@ -122,6 +127,15 @@ class Call:
         if positions is None:
             return named
         return named + positional if positions == slice(None) else named or positional[positions]
+
+    def list_items(self, names: str) -> list[Word]:
+        """The words that directly follow a parameter's value, as in `-Include a, b`."""
+        items: list[Word] = []
+        for value in self.parameter(names):
+            if value in self.words:
+                following = self.words[self.words.index(value) + 1 :]
+                items += takewhile(lambda word: re.fullmatch(r"(?!-|\.+$)[\w.*-]+", word.text), following)
+        return items
 
     def only_pretends(self) -> bool:
         """Asks for help or a rehearsal."""

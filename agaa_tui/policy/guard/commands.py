@@ -2,13 +2,66 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from agaa_tui.model import Finding
-from agaa_tui.policy.guard import files
-from agaa_tui.policy.guard.call import Call, Nested
+from agaa_tui.policy.guard import (
+    cloud,
+    data,
+    deletes,
+    downloads,
+    files,
+    git,
+    inline,
+    own,
+    publishing,
+    secrets,
+    system,
+    writes,
+)
+from agaa_tui.policy.guard.call import Call, Findings, Inspector, Nested
+from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.parts import Part
 
+# Where two families object, the user reads the reason of the earlier one.
+_FAMILIES = (own, system, downloads, deletes, git, data, cloud, publishing, secrets, writes, inline)
+_BY_PROGRAM: dict[str, list[Inspector]] = {}
+for _family in _FAMILIES:
+    for _program, _inspector in _family.INSPECTORS:
+        _BY_PROGRAM.setdefault(_program, []).append(_inspector)
+_ANY_PROGRAM = (own.any_program, downloads.any_program, cloud.any_program, secrets.any_program)
+
+# Their first operand can be a tool that the tables know: `python -m twine`, `php artisan`, `yarn prisma`.
+_LAUNCHERS = words("python py pypy php ruby node yarn pnpm bun shx busybox")
+# Run by a package manager, these names are the project's own scripts and not the system's tools.
+_SCRIPT_NAMES = words("format install init service console migrate copy move del rm find patch at route http")
+
 
 def inspect(part: Part, places: Places, nested: Nested) -> Iterable[Finding]:
-    for finding in files.writing(Call(part, places, nested), part.writes):
+    call = Call(part, places, nested)
+    for finding in (*_by_program(call), *(found for check in _ANY_PROGRAM for found in check(call))):
         yield Finding(finding.check, finding.reason, part.span)
+    for finding in files.writing(call, part.writes):
+        yield Finding(finding.check, finding.reason, part.span)
+
+
+def _by_program(call: Call) -> Findings:
+    for inspector in _BY_PROGRAM.get(call.program, ()):
+        yield from inspector(call)
+    if call.program in _LAUNCHERS and (launched := _launched(call)):
+        for inspector in _BY_PROGRAM.get(launched.program, ()):
+            yield from inspector(launched)
+
+
+def _launched(call: Call) -> Call | None:
+    operands = call.operands("-W -X --filter --cwd -C")
+    if not operands:
+        return None
+    tool = operands[0]
+    name = tool.text.replace("\\", "/").rpartition("/")[2].lower()
+    if name.startswith("agaa_tui."):
+        name = "agaa_tui"
+    if name in _SCRIPT_NAMES and call.program in ("yarn", "pnpm", "bun", "node"):
+        return None
+    return call.about(replace(call.part, program=name, words=call.words[call.words.index(tool) :]))

@@ -23,7 +23,9 @@ def alternatives(words: Iterable[Word]) -> Iterator[Word]:
                 break
             text = waiting.pop()
             if found := _BRACES.search(text):
-                waiting += [text[: found.start()] + item + text[found.end() :] for item in found[1].split(",")]
+                waiting += [
+                    text[: found.start()] + item + text[found.end() :] for item in found[1].split(",")
+                ]
             else:
                 yield with_text(word, text)
         if waiting:
@@ -53,7 +55,9 @@ def protected(verb: str, shown: str, place: Place) -> Findings:
         yield Finding("git-folder", f"{verb} {shown}, where git keeps history, settings and hooks")
     if place.zone == "outside" or place.path.startswith("~/."):
         if names.is_start_up_file(place.path) and not names.is_start_up_file(place.below.partition("/")[2]):
-            yield Finding("sensitive-path", f"{verb} {shown}, which is loaded whenever a shell or login starts")
+            yield Finding(
+                "sensitive-path", f"{verb} {shown}, which is loaded whenever a shell or login starts"
+            )
         if names.is_credential_store(place.path):
             yield Finding("secrets", f"{verb} {shown}, which holds keys or logins")
 

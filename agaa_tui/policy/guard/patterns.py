@@ -9,7 +9,9 @@ from agaa_tui.policy.guard.call import Call, Findings, Inspector, for_programs
 def hold(check: str, effect: str, rows: dict[str, str]) -> list[tuple[str, Inspector]]:
     """`rows` maps programs to their patterns, which commas divide. An empty pattern is any use."""
     return [
-        entry for programs, patterns in rows.items() for entry in for_programs(programs, _row(check, effect, patterns))
+        entry
+        for programs, patterns in rows.items()
+        for entry in for_programs(programs, _row(check, effect, patterns))
     ]
 
 

@@ -12,7 +12,9 @@ from agaa_tui.policy.guard.places import Places
 
 _ROOTED = re.compile(r"[/\\~]|[a-z]:(?:[/\\]|$)|\.\.?[/\\]|\$\{?[\w:]+\}?[/\\]|%\w+%", re.I)
 # Operators, substitutions, quotes, flags, or a second path.
-_COMMAND_LINE = re.compile(r"""[\n;|<>`"]|&&|\$\(|\s--?[a-z]|\s[/\\~$]|\s\.\.?(?:[/\\]|$)|\s[a-z]+:[/\\]""", re.I)
+_COMMAND_LINE = re.compile(
+    r"""[\n;|<>`"]|&&|\$\(|\s--?[a-z]|\s[/\\~$]|\s\.\.?(?:[/\\]|$)|\s[a-z]+:[/\\]""", re.I
+)
 _HOST = re.compile(r"(?:\*\.)?[\w-]+(?:\.[\w-]+)*\.?|[\da-f:]+")
 _TOOL = re.compile(r"[\w@][\w.@:-]*(?: ?/ ?[\w.@:*-]+)*|[\w.-]+(?: [A-Z][\w.-]*){1,3}/[\w.-]+")
 _METADATA_HOSTS = names.words("169.254.169.254 169.254.170.2 metadata.google.internal fd00:ec2::254")
@@ -33,7 +35,10 @@ def inspect_subject(request: Request, places: Places) -> Iterable[Finding]:
     else:
         findings = list(_url(subject, places) if request.kind == "url" else _tool(subject))
     whole = (0, len(request.subject))
-    return [Finding(finding.check, finding.reason, _span(request.subject, finding) or whole) for finding in findings]
+    return [
+        Finding(finding.check, finding.reason, _span(request.subject, finding) or whole)
+        for finding in findings
+    ]
 
 
 def _span(subject: str, finding: Finding) -> tuple[int, int] | None:

@@ -1,0 +1,143 @@
+"""Dropping or emptying databases, caches, queues and container volumes."""
+
+import re
+
+from agaa_tui.model import Finding
+from agaa_tui.policy.guard.call import Call, Findings, for_programs, shorten
+from agaa_tui.policy.guard.patterns import hold
+
+_SQL_CLIENTS = """psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd osql isql sqlplus usql cqlsh
+    clickhouse clickhouse-client cockroach snowsql snow bq trino presto spark-sql beeline influx invoke-sqlcmd
+    turso wrangler supabase prisma cypher-shell"""
+_SQL_NOISE = re.compile(r"'(?:[^']|'')*'|--\s[^\n]*|/\*.*?\*/", re.S)
+_SQL_LOSS = re.compile(
+    r"""\bdrop\s+(?:materialized\s+|foreign\s+)?(?:table|database|schema|keyspace|column|user|role|owned|view|type
+        |index|tablespace|partition|sequence|function|trigger|extension|measurement|series)\b
+      | \btruncate\s+(?!\()\S | \balter\s+table\b[^;]*?\bdrop\s+(?!not\s+null|default|constraint)
+      | \bdelete\s+(?:\w+\s+)?from\b | \bdetach\s+delete\b
+      | \bupdate\s+\S+\s+set\b(?![^;]*\bwhere\b(?!\s+(?:1\s*=\s*1|true)\b))""",
+    re.I | re.X,
+)
+_DOCUMENT_LOSS = re.compile(
+    r"\.(?:drop(?:Database|Collection|AllUsers|_database|_collection|_all)?|flush(?:all|db))\s*\(\s*(?:['\"]|\)|\w+\))"
+    r"|\.(?:deleteMany|delete_many|remove)\s*\(\s*(?:\{|\))|\.all\(\)\.delete\(|\.(?:delete|destroy)_all\b"
+)
+_REDIS_LOSS = re.compile(r"(?:^|\s)(flushall|flushdb|shutdown|config\s+set|cluster\s+reset|swapdb)\b", re.I)
+_SEARCH_STORE = re.compile(r":(?:9200|6333|5984|8983)\b|_delete_by_query")
+
+_RESETS = {
+    "dropdb dropuser pg_dropcluster pg_resetwal": "",
+    "pg_restore": "-c|--clean",
+    "mysqladmin mariadb-admin": "... drop|shutdown",
+    "mongorestore mongoimport": "--drop",
+    "prisma": "migrate reset, db push --force-reset|--accept-data-loss",
+    "drizzle-kit": "drop, push --force",
+    "sequelize sequelize-cli": "db:drop|db:migrate:undo*|db:seed:undo*",
+    "knex": "migrate:rollback|migrate:down",
+    "typeorm typeorm-ts-node-commonjs mikro-orm": "schema:drop|schema:fresh|migration:fresh|migration:revert",
+    "rails rake": "... db:drop*|db:reset|db:purge*|db:truncate_all|db:migrate:reset|db:schema:load|db:seed:replant",
+    "manage.py django-admin django": "flush|reset_db|reset_schema, migrate * zero",
+    "alembic": "downgrade",
+    "flask": "db downgrade",
+    "artisan": "migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
+    "console": "doctrine:database:drop|doctrine:schema:drop|doctrine:fixtures:load",
+    "mix": "ecto.drop|ecto.reset",
+    "dotnet": "ef database drop, ef database update 0",
+    "dotnet-ef": "database drop, database update 0",
+    "flyway": "clean",
+    "liquibase": "dropall|drop-all",
+    "mvn mvnw gradle gradlew": "... flyway:clean|*flywayclean|liquibase:dropall",
+    "diesel sqlx": "database|db drop|reset",
+    "dbmate goose migrate": "drop|reset, down -all",
+    "atlas": "schema clean",
+    "supabase": "db reset, stop --no-backup",
+    "wp": "db drop|reset|clean, site empty",
+    "drush": "sql-drop|sql:drop",
+    "heroku": "pg:reset",
+    "bq": "rm",
+    "influx": "delete, bucket delete",
+    "etcdctl": "del|rm",
+    "rabbitmqctl": "reset|force_reset|purge_queue|delete_*",
+    "kafka-topics kafka-topics.sh": "--delete",
+    "celery": "purge",
+}
+_VOLUMES = {
+    "docker podman nerdctl": """volume rm|remove|prune, system prune|reset, compose down|rm -v|--volumes,
+        container prune, image prune -a|--all, rm -v|--volumes, machine rm|reset""",
+    "docker-compose podman-compose": "down|rm -v|--volumes",
+    "vagrant": "destroy",
+    "minikube kind colima multipass limactl lxc incus": "delete|purge",
+    "k3d": "cluster delete",
+    "virsh": "destroy|undefine|vol-delete",
+    "vboxmanage": "unregistervm",
+    "remove-vm": "",
+}
+
+
+def sql_loss(text: str) -> Findings:
+    if found := _SQL_LOSS.search(_SQL_NOISE.sub(" ", text)):
+        statement = " ".join(found[0].split()[: 1 if found[0].lower().startswith("truncate") else 4])
+        yield Finding("data-loss", f"{shorten(statement)} destroys data in a database")
+
+
+def document_loss(text: str) -> Findings:
+    if found := _DOCUMENT_LOSS.search(text):
+        call = found[0].rpartition("(")[0] or found[0]
+        yield Finding("data-loss", f"{call.strip('. ')} destroys data in a database")
+
+
+def _received(call: Call) -> list[str]:
+    """Each argument, the standard input, and what `echo` or `printf` pipes in."""
+    piped = [word.text for source in call.part.fed_by for word in source.words]
+    arguments = [re.sub(r"^-[ceQq](?=\S)", "", text) for text in call.texts]
+    return [*arguments, *piped, call.part.stdin or "", *(source.stdin or "" for source in call.part.fed_by)]
+
+
+def _sql_client(call: Call) -> Findings:
+    for text in _received(call):
+        yield from sql_loss(text)
+        if escape := re.search(r"^\s*(?:\\!|\.shell|\.system)\s+(.+)", text, re.M):
+            yield from call.nested(escape[1], "bash")
+
+
+def _mongo(call: Call) -> Findings:
+    for text in _received(call):
+        yield from document_loss(text)
+
+
+def _redis(call: Call) -> Findings:
+    if found := _REDIS_LOSS.search(" ".join(_received(call))):
+        yield Finding("data-loss", f"{found[1]} empties, stops or reconfigures the store")
+    elif (call.part.more_arguments or call.part.substituted) and {"del", "unlink"} & set(
+        map(str.lower, call.texts)
+    ):
+        yield Finding("data-loss", "deletes every key that another command lists")
+
+
+def _http(call: Call) -> Findings:
+    methods = [word.text for word in call.values("-X --request --method") + call.parameter("method")]
+    urls = [text for text in call.texts if "://" in text or re.match(r"[\w.]*:\d+|\$", text)]
+    if "delete" in map(str.lower, methods + call.texts[:1]) or any("_delete_by_query" in url for url in urls):
+        # A request to the agent's own dev server is how it tests an API.
+        local = all(
+            re.match(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|:\d)", url) for url in urls
+        )
+        if not (urls and local) or any(_SEARCH_STORE.search(url) for url in urls):
+            yield Finding("data-loss", "asks a server to delete something")
+
+
+def _every_container(call: Call) -> Findings:
+    removes = {"rm", "rmi", "kill"} & set(call.texts[:2])
+    if removes and (call.part.substituted or call.part.more_arguments or call.has("--all")):
+        yield Finding("data-loss", "removes every container or image that another command lists")
+
+
+INSPECTORS = [
+    *for_programs(_SQL_CLIENTS, _sql_client),
+    *for_programs("mongo mongosh", _mongo),
+    *for_programs("redis-cli valkey-cli keydb-cli", _redis),
+    *for_programs("curl wget http https xh invoke-webrequest invoke-restmethod", _http),
+    *for_programs("docker podman nerdctl", _every_container),
+    *hold("data-loss", "drops or empties stored data", _RESETS),
+    *hold("data-loss", "removes containers, machines or volumes with their data", _VOLUMES),
+]

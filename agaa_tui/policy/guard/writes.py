@@ -1,0 +1,216 @@
+"""Programs that write, move or re-own files, and where each takes its targets from."""
+
+import re
+
+from agaa_tui.model import Finding
+from agaa_tui.policy.guard.call import Call, Findings, Inspector, for_programs, with_text
+from agaa_tui.policy.guard.files import deleting, moving_away, writing
+from agaa_tui.policy.guard.names import is_in_git_folder
+from agaa_tui.policy.guard.selections import HERE, cmdlet_paths, with_input
+from agaa_tui.policy.parts import Word
+
+# Programs that write to every operand, with their flags that take a value.
+_WRITES_OPERANDS = {
+    "tee sponge dos2unix unix2dos mkfifo mknod": "",
+    "touch": "-d -t -r --date --reference",
+    "mkdir": "-m --mode",
+    "truncate": "-s --size -r --reference",
+    "fallocate": "-l --length -o --offset",
+    "vi vim nvim nano ed ex": "-c",
+}
+# Programs that write to the value of a flag.
+_OUTPUT_FLAGS = {
+    "curl": "-o --output --output-dir -D --dump-header -c --cookie-jar",
+    "wget": "-O --output-document -P --directory-prefix -o --output-file",
+    "aria2c": "-d --dir -o --out",
+    "unzip": "-d",
+    "7z 7za sort shuf iconv pandoc base64 gpg gcc g++ cc c++ clang clang++ rustc go dotnet": "-o --output",
+    "openssl": "-out -keyout",
+    "ssh-keygen pg_dump": "-f --file",
+    "patch": "-o --output -d --directory",
+    "find": "-fprint -fprint0 -fprintf -fls",
+    "git": "--output --output-directory",
+    "pip": "--target --prefix --root",
+    "tsc": "--outDir --outFile",
+}
+# Cmdlets: the parameters that name what is written, and its position if it is not named.
+_CMDLET_TARGETS = {
+    "set-content add-content clear-content out-file tee-object new-item export-csv export-clixml set-item "
+    "clear-item set-acl start-transcript rename-item": ("path literalpath filepath", slice(1)),
+    "expand-archive compress-archive start-bitstransfer": ("destinationpath", slice(1, 2)),
+    "invoke-webrequest invoke-restmethod": ("outfile", None),
+}
+_DOTNET_WRITES = """writealltext writealllines writeallbytes appendalltext appendalllines create createtext
+    openwrite setattributes"""
+_REMOTE = re.compile(r"[^/\\]{2,}:")
+
+
+def _operands(valued: str) -> Inspector:
+    def inspect(call: Call) -> Findings:
+        cmd = call.part.shell == "cmd"
+        return writing(call, with_input(call, call.windows_operands() if cmd else call.operands(valued)))
+
+    return inspect
+
+
+def _flag_values(flags: str) -> Inspector:
+    return lambda call: writing(call, call.values(flags))
+
+
+def _cmdlet(names: str, positions: slice | None) -> Inspector:
+    def inspect(call: Call) -> Findings:
+        paths = call.parameter(names, positions)
+        targets = [word for word in paths if not re.match("(?:env|variable):", word.text, re.I)]
+        piped = not paths and call.program in ("clear-content", "rename-item", "set-acl")
+        if piped:
+            targets = with_input(call, [], piped=True)
+        if not call.only_pretends():
+            yield from writing(call, with_input(call, targets))
+
+    return inspect
+
+
+def sources_and_destination(call: Call) -> tuple[list[Word], list[Word]]:
+    if call.program.endswith("-item"):
+        paths, destination = cmdlet_paths(call), call.parameter("destination")
+        if not destination and (len(paths) > 1 or call.part.fed_by):
+            named = call.parameter("path literalpath")
+            paths, destination = (paths[:-1], paths[-1:]) if paths != named else (paths, [])
+        return with_input(call, paths, piped=not paths), destination
+    if call.program in ("copy", "move", "xcopy", "robocopy") or call.program.startswith("["):
+        paths = call.windows_operands()
+        return paths[:1], paths[1:2] or [HERE]
+    if call.program in ("rsync", "scp"):
+        paths = call.operands("-e --rsh --exclude --include --filter --exclude-from -i -o -P -F -J")
+    else:
+        paths = call.operands("-t --target-directory -S --suffix -m --mode -o --owner -g --group")
+        if folder := call.values("-t --target-directory"):
+            return with_input(call, paths), folder
+    if len(paths) < 2 and not call.part.more_arguments:
+        return paths, []
+    return with_input(call, paths[:-1]), paths[-1:]
+
+
+def _into(sources: list[Word], folders: list[Word]) -> list[Word]:
+    """The destination, and the `.git` that a source of that name would replace in it."""
+    brings_git = any(word.text.rstrip("/\\").endswith(("/.git", "\\.git")) for word in sources)
+    return folders + [with_text(word, word.text + "/.git") for word in folders if brings_git]
+
+
+def _copy(call: Call) -> Findings:
+    sources, destination = sources_and_destination(call)
+    if call.program in ("scp", "rsync") and destination and _REMOTE.match(destination[0].text):
+        if not (call.program == "rsync" and call.has("-n --dry-run")):
+            yield Finding("write-outside", f"{call.program} writes files on another machine")
+    elif not call.only_pretends():
+        yield from writing(
+            call, _into(sources, destination or (sources if call.program == "install" else []))
+        )
+
+
+def _move(call: Call) -> Findings:
+    if call.only_pretends():
+        return
+    sources, destination = sources_and_destination(call)
+    yield from moving_away(call, sources)
+    yield from writing(call, destination)
+    zones = {call.locate(word).zone for word in destination}
+    if "null" in zones:
+        yield from deleting(call, sources, recursive=True)
+    elif "temp" in zones:
+        everything = [word for word in sources if call.locate(word).below in ("", "*")]
+        yield from deleting(call, everything, recursive=True)
+
+
+def _link(call: Call) -> Findings:
+    paths = call.windows_operands()[:1] if call.program == "mklink" else call.operands()[1:][-1:] or [HERE]
+    return writing(call, call.values("-t --target-directory") or paths)
+
+
+def _in_place(call: Call) -> Findings:
+    if any(re.match(r"-[a-zE0-9]{0,4}i|--in-?place", flag) for flag in call.flags) or "inplace" in call.texts:
+        scripts = call.values("-e -f --expression --file")
+        paths = [word for word in call.operands() if word.text not in ("", "inplace") and word not in scripts]
+        yield from writing(call, with_input(call, paths if scripts else paths[1:]), "edits")
+
+
+def _dd(call: Call) -> Findings:
+    return writing(
+        call, [with_text(word, word.text[3:]) for word in call.words if word.text.startswith("of=")]
+    )
+
+
+def _tar(call: Call) -> Findings:
+    old_style = call.texts[0] if call.texts and call.texts[0].isalpha() else ""
+    if "x" in old_style or call.has("-x --extract"):
+        yield from writing(call, call.values("-C --directory") or [HERE], "unpacks into")
+    elif "c" in old_style or call.has("-c -r -u --create"):
+        yield from writing(call, call.words[1:2] if "f" in old_style else call.values("-f --file"))
+
+
+def _zip(call: Call) -> Findings:
+    return writing(call, call.operands()[:1])
+
+
+def _compress(call: Call) -> Findings:
+    if not call.has("-c -l -t --stdout --list --test"):
+        yield from writing(call, with_input(call, call.operands()), "replaces")
+
+
+def _permissions(call: Call) -> Findings:
+    paths = call.operands()
+    mode_is_flag = any(re.fullmatch(r"-[rwxia]+", flag) for flag in call.flags) and call.program in (
+        "chmod",
+        "chattr",
+    )
+    targets = with_input(call, paths if mode_is_flag or call.values("--reference") else paths[1:])
+    yield from writing(call, targets, "changes the permissions of")
+
+
+def _windows_permissions(call: Call) -> Findings:
+    changes = call.has("/grant /deny /remove /reset /setowner /inheritance /g /p /e /f") or any(
+        re.fullmatch(r"[+-][a-z]", text, re.I) for text in call.texts
+    )
+    if changes:
+        paths = [word for word in call.windows_operands() if not word.text.startswith(("+", "-"))]
+        yield from writing(call, paths[:1], "changes the permissions of")
+
+
+def _rename(call: Call) -> Findings:
+    return moving_away(call, call.windows_operands()[:1] if call.part.shell == "cmd" else call.operands()[1:])
+
+
+def _argument(index: int) -> Inspector:
+    return lambda call: writing(call, call.words[index : index + 1])
+
+
+def _new_item_name(call: Call) -> Findings:
+    names = [word for word in call.parameter("name") if ".." in word.text or is_in_git_folder(word.text)]
+    return writing(call, names if call.parameter("path", slice(1)) else call.parameter("name"))
+
+
+INSPECTORS = [
+    *(
+        entry
+        for names, valued in _WRITES_OPERANDS.items()
+        for entry in for_programs(names, _operands(valued))
+    ),
+    *(entry for names, flags in _OUTPUT_FLAGS.items() for entry in for_programs(names, _flag_values(flags))),
+    *(entry for names, where in _CMDLET_TARGETS.items() for entry in for_programs(names, _cmdlet(*where))),
+    *for_programs("cp install rsync scp ditto copy xcopy robocopy copy-item [io.file]::copy", _copy),
+    *for_programs("mv move move-item [io.file]::move [io.directory]::move", _move),
+    *for_programs("ln mklink", _link),
+    *for_programs("sed gsed perl ruby yq awk gawk", _in_place),
+    *for_programs("gzip gunzip bzip2 bunzip2 xz unxz", _compress),
+    *for_programs("chmod chown chgrp chattr chflags setfacl", _permissions),
+    *for_programs("icacls cacls takeown attrib", _windows_permissions),
+    *for_programs("ren rename", _rename),
+    *for_programs("dd dcfldd", _dd),
+    *((f"[io.file]::{method}", _argument(0)) for method in _DOTNET_WRITES.split()),
+    ("[io.directory]::createdirectory", _argument(0)),
+    (".downloadfile", _argument(1)),
+    ("md", _operands("")),
+    ("new-item", _new_item_name),
+    ("tar", _tar),
+    ("zip", _zip),
+]
