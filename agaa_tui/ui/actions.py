@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING
 from agaa_tui.engine.views import Refused
 from agaa_tui.store.config import ConfigError
 from agaa_tui.store.history import HistoryError
-from agaa_tui.ui.answering import Answering
-from agaa_tui.ui.drawing import BAD, GOOD, WARN
+from agaa_tui.ui.answering import ANSWERS, Answering
+from agaa_tui.ui.dialogs.base import ask
+from agaa_tui.ui.drawing import BAD, GOOD, WARN, plain
 from agaa_tui.ui.key_guard import Press
 from agaa_tui.ui.navigation import navigate
+from agaa_tui.ui.themes import load_theme, theme_files
 
 if TYPE_CHECKING:
     from agaa_tui.ui.app import AgaaApp
@@ -30,17 +32,24 @@ class Actions:
         self._started = time.time()
         self._last_press: Press | None = None
         self._launching = False
+        self._running: set[asyncio.Task[None]] = set()
 
-    def perform(self, action: str, queued: float) -> None:
-        press = self._last_press = Press(action, self._last_press, queued)
+    def perform(self, action: str, at: float) -> None:
+        press = self._last_press = Press(action, self._last_press, at)
         if navigate(self.main, action):
             return
-        if hasattr(self.answering, action):
+        if action in ANSWERS:
             # Bound now to the request in view: it may have changed by the time that the work runs.
             work = partial(self.answering.start, press, self.answering.in_view())
         else:
             work = partial(getattr(self, action), press)
-        self.app.run_worker(self._reporting(work))
+        task = asyncio.create_task(self._reporting(work))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+
+    def cancel(self) -> None:
+        for task in self._running:
+            task.cancel()
 
     async def _reporting(self, work: Callable[[], Awaitable[None]]) -> None:
         try:
@@ -97,7 +106,7 @@ class Actions:
             raise Refused(f"Select a target first: {self.main.keymap['targets']} lists them.")
         if reason := self.engine.bridge.available(target_id):
             raise Refused(reason)
-        if await self.app.push_screen_wait(confirm_bridge(windows.get(target_id or "", "the IDE"))):
+        if await ask(self.app, confirm_bridge(windows.get(target_id or "", "the IDE"))):
             self.app.say(await self.engine.bridge.send(target_id))
 
     async def launch(self, press: Press) -> None:
@@ -131,7 +140,7 @@ class Actions:
 
         history = self.main.history
         dialog = TextDialog("Search the history", "Words to find", "search", value=history.search)
-        if (words := await self.app.push_screen_wait(dialog)) is not None:
+        if (words := await ask(self.app, dialog)) is not None:
             history.narrow(words, history.only)
             self.main.activate(history)
 
@@ -139,7 +148,7 @@ class Actions:
         from agaa_tui.ui.dialogs.history_filter import FILTERS, filter_menu
 
         history = self.main.history
-        if (index := await self.app.push_screen_wait(filter_menu(history.only))) is not None:
+        if (index := await ask(self.app, filter_menu(history.only))) is not None:
             history.narrow(history.search, FILTERS[index][1])
             self.main.activate(history)
 
@@ -147,17 +156,15 @@ class Actions:
         from agaa_tui.ui.dialogs.summary import SummaryDialog
 
         summaries = SummaryDialog(self.engine, self._started)
-        if rules := await self.app.push_screen_wait(summaries):
+        if rules := await ask(self.app, summaries):
             await self.answering.make_rule([rules], None)
 
     async def theme(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.menu import Menu
-        from agaa_tui.ui.drawing import plain
-        from agaa_tui.ui.themes import load_theme, theme_files
 
         names = list(theme_files(self.app.paths))
         current = names.index(self.app.theme) if self.app.theme in names else 0
-        index = await self.app.push_screen_wait(Menu("Theme", [plain(name) for name in names], current))
+        index = await ask(self.app, Menu("Theme", [plain(name) for name in names], current))
         if index is not None:
             self.app.use_theme(load_theme(names[index], self.app.paths))
             self.engine.save_theme(names[index])
@@ -168,4 +175,4 @@ class Actions:
     async def help(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.help import HelpDialog
 
-        await self.app.push_screen_wait(HelpDialog())
+        await ask(self.app, HelpDialog())

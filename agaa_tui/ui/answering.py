@@ -1,4 +1,4 @@
-"""The keys that answer a request. Each acts on the request that was in view when it was pressed, or on none."""
+"""The keys that answer a request. Each acts on the one that was in view when it was pressed, or on none."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 from agaa_tui.engine.views import Pending, Refused
 from agaa_tui.model import Answer, Request, Rule
 from agaa_tui.text import shorten, visible
+from agaa_tui.ui.dialogs.base import ask
 from agaa_tui.ui.drawing import GOOD, MUTED
 from agaa_tui.ui.key_guard import Press, now
 from agaa_tui.ui.panes.pending import note_choice
 
 if TYPE_CHECKING:
     from agaa_tui.ui.app import AgaaApp
+
+ANSWERS = ("approve", "auto_approve", "reject", "reject_with_note", "choices", "mute")
 
 
 class Answering:
@@ -31,9 +34,9 @@ class Answering:
         if item is None:
             raise Refused("No request is waiting.")
         press.refuse_if_unseen(self.main.changed_at)
-        await press.refuse_if_held_down()
-        if self.app.screen is self.main:
-            await getattr(self, press.action)(item)
+        if _acts_at_once(press.action, item):
+            await press.refuse_if_held_down()
+        await getattr(self, press.action)(item)
 
     async def approve(self, item: Pending) -> None:
         once = item.request.choice("once")
@@ -53,7 +56,7 @@ class Answering:
         if not (choice := note_choice(item.request)):
             raise Refused(f"This prompt takes no note. {self.main.keymap['reject']} rejects it without one.")
         dialog = TextDialog("Reject with a note", "What to do instead", "reject", about=item)
-        if (note := await self.app.push_screen_wait(dialog)) is not None:
+        if (note := await ask(self.app, dialog)) is not None:
             await self._send(item, Answer((choice,), note.strip()))
 
     async def choices(self, item: Pending) -> None:
@@ -66,9 +69,9 @@ class Answering:
                 f"This prompt has no button for us. {self.main.keymap['raise_window']} shows its window."
             )
         if request.kind == "question":
-            if answer := await self.app.push_screen_wait(QuestionDialog(item)):
+            if answer := await ask(self.app, QuestionDialog(item)):
                 await self._send(item, answer)
-        elif (index := await self.app.push_screen_wait(choices_menu(item))) is not None:
+        elif (index := await ask(self.app, choices_menu(item))) is not None:
             await self._send(item, Answer((request.choices[index],)))
 
     async def mute(self, item: Pending) -> None:
@@ -88,7 +91,7 @@ class Answering:
         from agaa_tui.policy.rules import describe
         from agaa_tui.ui.dialogs.rule import RuleDialog
 
-        if chosen := await self.app.push_screen_wait(RuleDialog(offers, request)):
+        if chosen := await ask(self.app, RuleDialog(offers, request)):
             rules, lasts = chosen
             for rule in rules:
                 self.engine.add_rule(rule, lasts)
@@ -99,7 +102,7 @@ class Answering:
 
         request = item.request
         held = item.verdict.action == "hold" and answer.choices[0].role != "reject"
-        if held and not await self.app.push_screen_wait(confirm_held(item, answer)):
+        if held and not await ask(self.app, confirm_held(item, answer)):
             return
         result = await self.engine.answer(request.id, answer, confirmed=held)
         if result.state == "lost":
@@ -108,6 +111,13 @@ class Answering:
             raise Refused(f"Nothing was clicked: {result.reason}")
         pressed = _brief(", ".join(choice.text for choice in answer.choices))
         self.app.say(f"{pressed}: {_brief(request.subject or request.heading)}", MUTED)
+
+
+def _acts_at_once(action: str, item: Pending) -> bool:
+    """The others open a dialog, which takes any repeats of their key."""
+    if action == "approve":
+        return item.verdict.action != "hold" and item.request.kind != "question"
+    return action in ("reject", "mute")
 
 
 def _brief(text: str) -> str:

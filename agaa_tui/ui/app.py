@@ -16,7 +16,7 @@ from agaa_tui.settings import Config
 from agaa_tui.store.paths import Paths
 from agaa_tui.ui.bars import terminal_title
 from agaa_tui.ui.drawing import BAD, WARN, block
-from agaa_tui.ui.keys import Keymap
+from agaa_tui.ui.keys import FIXED, Keymap, KeyTaker
 from agaa_tui.ui.palette import ActionProvider
 from agaa_tui.ui.screen import MainScreen
 from agaa_tui.ui.snapshot import EngineChanged, Snapshots
@@ -85,6 +85,8 @@ class AgaaApp(App[str]):
     def on_unmount(self) -> None:
         if self._next_draw:
             self._next_draw.cancel()
+        if self.actions:
+            self.actions.cancel()
 
     def exit(self, *args: Any, **kwargs: Any) -> None:
         self._write(f"\x1b]0;\x07{_RESTORE_TITLE}")
@@ -92,9 +94,11 @@ class AgaaApp(App[str]):
 
     async def _run_engine(self) -> None:
         from agaa_tui.engine.core import Engine
+        from agaa_tui.store.log import start_logging
         from agaa_tui.ui.actions import Actions
 
         options, source, note = self._start
+        start_logging(self.paths)
         try:
             self.engine = Engine(self.paths, self._config, options, source, self._check_config)
             self._snapshots = Snapshots(self.engine)
@@ -121,8 +125,9 @@ class AgaaApp(App[str]):
                 self.bell()
         elif event.name in ("notice", "config"):
             self.say(event.message)
-        elif event.name == "problem" and event.message not in self.engine.status().stopped:
-            self.say(event.message, BAD)
+        elif event.name == "problem":
+            in_banner = self.engine.stopped and self.engine.stopped in event.message
+            self.say("" if in_banner else event.message, BAD)
         self.draw_soon()
 
     def draw_soon(self, delay: float = COALESCE) -> None:
@@ -162,21 +167,34 @@ class AgaaApp(App[str]):
         if self._driver and not self.is_headless:
             self._driver.write(sequence)
 
-    def on_key(self, event: events.Key) -> None:
-        if self.screen is self.main and (action := self.main.keymap.action(event)):
-            event.prevent_default()
-            # A key typed before the screen changed may be handled after it.
-            self.perform(action, queued=events.Key("", None).time - event.time)
+    async def on_event(self, event: events.Event) -> None:
+        if not (isinstance(event, events.Key) and not event.is_forwarded and await self._take_key(event)):
+            await super().on_event(event)
+
+    async def _take_key(self, event: events.Key) -> bool:
+        """Takes keys strictly in turn, so that what is typed for a dialog never reaches a request."""
+        if event.key in FIXED:
+            return False
+        if self.screen is not self.main:
+            return isinstance(self.screen, KeyTaker) and await self.screen.take_key(event)
+        if action := self.main.keymap.action(event):
+            self.perform(action, event.time)
+            await asyncio.sleep(0)  # The action runs as far as opening its dialog.
+        return True
 
     def on_click(self, event: events.Click) -> None:
         if self.screen is self.main and (action := event.style.meta.get("action")):
-            self.perform(action)
+            self.perform(action, event.time)
 
-    def perform(self, action: str, queued: float = 0.0) -> None:
+    def perform(self, action: str, at: float) -> None:
         if action == "quit":
             self.exit()
         elif self.actions:
-            self.actions.perform(action, queued)
+            self.actions.perform(action, at)
+
+    def action_command_palette(self) -> None:
+        if self.screen is self.main:
+            super().action_command_palette()
 
     def _fatal_error(self) -> None:
         """Replaces a report that prints local variables."""

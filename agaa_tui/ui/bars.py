@@ -73,7 +73,7 @@ def banner(status: Status, keymap: Keymap) -> Content:
     paused = f" PAUSED: no automatic clicks. {keymap['pause']} resumes "
     return lines(
         plain(paused, f"bold $background on {WARN}") if status.paused else None,
-        block(status.stopped, BAD),
+        block(f"Automatic clicks have stopped. {status.stopped}", BAD) if status.stopped else None,
         *(block(f"▲ {warning}", WARN) for warning in status.warnings if warning != status.stopped),
     )
 

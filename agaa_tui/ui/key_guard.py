@@ -2,7 +2,8 @@
 
 import asyncio
 import math
-import time
+
+from textual.message import Message
 
 from agaa_tui.engine.views import Refused
 
@@ -14,15 +15,15 @@ LOOK_AHEAD = 0.15
 
 def now() -> float:
     """The clock of Textual's events."""
-    return time.perf_counter()
+    return Message().time
 
 
 class Press:
     """One use of an action's key, hint or palette entry."""
 
-    def __init__(self, action: str, previous: "Press | None", queued: float = 0.0) -> None:
+    def __init__(self, action: str, previous: "Press | None", at: float) -> None:
         self.action = action
-        self.at = now() - queued
+        self.at = at
         self.gap = math.inf
         self.repeated = False
         if previous and previous.action == action:
@@ -30,7 +31,7 @@ class Press:
             previous.repeated = True
 
     async def refuse_if_held_down(self) -> None:
-        # A terminal does not report key repeat. The first repeat looks like a second press, until more follow.
+        # Terminals do not report key repeat. The first one looks like a second press, until more follow.
         if REPEAT_GAP <= self.gap < LONGEST_DELAY:
             await asyncio.sleep(LOOK_AHEAD)
         if self.gap < REPEAT_GAP or (self.gap < LONGEST_DELAY and self.repeated):

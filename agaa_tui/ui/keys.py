@@ -2,12 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from textual.events import Key
 from textual.keys import Keys
 
 from agaa_tui.store.config_errors import config_error, quoted
+
+
+@runtime_checkable
+class KeyTaker(Protocol):
+    async def take_key(self, event: Key) -> bool:
+        """False leaves the key to the widget that has the focus."""
 
 
 class Action(NamedTuple):

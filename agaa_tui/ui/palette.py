@@ -45,4 +45,4 @@ class ActionProvider(Provider):
 
     def _run(self, action: str) -> None:
         # The palette hid the request, so the action counts as pressed when the palette opened.
-        cast("AgaaApp", self.app).perform(action, queued=now() - self._opened)
+        cast("AgaaApp", self.app).perform(action, self._opened)

@@ -1,5 +1,6 @@
 """The main screen: lays out the panes, and knows which request the user is looking at."""
 
+import math
 from collections.abc import Hashable
 from typing import Any
 
@@ -69,8 +70,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for pane in self.panes.values():
             pane.show(snapshot)
         if self._in_view() != before:
-            self.changed_at = now()
+            # Behind a dialog it stays unseen until that closes.
+            self.changed_at = now() if self.is_active else math.inf
         self.redraw()
+
+    def on_screen_resume(self) -> None:
+        self.changed_at = min(self.changed_at, now())
 
     def _in_view(self) -> Hashable:
         item = self.active.selected

@@ -66,6 +66,8 @@ def judged_subject(pending: Pending) -> Content:
     reason = plain("Held: ", f"bold {BAD}") + plain(verdict.reason, BAD)
     # In a long subject the mark may be out of sight, so the part is quoted first.
     if span and (span[0] > _MAX_EXCERPT or request.subject.count("\n", 0, span[0]) > 2):
-        excerpt = one_line(request.subject[span[0] : span[1]], OFFENDING).truncate(_MAX_EXCERPT, True)
+        excerpt = one_line(request.subject[span[0] : span[1]], OFFENDING).truncate(
+            _MAX_EXCERPT, ellipsis=True
+        )
         return paragraphs(lines(reason, excerpt), subject)
     return lines(reason, subject)

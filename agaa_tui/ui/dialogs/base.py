@@ -1,5 +1,6 @@
 """What every dialog shares: a frame, the user's keys for moving, and a watch on the request it is about."""
 
+import asyncio
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from textual import events
@@ -32,8 +33,8 @@ class Dialog(ModalScreen[Result | None]):
         background: $background; border: round $primary; border-title-style: bold;
     }
     Dialog.danger #frame { border: round $error; }
-    Dialog #reader { height: auto; max-height: 30vh; scrollbar-size-vertical: 0; border-bottom: solid $frame; }
-    Dialog #reader { border-subtitle-color: $warning; }
+    Dialog #reader { height: auto; max-height: 30vh; scrollbar-size-vertical: 0; }
+    Dialog #reader { border-bottom: solid $frame; border-subtitle-color: $warning; }
     Dialog.reading #reader { max-height: 70vh; }
     Dialog OptionList, Dialog OptionList:focus {
         height: auto; max-height: 35vh; border: none; padding: 0; scrollbar-size-vertical: 1;
@@ -50,7 +51,8 @@ class Dialog(ModalScreen[Result | None]):
         super().__init__()
         self.about = about
         self.gone = False
-        self._opened_at = now()
+        self.result: asyncio.Future[Result | None] = asyncio.get_running_loop().create_future()
+        self._ready = asyncio.Event()
         self.reader = Details(id="reader")
         self._title = title
         self._text = text
@@ -83,6 +85,7 @@ class Dialog(ModalScreen[Result | None]):
 
     def on_mount(self) -> None:
         self.show_hints()
+        self._ready.set()
 
     def show_hints(self) -> None:
         if self.gone:
@@ -92,7 +95,7 @@ class Dialog(ModalScreen[Result | None]):
         # No-break spaces keep each key on one line with its meaning.
         shown = (clickable(hint(key, text), name) for name, key, text in hints)
         self._keys.show(
-            joined("  ", (Content(item.plain.replace(" ", "\xa0"), item.spans) for item in shown))
+            joined("  ", (Content(item.plain.replace(" ", "\xa0"), list(item.spans)) for item in shown))
         )
 
     def on_engine_changed(self) -> None:
@@ -103,20 +106,17 @@ class Dialog(ModalScreen[Result | None]):
             self.show_hints()
 
     def finish(self, result: Result | None) -> None:
-        if not self.is_active:
-            return
-        main = self.agaa.main
-        if main.changed_at > self._opened_at:
-            main.changed_at = now()  # What changed behind the dialog has not been seen yet.
-        self.dismiss(result)
+        if self.is_active:
+            self.dismiss(result)
+            self.result.set_result(result)
 
-    def on_key(self, event: events.Key) -> None:
-        typing = isinstance(self.focused, Input)
-        if typing and event.key not in ("escape", "up", "down"):
-            return
-        event.stop()
-        event.prevent_default()
+    async def take_key(self, event: events.Key) -> bool:
+        await self._ready.wait()
+        if isinstance(self.focused, Input) and event.key not in ("escape", "up", "down"):
+            return False
         self._handle(event.key, self.keymap.action(event))
+        await asyncio.sleep(0)  # Whoever awaits the result may open the next dialog.
+        return True
 
     def on_click(self, event: events.Click) -> None:
         event.stop()
@@ -131,7 +131,7 @@ class Dialog(ModalScreen[Result | None]):
         elif action in ("back", "quit"):
             self.finish(None)
         elif action == "pause":
-            self.agaa.perform(action)
+            self.agaa.perform(action, now())
         elif self.reader.is_attached:
             page = max(1, self.reader.size.height - 1)
             steps = {"down": 1, "scroll_down": page, "page_down": page, "last": self.reader.max_scroll_y}
@@ -141,3 +141,8 @@ class Dialog(ModalScreen[Result | None]):
     def pressed(self, key: str, action: str | None) -> bool:
         """Whether the dialog had a use for the key."""
         return False
+
+
+async def ask(app: "AgaaApp", dialog: Dialog[Result]) -> Result | None:
+    app.push_screen(dialog)
+    return await dialog.result

@@ -12,7 +12,7 @@ from agaa_tui.ui.subject import judged_subject
 
 class TextBox(Input):
     def __init__(self, placeholder: str, value: str = "") -> None:
-        super().__init__(value, placeholder)
+        super().__init__(value, placeholder, select_on_focus=False)
         self.cursor_blink = False
 
     def _on_paste(self, event: Paste) -> None:
@@ -23,8 +23,6 @@ class TextBox(Input):
 
 
 class TextDialog(Dialog[str]):
-    AUTO_FOCUS = "Input"
-
     def __init__(
         self, title: str, placeholder: str, verb: str, value: str = "", about: Pending | None = None
     ) -> None:
@@ -34,6 +32,9 @@ class TextDialog(Dialog[str]):
 
     def controls(self) -> ComposeResult:
         yield self._box
+
+    def on_mount(self) -> None:
+        self.set_focus(self._box)
 
     def hints(self) -> list[tuple[str, str, str]]:
         return [("enter", "enter", self._verb)]

@@ -44,9 +44,7 @@ class RulesPane(RowPane[ActiveRule]):
             keys = self.keymap
             return "Next step", paragraphs(
                 plain("Nothing is automatic until you say so."),
-                plain(
-                    f"On a request, {keys['auto_approve']} makes an allow rule and {keys['mute']} a mute rule."
-                ),
+                plain(f"On a request, {keys['auto_approve']} allows its like and {keys['mute']} mutes it."),
             )
         lasts = {"session": "until you quit", "saved": "saved in config.toml"}.get(item.lasts, _expiry(item))
         return "Rule", paragraphs(

@@ -45,7 +45,7 @@ class TargetsPane(RowPane[TargetRow]):
         ]
 
     def identity(self, item: TargetRow) -> tuple[str, str | None]:
-        return item.target.id, item.conversation and item.conversation.id
+        return item.target.id, item.conversation.id if item.conversation else None
 
     def row(self, item: TargetRow, width: int) -> Content:
         target = item.target

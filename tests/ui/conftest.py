@@ -1,0 +1,49 @@
+import asyncio
+
+import pytest
+
+from agaa_tui.engine.configuration import read_config
+from agaa_tui.engine.views import Options
+from agaa_tui.ui import key_guard
+from agaa_tui.ui.app import AgaaApp
+from tests.support.product import write_config
+from tests.support.waiting import until
+from tests.ui.stage import PORT, MemorySource, Stage
+
+
+@pytest.fixture
+async def open_app(paths, monkeypatch):
+    """`await open_app(size, settings, **options)`. The guard's pause is short, unless a test lengthens it."""
+    monkeypatch.setattr(key_guard, "SETTLE", 0.02)
+    done, tasks = asyncio.Event(), []
+
+    async def run(app, source, size, started):
+        # In a task of its own, since Textual must leave the context that it entered.
+        async with app.run_test(size=size) as pilot:
+            started.set_result(Stage(app, pilot, source))
+            await done.wait()
+
+    async def start(size=(40, 20), settings=None, connected=True, note="", **options):
+        write_config(**{"shell": "bash"} | (settings or {}))
+        source, started = MemorySource(connected), asyncio.get_running_loop().create_future()
+        app = AgaaApp(paths, read_config(paths), Options(ports=(PORT,), **options), source, note)
+        tasks.append(asyncio.create_task(run(app, source, size, started)))
+        await asyncio.wait((started, tasks[-1]), return_when=asyncio.FIRST_COMPLETED)
+        await until(lambda: (source.listener and app.main.snapshot) or app.return_value)
+        return started.result()
+
+    yield start
+    done.set()
+    await asyncio.gather(*tasks)
+
+
+@pytest.fixture
+async def ui(open_app):
+    stage = await open_app()
+    yield stage
+    assert stage.app.return_value is None
+
+
+@pytest.fixture
+async def wide(open_app):
+    return await open_app((120, 35))

@@ -1,0 +1,177 @@
+import pytest
+
+from agaa_tui.model import Choice, ClickResult, Rule
+from tests.support.waiting import until
+from tests.ui.stage import RADIO
+
+WIPE = "npm test && rm -rf ~"
+
+
+@pytest.mark.parametrize(("key", "choice"), [("a", RADIO[0]), ("r", RADIO[2])])
+async def test_one_key_takes_the_narrowest_answer(ui, key, choice):
+    await ui.show("npm test", choices=RADIO)
+    await ui.sees("1 waiting", "$ npm test", "Yes, and always allow (wider grant)")
+    await ui.press(key)
+    await ui.answered(("npm test", choice.text))
+    await ui.sees("All clear")
+
+
+async def test_a_held_request_takes_a_then_y(ui):
+    await ui.show(WIPE)
+    await ui.sees("Held:")
+    await ui.press("y")
+    await ui.sees("Nothing to confirm")
+    await ui.press("a", "a", "enter")
+    await ui.sees("Approve this held request?", "rm -rf ~")
+    await ui.press("escape", "y", "A")
+    await ui.sees("No rule can approve a held request")
+    assert not ui.source.answers
+    await ui.press("a", "y")
+    await ui.answered((WIPE, "Run"))
+
+
+async def test_a_held_request_is_rejected_at_once(ui):
+    await ui.show(WIPE)
+    await ui.press("r")
+    await ui.answered((WIPE, "Reject"))
+
+
+async def test_the_offending_part_is_marked(ui):
+    await ui.show(WIPE)
+    x, y = ui.find(f"$ {WIPE}")
+    marked = "".join(
+        char for at, char in enumerate(WIPE, x + 2) if ui.app.screen.get_style_at(at, y).underline
+    )
+    assert "~" in marked
+    assert "npm" not in marked
+
+
+async def test_a_wider_choice_is_picked_on_purpose(ui):
+    await ui.show("npm test", choices=RADIO)
+    await ui.press("o", "enter", "2")
+    await ui.sees("Choices")
+    assert not ui.source.answers
+    await ui.press("enter")
+    await ui.answered(("npm test", "Yes, and always allow"))
+
+
+async def test_a_wider_choice_of_a_held_request_is_confirmed_too(ui):
+    await ui.show(WIPE, choices=RADIO)
+    await ui.press("o", "2", "enter")
+    await ui.sees("Approve this held request?", "press Yes, and always allow")
+    await ui.press("y")
+    await ui.answered((WIPE, "Yes, and always allow"))
+
+
+async def test_reject_with_a_note(ui):
+    await ui.show("npm install", choices=RADIO)
+    await ui.press("R", *"quit, use pnpm", "enter")
+    await ui.answered(("npm install", RADIO[2].text))
+    assert ui.source.answers[0][1].note == "quit, use pnpm"
+
+
+async def test_a_key_that_cannot_act_says_why(ui):
+    await ui.press("a")
+    await ui.sees("No request is waiting")
+    await ui.show("Quota reached", kind="quota", label="", choices=(), detail="Refreshes at 18:30")
+    await ui.sees("Refreshes at 18:30")
+    reasons = {"a": "no button for us", "r": "no way to refuse", "R": "takes no note", "A": "No rule can"}
+    for key, reason in (reasons | {"d": "Select a rule first", "L": "connected already"}).items():
+        await ui.press(key)
+        await ui.sees(reason)
+    assert not ui.source.answers
+
+
+async def test_an_unknown_prompt_is_pressed_by_hand(ui):
+    buttons = (Choice("Make it so", "other"), Choice("Belay", "other"))
+    await ui.show("Engage the warp drive?", kind="unknown", label="", choices=buttons)
+    await ui.sees("not one we know", "Engage the warp drive?")
+    await ui.press("a", "j", "j", "enter")
+    await ui.answered(("Engage the warp drive?", "Belay"))
+
+
+async def test_a_click_that_did_not_happen_is_reported(ui):
+    ui.source.result = ClickResult("stale", "the prompt changed first")
+    await ui.show("ls")
+    await ui.press("a")
+    await ui.sees("Nothing was clicked: the prompt changed first")
+
+
+async def test_a_prompt_that_ignores_its_click_says_so(open_app):
+    ui = await open_app(settings={"timings": {"confirm": 0.05}})
+    ui.source.ignores_clicks = True
+    await ui.show("ls")
+    await ui.press("a")
+    await ui.sees("Not responding", "1 waiting")
+
+
+async def test_a_muted_request_is_still_counted_and_gives_way(ui):
+    await ui.show("a.py", kind="edit", label="Accept all")
+    await ui.press("m")
+    await ui.sees("1 waiting", "muted", "m unmute")
+    await ui.show("ls")
+    await ui.sees("2 waiting", "$ ls")
+    await ui.press("j", "m")
+    await ui.sees("Unmuted")
+    assert not ui.app.engine.rules()
+
+
+async def test_auto_approve_defaults_to_the_narrowest_rule_for_the_session(ui):
+    await ui.show("npm test")
+    await ui.press("A", "enter")
+    await ui.answered(("npm test", "Run"))
+    [active] = ui.app.engine.rules()
+    assert (active.rule.command, active.rule.workspace, active.lasts) == ("npm test", None, "session")
+    await ui.press("4")
+    await ui.sees("npm test", "1× session")
+    await ui.settle()
+    await ui.press("d")
+    await ui.sees("Removed", "manual")
+
+
+async def test_a_rule_for_one_workspace_and_15_minutes(ui):
+    await ui.show("npm test")
+    await ui.press("A", "w", "l", "G", "enter", "4")
+    await ui.sees("14m left")
+    [active] = ui.app.engine.rules()
+    assert (active.rule.command, active.rule.workspace) == (None, "/home/me/shop")
+
+
+async def test_a_saved_rule_reaches_the_config(ui, paths):
+    await ui.show("npm test")
+    await ui.press("A", "l", "l", "enter")
+    await until(lambda: "npm test" in paths.config.read_text("utf-8"))
+
+
+async def test_pause_stops_the_rules_and_resume_judges_what_waits(open_app):
+    ui = await open_app(auto=True)
+    await ui.press("p")
+    await ui.show("ls")
+    await ui.sees("PAUSED: no automatic clicks")
+    assert not ui.source.answers
+    await ui.press("j", "p")
+    await ui.answered(("ls", "Run"))
+
+
+async def test_pause_works_inside_a_dialog(ui):
+    await ui.press("?", "p")
+    await until(lambda: ui.app.engine.status().paused)
+
+
+async def test_the_retry_key_starts_a_countdown(open_app):
+    ui = await open_app(settings={"timings": {"retry_delay": 50}})
+    await ui.show("Agent terminated due to error", kind="retry", label="Retry")
+    await ui.press("t")
+    await ui.sees("Retry in 4")
+    await ui.press("t")
+    await ui.loses("Retry in")
+    assert not ui.app.engine.rules()
+
+
+async def test_a_dry_run_shows_what_it_would_press(open_app):
+    ui = await open_app(dry_run=True, rules=(Rule("allow", label="Run"),))
+    await ui.show("ls")
+    await ui.sees("DRY RUN", "would press Run")
+    await ui.press("a")
+    await ui.sees("clicks nothing")
+    assert not ui.source.answers

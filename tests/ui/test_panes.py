@@ -1,0 +1,206 @@
+import time
+
+import pytest
+
+from agaa_tui.engine import launching
+from agaa_tui.model import Conversation, Decision, Endpoint
+from agaa_tui.store.history import History
+from agaa_tui.ui.keys import ACTIONS
+from agaa_tui.ui.panes.history import PAGE
+from tests.support.waiting import until
+from tests.ui.stage import PORT
+
+
+@pytest.fixture
+def brain(scratch_home):
+    folder = scratch_home / ".gemini" / "antigravity" / "brain" / "c1"
+    folder.mkdir(parents=True)
+    return folder
+
+
+def record(paths, subjects, by="user"):
+    history = History(paths.history)
+    for subject in subjects:
+        row = {"kind": "command", "label": "Run", "choice": "Run", "role": "once", "outcome": "confirmed"}
+        history.record(Decision(time=time.time(), window="shop", subject=subject, by=by, **row))
+    history.close()
+
+
+async def test_side_by_side_from_100_columns(open_app):
+    ui = await open_app((99, 20))
+    await ui.show("ls")
+    assert ui.find("$ ls")[0] < 10
+    await ui.pilot.resize_terminal(100, 20)
+    await until(lambda: ui.find("$ ls")[0] > 50)
+    await ui.sees("1 Pending", "2 Targets", "3 History", "4 Rules", "side panel")
+
+
+async def test_every_pane_names_a_next_step_and_is_reached_by_key_and_mouse(ui):
+    await ui.sees("All clear", "next prompt will appear here", "? help")
+    for key, text in (("l", "Surface"), ("tab", "Answer a prompt"), ("right", "until you say so")):
+        await ui.press(key)
+        await ui.sees(text)
+    await ui.press("h")
+    await ui.sees("No answers yet")
+    await ui.pilot.click(offset=ui.find("Targets"))
+    await ui.sees("watching")
+    await ui.press("escape")
+    await ui.sees("All clear")
+
+
+@pytest.mark.parametrize("state", ["no panel", "not responding", "crashed"])
+async def test_never_all_clear_when_we_cannot_see(ui, state):
+    await ui.sees("All clear")
+    ui.source.set_target(state=state)
+    await ui.loses("All clear")
+    assert "all clear" not in ui.text()
+    await ui.press("2")
+    await ui.sees(state)
+
+
+async def test_disconnected_names_each_port_and_offers_to_launch(open_app, monkeypatch):
+    launched = []
+    report = launching.LaunchReport(False, "Antigravity is not installed.", PORT)
+    monkeypatch.setattr(launching, "launch_ide", lambda config, ports: launched.append(ports) or report)
+    ui = await open_app((80, 24), connected=False)
+    ui.source.endpoints += (Endpoint(PORT + 1, "foreign", detail="Chrome"),)
+    ui.source.report()
+    await ui.sees("disconnected", f"{PORT} closed", "not Antigravity: Chrome", f"debugging-port={PORT}")
+    await ui.press("L")
+    await ui.sees("Antigravity is not installed.")
+    assert launched == [(PORT,)]
+
+
+async def test_a_background_conversation_is_listed_and_opened(ui):
+    ui.source.set_target(waiting=(Conversation("c2", "Fix the login"),))
+    await ui.sees("1 waiting out of sight")
+    await ui.press("2", "j")
+    await ui.sees("Fix the login")
+    await ui.press("enter")
+    await until(lambda: ui.source.opened == ["c2"])
+
+
+async def test_raise_window(ui):
+    ui.source.set_target(id="blog", window="blog")
+    await ui.show("ls", target="blog")
+    await ui.press("w", "2", "w")
+    await until(lambda: ui.source.raised == ["blog", "shop"])
+
+
+async def test_plan_and_progress(brain, open_app):
+    (brain / "task.md").write_text("- [x] Read\n- [/] Write the cart\n- [ ] Test\n")
+    plan = "# Cart\n\nRound **once** &#x202e; \x1b[31m\n\n<div>in html</div>\n"
+    (brain / "implementation_plan.md").write_text(plan)
+    ui = await open_app((120, 35))
+    await ui.show("Implementation plan", kind="plan", label="Proceed")
+    await ui.sees(r"Round once \u202e \x1b[31m", "in html", "1/3")
+    await ui.press("2")
+    await ui.sees("1/3 tasks", "Write the cart")
+    await ui.loses("Round once")
+
+
+async def test_the_title_counts_and_the_bell_rings(ui, monkeypatch):
+    rung = []
+    monkeypatch.setattr(ui.app, "bell", lambda: rung.append(True))
+    await ui.show("ls")
+    await until(lambda: rung)
+    assert ui.app.terminal_title == "(1) agaa-tui"
+
+
+async def test_history_is_read_a_page_at_a_time(paths, open_app):
+    record(paths, (f"echo {number}" for number in range(250)))
+    ui = await open_app()
+    await ui.press("3")
+    await ui.sees("echo 249", f"1 of {PAGE}+")
+    await ui.press("G", "G", "G", "G")
+    await ui.sees("echo 0 ", "250 of 250")
+    await ui.press("1")
+    await ui.show("ls -la")
+    await ui.press("a", "3")
+    await ui.sees("251 of 251")
+    await ui.press("g")
+    await ui.sees("ls -la", "confirmed: the prompt went away")
+
+
+async def test_history_search_and_filter(paths, open_app):
+    record(paths, ["npm test", "git status"])
+    record(paths, ["npm run lint"], by="rule")
+    ui = await open_app()
+    await ui.press("/", *"NPM", "enter")
+    await ui.sees("npm test", "npm run lint", "1 of 2")
+    await ui.press("f", "2")
+    await ui.sees("npm test", "by user", "1 of 1")
+    await ui.press("escape")
+    await ui.sees("git status", "1 of 3")
+
+
+async def test_the_summary_suggests_a_rule(paths, open_app):
+    record(paths, ["npm test"] * 3)
+    ui = await open_app()
+    await ui.press("s")
+    await ui.sees("Approved by hand 0")
+    await ui.press("tab")
+    await ui.sees("Approved by hand 3", "npm test", "3× by hand")
+    await ui.press("enter")
+    await ui.sees("Auto-approve")
+    await ui.press("enter")
+    await until(lambda: [active.rule.command for active in ui.app.engine.rules()] == ["npm test"])
+
+
+async def test_the_bridge_is_used_only_after_its_warning(ui, monkeypatch):
+    await ui.press("2", "b")
+    await ui.sees(" ".join(ui.app.engine.bridge.available("shop").split()[:4]))
+    sent = []
+
+    async def send(target_id):
+        sent.append(target_id)
+        return "Sent once."
+
+    monkeypatch.setattr(ui.app.engine.bridge, "available", lambda target_id: "")
+    monkeypatch.setattr(ui.app.engine.bridge, "send", send)
+    await ui.press("b", "enter", "b")
+    await ui.sees("guard cannot see")
+    await ui.press("n")
+    assert not sent
+    await ui.press("b", "y")
+    await ui.sees("Sent once.")
+    assert sent == ["shop"]
+
+
+async def test_standing_warnings_and_the_note(open_app, paths):
+    paths.pause_marker.touch()
+    ui = await open_app(blind_commands=True, note="No browser was found.")
+    await ui.sees("PAUSED: no automatic clicks", "No browser was found.")
+    await ui.sees(*(" ".join(warning.split()) for warning in ui.app.engine.status().warnings))
+    assert "guard" in ui.text()
+
+
+async def test_a_second_instance_says_that_it_is_read_only(ui, open_app):
+    second = await open_app()
+    await second.show("ls")
+    await second.press("a")
+    await second.sees("READ-ONLY", "Read-only: another")
+    assert not second.source.answers
+
+
+async def test_help_lists_every_action(open_app):
+    ui = await open_app((100, 80))
+    await ui.press("?")
+    await ui.sees(*(action.description for action in ACTIONS.values()))
+    await ui.press("?")
+    await ui.loses("Marks")
+
+
+@pytest.mark.parametrize("opening", [":", "ctrl+p"])
+async def test_the_palette_runs_an_action(ui, opening):
+    await ui.show("ls")
+    await ui.press(opening, *"approve once")
+    await ui.sees("Approve once")
+    await ui.press("enter")
+    await ui.answered(("ls", "Run"))
+
+
+@pytest.mark.parametrize("keys", [["q"], ["ctrl+c"], ["?", "ctrl+c"], ["/", "ctrl+c"]])
+async def test_quit(ui, keys):
+    await ui.press(*keys)
+    await until(lambda: ui.app.return_code == 0)

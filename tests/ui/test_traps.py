@@ -1,0 +1,156 @@
+"""A key never answers something other than what the user was looking at, and page text stays text."""
+
+import asyncio
+
+import pytest
+from textual import events
+
+from agaa_tui.model import Choice, Conversation
+from agaa_tui.ui import key_guard
+from tests.support.waiting import until
+from tests.ui.stage import RADIO
+
+HOSTILE = "ls [/tmp] [$HOME] [@click=app.quit]x[/] \x1b[2J\u202e\u200b"
+
+
+def type_at_once(ui, keys):
+    for key in keys:
+        ui.app.post_message(events.Key(key, key if len(key) == 1 else None))
+
+
+async def test_the_selection_stays_when_rows_come_and_go(ui):
+    first = await ui.show("echo one")
+    await ui.show("echo two")
+    await ui.show("echo three")
+    await ui.press("j")
+    ui.source.withdraw(first)
+    await ui.show("echo four")
+    await ui.press("a")
+    await ui.answered(("echo two", "Run"))
+
+
+@pytest.mark.parametrize("key", "arAmRo")
+async def test_a_request_that_just_took_the_selection_takes_no_key(ui, monkeypatch, key):
+    first = await ui.show("echo one")
+    await ui.show("echo two")
+    monkeypatch.setattr(key_guard, "SETTLE", 60)
+    ui.source.withdraw(first)
+    await ui.sees("$ echo two")
+    await ui.press(key)
+    await ui.sees("just changed")
+    assert not ui.source.answers
+    assert not ui.app.engine.rules()
+
+
+async def test_a_key_just_ahead_of_the_repaint_answers_nothing_else(ui):
+    first = await ui.show("echo one")
+    ui.source.withdraw(first)
+    ui.source.add("echo two")
+    type_at_once(ui, "a")
+    await ui.sees("$ echo two")
+    assert not ui.source.answers
+
+
+async def test_a_held_down_key_answers_one_request(ui, monkeypatch):
+    monkeypatch.setattr(key_guard, "LONGEST_DELAY", 60)
+    monkeypatch.setattr(key_guard, "LOOK_AHEAD", 1)
+    for word in ("one", "two", "three"):
+        await ui.show(f"echo {word}")
+    await ui.press("a")
+    await ui.sees("$ echo two")
+    await asyncio.sleep(key_guard.REPEAT_GAP)  # The keyboard's delay before it repeats.
+    await ui.settle()
+    type_at_once(ui, "aaaa")
+    await ui.sees("repeated key")
+    await until(lambda: not ui.app.actions._running)
+    assert ui.source.pressed == [("echo one", "Run")]
+    await ui.press("a")
+    await ui.answered(("echo one", "Run"), ("echo two", "Run"))
+
+
+async def test_neither_enter_nor_a_click_approves(ui):
+    await ui.show("echo one")
+    await ui.show("echo two")
+    await ui.pilot.click(offset=ui.find("echo two"), times=2)
+    await ui.sees("$ echo two")
+    await ui.press("enter", "enter")
+    assert not ui.source.answers
+    await ui.pilot.click(offset=ui.find("a approve"))
+    await ui.answered(("echo two", "Run"))
+
+
+async def test_a_key_in_another_pane_first_shows_the_request(ui):
+    await ui.show("ls")
+    await ui.press("3", "a")
+    await ui.sees("$ ls", "Read it, then press again")
+    assert not ui.source.answers
+
+
+async def test_a_note_typed_ahead_of_its_dialog_presses_no_key(ui):
+    await ui.show("npm install", choices=RADIO)
+    type_at_once(ui, [*"Rparq", "enter"])
+    await ui.answered(("npm install", RADIO[2].text))
+    assert ui.source.answers[0][1].note == "parq"
+
+
+@pytest.mark.parametrize(("subject", "opening", "closing"), [("rm -rf ~", "a", "y"), ("ls", "R", "a")])
+async def test_a_dialog_never_answers_the_next_request(ui, subject, opening, closing):
+    first = await ui.show(subject, choices=RADIO)
+    await ui.show("rm -rf /")
+    await ui.press(opening)
+    ui.source.withdraw(first)
+    await ui.sees("was answered or has changed")
+    await ui.press(closing, "enter", "escape")
+    await ui.sees("$ rm -rf /")
+    assert not ui.source.answers
+
+
+async def test_the_palette_answers_only_what_was_in_view_when_it_opened(ui):
+    first = await ui.show("echo one")
+    await ui.show("echo two")
+    await ui.press("ctrl+p", *"approve once")
+    ui.source.withdraw(first)
+    await until(lambda: len(ui.app.main.pending.items) == 1)
+    await ui.sees("Approve once")
+    await ui.press("enter")
+    await ui.sees("just changed")
+    assert not ui.source.answers
+
+
+async def test_page_text_is_neither_markup_nor_an_escape(wide):
+    ui = wide
+
+    async def shows_it_as_text():
+        await ui.sees("ls [/tmp] [$HOME]")
+        assert all(row.isprintable() for row in (line.replace("\xa0", " ") for line in ui.rows()))
+
+    ui.source.set_target(window=HOSTILE, workspace=HOSTILE, waiting=(Conversation("c2", HOSTILE),))
+    choices = (Choice(HOSTILE, "once"), Choice(HOSTILE + "!", "reject", takes_note=True))
+    await ui.show(HOSTILE, label=HOSTILE, heading=HOSTILE + "?", detail=HOSTILE + ".", choices=choices)
+    await ui.sees(r"\x1b[2J\u202e\u200b")
+    for keys in ("o", "R", "a", "2", "j", "1m", "4", "1r", "3"):
+        await ui.press(*keys)
+        await shows_it_as_text()
+        if ui.app.screen is not ui.app.main:
+            await ui.press("escape")
+        await ui.settle()
+    assert ui.app.return_value is None
+
+
+async def test_a_huge_subject_wraps_and_can_be_read_to_its_end(ui):
+    await ui.show("echo " + "x" * 19_980 + " the-end")
+    await ui.sees("…", "more lines (J)")
+    await ui.press("J", "K", "enter", "G")
+    await ui.sees("the-end", "Since")
+    await ui.loses("more line")
+
+
+async def test_500_requests_at_once(ui):
+    ui.source.requests += [ui.source.request(f"echo {number}") for number in range(500)]
+    ui.source.report()
+    await ui.sees("500 waiting", "1 of 500")
+    await ui.settle()
+    await ui.press("G", "k", "pageup", "pagedown", "a")
+    await ui.answered(("echo 498", "Run"))
+    await ui.press("g")
+    await ui.sees("1 of 499")
