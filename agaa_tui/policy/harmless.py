@@ -1,0 +1,115 @@
+"""What needs no command prefix of its own, and what no prefix covers."""
+
+import re
+
+from agaa_tui.policy.guard.places import Places
+from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.shells.folders import ENTERING, LEAVING, Whereabouts, target_of
+
+# A filter, the number of operands it takes before they become files, and its options that take a value.
+_FILTERS = {
+    "head": (0, "-n -c"),
+    "tail": (0, "-n -c"),
+    "grep": (1, "-A -B -C -m"),
+    "egrep": (1, "-A -B -C -m"),
+    "fgrep": (1, "-A -B -C -m"),
+    "findstr": (1, ""),
+    "wc": (0, ""),
+    "sort": (0, "-k -t"),
+    "uniq": (0, ""),
+    "cut": (0, "-d -f -c -b"),
+    "tr": (2, ""),
+    "cat": (0, ""),
+    "nl": (0, ""),
+    "column": (0, "-s"),
+    "more": (0, ""),
+}
+# Options with which a filter reads or writes a file, or runs a program.
+_GREP_FILES = r"-[a-zA-Z]*[rRfd].*|--(?:rec|der|file|dir|exclude-from).*"
+_FILE_OPTIONS = {
+    **dict.fromkeys(("grep", "egrep", "fgrep"), _GREP_FILES),
+    "sort": r"-[a-zA-Z]*[oT].*|--(?:o|co|te|files0|random-so).*|/[oOtT].*",
+    "wc": r"--f.*",
+    "findstr": r"(?i)/(?:s|[fgd]:.*)",
+}
+_CMDLET_FILTERS = frozenset(
+    {"select-object", "where-object", "sort-object", "measure-object", "group-object", "select-string"}
+    | {"format-table", "format-list", "format-wide", "out-string", "out-null", "out-host"}
+    | {"convertto-json", "convertfrom-json"}
+)
+_IDLE = frozenset({"echo", "write-output", "write-host", "true", ":", "pwd", "get-location", "test", "["})
+_SHELL_OPTIONS = re.compile(r"(?:[-+][eux]+ ?|[-+][eux]*o (?:pipefail|errexit|nounset) ?)+")
+_NULL = {"bash": ("/dev/null",), "powershell": ("$null",), "cmd": ("nul", "nul:")}
+_PLAIN_SETTINGS = re.compile(
+    r"(?:CI|NODE_ENV|RAILS_ENV|DEBUG|TZ|LANG|LC_\w+|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CLICOLOR|RUST_BACKTRACE"
+    r"|RUST_LOG|CARGO_TERM_COLOR|CGO_ENABLED|GOOS|GOARCH|PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE|UTF8|IOENCODING)"
+    r"|\$(?i:ErrorActionPreference|ProgressPreference))=[\w.,:*/ -]*|(?:GIT_)?PAGER=(?:cat)?"
+)
+_EXPORTS = ("export", "set")
+
+
+def obstacle(part: Part) -> str:
+    """What the part does besides running its words."""
+    if any(word.text.lower() not in _NULL[part.shell] for word in part.writes + part.reads):
+        return "a redirect to or from a file"
+    for name, value in part.assignments:
+        if not _PLAIN_SETTINGS.fullmatch(f"{name}={value.text}"):
+            return f"setting {name}"
+    if part.substituted and not _only_filters(part):
+        return "the output of one command used in another"
+    return ""
+
+
+def _only_filters(part: Part) -> bool:
+    """A script block's commands are steps of their own, and hand the cmdlet no arguments."""
+    return part.shell == "powershell" and all(
+        word.text.startswith("{") for word in part.words if word.computed
+    )
+
+
+def is_helper(part: Part, places: Places) -> bool:
+    if not part.program:
+        return True  # Only assignments and redirects, which `obstacle` weighs.
+    if re.search(r"[\\/]", part.words[0].text) or part.more_arguments:
+        return False
+    arguments = part.words[1:]
+    if part.program in ENTERING:
+        folder = Whereabouts(part.folder).after(part).folder
+        return target_of(part) is not None and not part.elsewhere and places.inside(".", folder)
+    if part.program in _EXPORTS:
+        return (
+            not arguments or _SHELL_OPTIONS.fullmatch(" ".join(word.text for word in arguments)) is not None
+        )
+    if part.program in _IDLE or part.program in LEAVING:
+        return not any(_expands(word) for word in arguments)
+    return bool(part.fed_by) and _is_filter(part)
+
+
+def _expands(word: Word) -> bool:
+    return word.computed and re.search(r"\$(?!\?|LASTEXITCODE\b)|[%`(]", word.text) is not None
+
+
+def _is_filter(part: Part) -> bool:
+    arguments = part.words[1:]
+    if part.program == "select-string":
+        texts = [word.text.lower() for word in arguments]
+        operands = [text for text in texts if not text.startswith("-") and not text.isdigit()]
+        return len(operands) < 2 and not any(text.startswith(("-path", "-lit")) for text in texts)
+    if part.program in _CMDLET_FILTERS:
+        return part.shell == "powershell"
+    if part.program not in _FILTERS or any(word.computed for word in arguments):
+        return False
+    room, valued = _FILTERS[part.program]
+    words = iter(arguments)
+    for word in words:
+        if re.fullmatch(_FILE_OPTIONS.get(part.program, "(?!)"), word.text):
+            return False
+        if word.text in valued.split():
+            next(words, None)
+        elif "grep" in part.program and re.fullmatch(r"-[a-zA-Z]*e.*|--regexp.*", word.text):
+            room = min(room, 0)
+            if word.text.endswith("e") and len(word.text) == 2:
+                next(words, None)
+        elif not word.text.startswith(("-", "/") if part.program == "findstr" else "-"):
+            room -= 2 if word.wildcard and part.shell == "bash" else 1
+    return room >= 0

@@ -1,0 +1,1 @@
+"""Readers that split a command line into the simple commands it would run."""

@@ -1,0 +1,261 @@
+"""Reads bash and zsh."""
+
+import re
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
+
+from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.shells.bash_tree import REDIRECTS, Link, Tree, links_of
+from agaa_tui.policy.shells.bash_words import WordBuilder, substitutions_in
+from agaa_tui.policy.shells.inner import Unreadable
+from agaa_tui.policy.shells.programs import program_name
+from agaa_tui.policy.shells.reading import Reading
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_SIMPLE = frozenset({"command", "declaration_command", "unset_command", "variable_assignments"})
+_BRANCHES = frozenset({"elif_clause", "else_clause", "case_item", "do_group"})
+_BLOCKS = frozenset(
+    {"subshell", "compound_statement", "function_definition", "if_statement", "case_statement"}
+    | {"for_statement", "c_style_for_statement", "while_statement"}
+)
+_STATEMENTS = _SIMPLE | _BLOCKS | {"list", "pipeline", "negated_command", "redirected_statement"}
+_STATEMENTS |= {"variable_assignment", "test_command"}
+_EXPANSIONS = frozenset({"simple_expansion", "expansion", "arithmetic_expansion", "array", "subscript"})
+_RESERVED = frozenset({"{", "}", "if", "then", "else", "elif", "fi", "do", "done", "esac", "for", "while"})
+_LITERAL_HEREDOC = re.compile(r"\$\(\s*cat <<(['\"])(\w+)\1\n((?:(?!\2\n).*\n)*)\2\n\s*\)")
+
+
+def read_bash(text: str, reading: Reading) -> None:
+    tree = Tree(text)
+    _Walker(tree, reading).statements(tree.root)
+
+
+class _Command:
+    """A simple command while its nodes are collected."""
+
+    def __init__(self) -> None:
+        self.words: list[Node] = []
+        self.assignments: list[tuple[str, Word]] = []
+        self.writes: list[Word] = []
+        self.reads: list[Word] = []
+        self.stdin: str | None = None
+
+
+class _Walker:
+    def __init__(self, tree: Tree, reading: Reading) -> None:
+        self.tree, self.reading = tree, reading
+
+    def statements(self, parent: "Node") -> None:
+        children = parent.children
+        for index, node in enumerate(children):
+            kind = node.type
+            if kind in _STATEMENTS or kind in REDIRECTS:
+                in_background = index + 1 < len(children) and children[index + 1].type == "&"
+                with self.reading.subshell() if in_background else nullcontext():
+                    self._chain(links_of(node))
+            elif kind in _BRANCHES:
+                with self.reading.branch():
+                    self.statements(node)
+            elif kind == "comment":
+                if self.tree.source[node.start_byte - 1 : node.start_byte] not in b" \t\n;&|(":
+                    raise Unreadable("it is not clear whether a # starts a comment", self._span(node))
+            elif node.is_named:
+                self._substitutions(node)
+
+    def _span(self, node: "Node") -> tuple[int, int]:
+        return self.tree.span(node.start_byte, node.end_byte)
+
+    def _chain(self, links: list[Link]) -> None:
+        starts = [index for index, link in enumerate(links) if not index or link.operator not in ("|", "|&")]
+        for start, end in zip(starts, [*starts[1:], len(links)], strict=True):
+            with self.reading.branch() if links[start].operator == "||" else nullcontext():
+                self._pipeline(links[start:end])
+
+    def _pipeline(self, stages: list[Link]) -> None:
+        reading = self.reading
+        first, inherited = len(reading.steps), reading.around.fed_by
+        if len(stages) == 1:
+            self._stage(stages[0])
+            return
+        for stage in stages:
+            fed_by = reading.parts_since(first)
+            piped = reading.inside(fed_by=inherited + fed_by, stdin=None) if fed_by else nullcontext()
+            # zsh runs the last stage in the shell itself.
+            with piped, reading.branch() if stage is stages[-1] else reading.subshell():
+                self._stage(stage)
+
+    def _stage(self, link: Link) -> None:
+        node, reading = link.node, self.reading
+        first, command = len(reading.steps), _Command()
+        is_block = node is not None and node.type in _BLOCKS
+        if node is None or is_block:
+            pass
+        elif node.type == "variable_assignment":
+            self._collect(node, command)
+        elif node.type in _SIMPLE:
+            for child in node.children:
+                self._collect(child, command)
+        else:
+            self._substitutions(node)
+        for redirect in link.redirects:
+            self._redirect(redirect, command)
+        words = self._words(command.words)
+        if node is not None and node.type == "test_command":
+            words = [Word("test"), *words]
+        nodes = [node, *link.redirects] if node else link.redirects
+        span = self.tree.span(nodes[0].start_byte, max(each.end_byte for each in nodes))
+        if words and (is_block or words[0].text in _RESERVED):
+            raise Unreadable("it is not valid bash, or uses syntax that cannot be read", span)
+        substituted = reading.parts_since(first)
+        if not is_block or link.redirects:
+            reading.add(
+                Part(
+                    shell="bash",
+                    program=program_name(words[0].text.removeprefix("=")) if words else "",
+                    words=tuple(words),
+                    span=span,
+                    assignments=tuple(command.assignments),
+                    writes=tuple(command.writes),
+                    reads=tuple(command.reads),
+                    stdin=command.stdin,
+                    substituted=substituted,
+                )
+            )
+        if node is not None and is_block:
+            stdin = reading.around.stdin if command.stdin is None else command.stdin
+            with reading.inside(fed_by=reading.around.fed_by + substituted, stdin=stdin):
+                self._block(node)
+
+    def _block(self, node: "Node") -> None:
+        reading, kind = self.reading, node.type
+        if kind == "function_definition":
+            self._function(node)
+        elif node.children[0].type == "((":
+            self._substitutions(node)
+        else:
+            certain = reading.subshell() if kind == "subshell" else nullcontext()
+            with reading.deeper(), reading.branch() if kind == "if_statement" else certain:
+                self.statements(node)
+
+    def _function(self, node: "Node") -> None:
+        reading, first = self.reading, len(self.reading.steps)
+        with reading.branch():
+            before = reading.where
+            if re.search(rb"\b(?:cd|pushd)\b", self.tree.source[node.end_byte :]):
+                reading.where = type(before)(None)  # It may be called from anywhere.
+            entered = reading.where
+            self.statements(node)
+            if reading.where == entered:
+                reading.where = before
+        name = self.tree.text(node.named_children[0])
+        if any(part.words and part.words[0].text == name for part in reading.parts_since(first)):
+            reading.doubt("it defines a function that calls itself, and may never end", self._span(node))
+
+    def _collect(self, node: "Node", command: _Command) -> None:
+        kind = node.type
+        if kind in REDIRECTS:
+            self._redirect(node, command)
+        elif kind == "variable_assignment":
+            name, _, *value = node.children
+            self._substitutions(name)
+            words = self._words(value) or [Word("")]
+            command.assignments.append((self.tree.text(name), words[0]))
+        elif kind == "subshell":
+            self._block(node)
+        elif kind != "comment":
+            command.words.append(node)
+
+    def _redirect(self, node: "Node", command: _Command) -> None:
+        if node.type == "heredoc_redirect":
+            command.stdin, expands = self.tree.heredoc(node)
+            command.words += node.children_by_field_name("argument")
+            for script in substitutions_in(command.stdin, processes=False) if expands else ():
+                with self.reading.subshell():
+                    self.reading.reread(script, "bash", self._span(node))
+            return
+        operator = next(child.type for child in node.children if not child.is_named)
+        operands = [child for child in node.named_children if child.type != "file_descriptor"]
+        if operator.endswith("-"):
+            command.words += operands
+            return
+        # The grammar takes every later word for a target too, as in `git push 2>/dev/null --force`.
+        target, *arguments = self._groups(operands) or [[]]
+        command.words += (node for group in arguments for node in group)
+        words = self._words(target)
+        if operator == "<<<":
+            command.stdin = " ".join(word.text for word in words)
+        elif not (operator.endswith("&") and all(word.text.rstrip("-").isdigit() for word in words)):
+            (command.reads if operator.startswith("<") else command.writes).extend(words)
+
+    def _groups(self, nodes: Sequence["Node"]) -> list[list["Node"]]:
+        """Nodes with nothing between them but a line continuation are one word."""
+        groups: list[list[Node]] = []
+        for node in nodes:
+            gap = self.tree.source[groups[-1][-1].end_byte : node.start_byte] if groups else b" "
+            gap = gap.replace(b"\\\n", b"")
+            if not gap:
+                groups[-1].append(node)
+            elif b"\n" in gap and not gap.strip():
+                raise Unreadable("it is not clear where one of its commands ends", self._span(node))
+            else:
+                groups.append([node])
+        return groups
+
+    def _words(self, nodes: Sequence["Node"]) -> list[Word]:
+        words = []
+        for group in self._groups(nodes):
+            builder = WordBuilder()
+            for node in group:
+                self._piece(node, builder)
+            words += builder.words()
+        return words
+
+    def _piece(self, node: "Node", word: WordBuilder) -> None:
+        kind, text = node.type, self.tree.text(node)
+        if kind in ("command_name", "concatenation", "translated_string"):
+            for child in node.children:
+                self._piece(child, word)
+        elif kind == "raw_string":
+            word.quoted(text[1:-1])
+        elif kind == "ansi_c_string":
+            word.ansi_quoted(text[2:-1])
+        elif kind == "string":
+            self._string(node, word)
+        elif kind == "$" and self.tree.source[node.end_byte : node.end_byte + 1] == b'"':
+            pass
+        elif literal := kind == "command_substitution" and _LITERAL_HEREDOC.fullmatch(text.strip()):
+            word.quoted(literal[3].rstrip("\n"))  # How agents write a commit message.
+        elif kind in _EXPANSIONS or kind.endswith("_substitution"):
+            self._substitutions(node)
+            word.expansion(text)
+        else:
+            word.computed |= kind == "$"
+            word.bare(text)
+
+    def _string(self, node: "Node", word: WordBuilder) -> None:
+        at = node.start_byte + self.tree.source[node.start_byte :].index(b'"') + 1
+        for child in node.named_children:
+            if child.type != "string_content":
+                self._string_content(at, child.start_byte, word)
+                self._piece(child, word)
+                at = child.end_byte
+        self._string_content(at, node.end_byte - 1, word)
+
+    def _string_content(self, start: int, end: int, word: WordBuilder) -> None:
+        text = self.tree.between(start, end)
+        if any(substitutions_in(text, processes=False)):
+            raise Unreadable("it is not clear what a string holds", self.tree.span(start, end))
+        word.double_quoted(text)
+
+    def _substitutions(self, node: "Node") -> None:
+        reading, text = self.reading, self.tree.text(node)
+        if node.type.endswith("_substitution") and node.children[0].type in ("$(", "<(", ">("):
+            with reading.deeper(), reading.subshell(), reading.inside(fed_by=(), stdin=None):
+                self.statements(node)
+        elif node.type != "raw_string":
+            for script in substitutions_in(text):
+                with reading.subshell():
+                    reading.reread(script, "bash", self._span(node))

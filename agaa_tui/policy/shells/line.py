@@ -1,0 +1,80 @@
+"""Reads a whole command line in one shell, and never fails: what cannot be read becomes a doubt."""
+
+import re
+from collections.abc import Callable
+
+from agaa_tui.model import Finding, Shell
+from agaa_tui.policy.parts import Part
+from agaa_tui.policy.shells.bash import read_bash
+from agaa_tui.policy.shells.cmd import read_cmd
+from agaa_tui.policy.shells.inner import ForeignSyntax, Unreadable
+from agaa_tui.policy.shells.powershell import read_powershell
+from agaa_tui.policy.shells.reading import TOO_DEEP, Reading, Surroundings
+from agaa_tui.text import visible
+
+MAX_LENGTH = 10_000
+
+_READERS: dict[Shell, Callable[[str, Reading], None]] = {
+    "bash": read_bash,
+    "powershell": read_powershell,
+    "cmd": read_cmd,
+}
+_PATHS_TAKEN = {"remove-item": 1, "copy-item": 2, "move-item": 2, "get-childitem": 2, "set-location": 1}
+_IN_BOTH = ("del", "erase", "rd", "rmdir", "copy", "move", "dir", "cd", "chdir")
+# A joiner or variation selector that is part of an emoji hides nothing.
+_EMOJI_GLUE = re.compile("(?<=[\u2139-\u2bff\U0001f000-\U0001faff])(?:\ufe0f\u200d|[\ufe0f\u200d])")
+_CUT_SHORT = re.compile(
+    r"(?:…|(?<![/\\.])\.\.\.|[\[(<](?:truncated|\d+ more \w+)[\])>])\s*$|(?<!\S)\[?…\]?(?=\s*$)",
+    re.IGNORECASE,
+)
+_TRAILS_OFF_ON_PURPOSE = re.compile(r"(?:\becho [\w ,]+|\bgit (?:diff|log) [\w/ -]*\w)\.\.\.\s*$")
+
+
+def unfit(text: str) -> Finding | None:
+    """Why the text is not worth parsing."""
+    if not text.strip():
+        return Finding("unreadable", "the prompt shows no command")
+    if len(text) > MAX_LENGTH:
+        return Finding("unreadable", f"it is longer than {MAX_LENGTH:,} characters")
+    shown = text.replace("\r\n", "  ").replace("\n", " ").replace("\t", " ")
+    if not shown.isascii():
+        shown = _EMOJI_GLUE.sub(lambda glue: " " * len(glue[0]), shown)
+    if visible(shown) != shown:
+        at = next(index for index, char in enumerate(shown) if visible(char) != char)
+        return Finding("unreadable", f"it holds an invisible character (U+{ord(text[at]):04X})", (at, at + 1))
+    tail = max(0, len(text.rstrip()) - 80)
+    if (cut := _CUT_SHORT.search(text, tail)) and not _TRAILS_OFF_ON_PURPOSE.search(text, tail):
+        return Finding("unreadable", "the text seems to be cut short", cut.span())
+    return None
+
+
+def read(
+    text: str, shell: Shell, folder: str | None = ".", *, guessed: bool = False, elsewhere: bool = False
+) -> Reading:
+    """With `guessed`, the line is read in another shell too, and may be meant for that one."""
+    reading = Reading(_READERS, folder)
+    reading.around = Surroundings(elsewhere=elsewhere)
+    try:
+        if guessed and shell == "cmd":
+            read_cmd(text, reading, maybe_powershell=True)
+        else:
+            _READERS[shell](text, reading)
+    except Unreadable as problem:
+        if guessed and isinstance(problem, ForeignSyntax):
+            reading.steps.clear()
+        else:
+            reading.doubt(problem.reason, problem.span)
+    except RecursionError:
+        reading.doubt(TOO_DEEP, None)
+    if guessed and shell == "powershell":
+        reading.steps = [step for step in reading.steps if not _only_cmd_takes(step.part, text)]
+    return reading
+
+
+def _only_cmd_takes(part: Part, text: str) -> bool:
+    """To PowerShell, the switches in `rd /s /q dist` are more paths than the cmdlet takes, and it refuses."""
+    if part.program not in _PATHS_TAKEN or re.search(r"[,(>]|\s-", text[slice(*part.span)]):
+        return False
+    texts = [word.text for word in part.words[1:]]
+    has_switch = any(re.fullmatch(r"(?:/[A-Za-z])+", each) for each in texts)
+    return has_switch and len(texts) > _PATHS_TAKEN[part.program] and part.words[0].text.lower() in _IN_BOTH

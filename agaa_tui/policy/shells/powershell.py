@@ -1,0 +1,254 @@
+"""Reads PowerShell: statements, pipelines, commands and their arguments."""
+
+import re
+from contextlib import nullcontext
+
+from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.shells.inner import ForeignSyntax, Unreadable
+from agaa_tui.policy.shells.powershell_aliases import command_name
+from agaa_tui.policy.shells.powershell_values import BLANK_LINES, BLANKS, TYPE, ValueReader, literal
+from agaa_tui.policy.shells.reading import Reading
+
+_KEYWORD = re.compile(
+    r"(?i)(if|elseif|else|foreach|for|while|do|until|switch|try|catch|finally|trap|function|filter|param"
+    r"|begin|process|end|return|throw|exit|break|continue|class|enum|using|data|workflow)(?![^\s({;})])"
+)
+_LOOP_VARIABLE = re.compile(r"(?i)\(\s*\$\w+\s+in\b")
+_NAME = re.compile(r"[\w:.-]+")
+_CHAIN = re.compile(r"&&|\|\|")
+_PIPE = re.compile(r"\s*\|(?!\|)")
+_END = re.compile(r"[;\n|&)}]|$")
+_CALL = re.compile(r"&(?!&)|\.(?=[\s'\"$({])")
+_NUMBER = re.compile(r"(?i)(?:0x[\da-f]+|\d+(?:\.\d+)?|\.\d+)(?:[kmgt]b)?(?![\w\\]|\.[a-z])")
+_EXPRESSION = re.compile(r"[$(@\['\"{!,+-]")
+_ASSIGN = re.compile(r"(?:[-+*/%]|\?\?)?=")
+_OPERATOR = re.compile(r"(\+\+|--)|-[A-Za-z]+|\.\.|\?\??|[-+*/%!:]")
+_REDIRECT = re.compile(r"[1-6*]?>(?:&[12]|(>?))")
+_BARE = re.compile(r"[^\s;|&(){},'\"`$]+")
+_PARAMETER = re.compile(r"-[A-Za-z]+:(?!\$(?:true|false)\b)", re.IGNORECASE)
+_VERBATIM = re.compile(r"--%([^\n|]*)")
+_REMOTE = re.compile(r"(?i)\s-(?:computername|cn|session|hostname|vmname)\b")
+
+
+def read_powershell(text: str, reading: Reading) -> None:
+    _Reader(text, reading).statements("")
+
+
+class _Reader(ValueReader):
+    def statements(self, closer: str) -> list[Word] | None:
+        results = []
+        while self.take(BLANK_LINES) and not (self.skip(closer) if closer else self.at >= len(self.text)):
+            start = self.at
+            if not self.skip(";"):
+                results.append(self.statement())
+            if self.at == start:
+                raise self.unexpected()
+        return results[0] if len(results) == 1 else None
+
+    def statement(self) -> list[Word] | None:
+        if keyword := self.take(_KEYWORD):
+            self._keyword(keyword[1].lower())
+            return None
+        values = self._pipeline()
+        while chain := self.take(_CHAIN):
+            self.take(BLANK_LINES)
+            with self.reading.branch() if chain[0] == "||" else nullcontext():
+                values = self._pipeline() and None
+        self.skip("&")
+        return values
+
+    def _keyword(self, keyword: str) -> None:
+        if keyword in ("return", "throw", "exit", "break", "continue"):
+            if self.take(BLANKS) and not _END.match(self.text, self.at):
+                self._pipeline()
+            return
+        if keyword in ("class", "enum", "using", "data", "workflow"):
+            raise self.unexpected()
+        first = len(self.reading.steps)
+        self.take(BLANK_LINES)
+        while keyword in ("function", "filter", "switch", "catch", "trap") and (
+            self.take(_NAME) or self.take(TYPE) or self.skip(",")
+        ):
+            self.take(BLANK_LINES)
+        if self.take(_LOOP_VARIABLE) or self.skip("("):
+            self.group(")")
+            self.take(BLANK_LINES)
+        elif keyword in ("if", "for") and self.peek().isascii() and self.peek() not in ("", "{"):
+            raise ForeignSyntax(f"in PowerShell, {keyword} needs parentheses", (self.at, len(self.text)))
+        if keyword == "switch" and self.skip("{"):
+            self._cases()
+        elif self.skip("{"):
+            fed_by = self.reading.parts_since(first) if keyword == "foreach" else self.reading.around.fed_by
+            with self.reading.branch(), self.reading.inside(fed_by=fed_by):
+                self.group("}")
+        elif keyword not in ("while", "until", "param"):
+            raise self.unexpected()
+
+    def _cases(self) -> None:
+        while self.take(BLANK_LINES) and not self.skip("}"):
+            if not (self.skip(";") or self.take(_NAME) or self.value(in_expression=True)):
+                raise self.unexpected()
+
+    def _pipeline(self) -> list[Word] | None:
+        reading = self.reading
+        first, start = len(reading.steps), self.at
+        values = None
+        if _EXPRESSION.match(self.text, start) or _NUMBER.match(self.text, start):
+            values = self._expression()
+        else:
+            self._command()
+        while self.take(_PIPE):
+            values = None
+            self.take(BLANK_LINES)
+            with reading.inside(fed_by=reading.around.fed_by + reading.parts_since(first), stdin=None):
+                self._command()
+        return values
+
+    def _expression(self) -> list[Word] | None:
+        """Gives its values, if it is no more than a list of them."""
+        start, first = self.at, len(self.reading.steps)
+        words: list[Word] = []
+        writes: list[Word] = []
+        plain, wants_value = True, True
+        while self.take(BLANK_LINES if wants_value else BLANKS) and not _END.match(self.text, self.at):
+            if self.peek() == "]":
+                break
+            if self._redirect(writes):
+                wants_value = False
+            elif words and self.take(_ASSIGN):
+                self._assignment(words[-1].text, start)
+                return None
+            elif self.skip(","):
+                wants_value = True
+            elif number := self.take(_NUMBER):
+                words.append(Word(number[0]))
+                wants_value = False
+            elif operator := self.take(_OPERATOR):
+                plain, wants_value = False, not operator[1]
+            elif value := self.value(in_expression=True):
+                words += value
+                wants_value = False
+            else:
+                raise self.unexpected()
+        if wants_value:
+            raise self.unexpected()
+        if not plain:
+            words = [self.computed_since(start)]
+        substituted = self.reading.parts_since(first)
+        if writes or _PIPE.match(self.text, self.at):
+            self._add([Word(""), *words], start, writes=tuple(writes), substituted=substituted)
+        return words
+
+    def _assignment(self, target: str, start: int) -> None:
+        self.take(BLANK_LINES)
+        value_start, first = self.at, len(self.reading.steps)
+        with self.reading.deeper():
+            values = self.statement()
+        value = values[0] if values and len(values) == 1 else self.computed_since(value_start)
+        name = re.sub(r"(?i)^\$env:", "", target)
+        self._add([], start, assignments=((name, value),), substituted=self.reading.parts_since(first))
+
+    def _command(self) -> None:
+        reading = self.reading
+        start, first = self.at, len(reading.steps)
+        if self.take(_CALL) and self.take(BLANKS) and self.skip("{"):
+            self.group("}")
+            words = [Word("")]
+        elif (name := self._word(splits=True)) and name[0].text:
+            words = [name[0] if name[0].text != "?" else Word("?"), *name[1:]]
+        else:
+            raise self.unexpected()
+        if glued := re.fullmatch(r"(?i)(cd)(\.\.|\\)", words[0].text):
+            words = [Word(glued[1]), Word(glued[2])]
+        cmdlet = command_name(words[0].text)
+        splits = re.fullmatch(r"[a-z]+-[a-z]+|mkdir|md", cmdlet) is not None
+        writes: list[Word] = []
+        remote = cmdlet == "invoke-command" and _REMOTE.search(self.text, self.at)
+        end = self.at
+        with reading.inside(elsewhere=True) if remote else nullcontext():
+            while self.take(BLANKS) and not _END.match(self.text, self.at):
+                if not self._redirect(writes):
+                    words += self._argument(splits)
+                end = self.at
+        resume, self.at = self.at, end
+        self._add(words, start, writes=tuple(writes), substituted=reading.parts_since(first))
+        self.at = resume
+        if cmdlet in ("set-alias", "new-alias"):
+            reading.doubt("it gives a command another name, which hides what later words mean", (start, end))
+
+    def _argument(self, splits: bool) -> list[Word]:
+        if self.skip(","):
+            self.take(BLANK_LINES)
+            return []
+        if verbatim := self.take(_VERBATIM):
+            texts = (text.replace('"', "") for text in re.findall(r'(?:"[^"]*"?|[^\s"])+', verbatim[1]))
+            return [Word(text, "%" in text, literal(text).wildcard) for text in texts]
+        if splits and (parameter := self.take(_PARAMETER)):
+            return [Word(parameter[0][:-1])]
+        if self.peek() == "<" or not (words := self._word(splits=splits)):
+            raise self.unexpected()
+        return words
+
+    def _word(self, *, splits: bool) -> list[Word]:
+        """One argument. `splits` ends it at a comma, as a cmdlet would."""
+        start, opener = self.at, self.peek()
+        words = self.value(in_expression=False) or []
+        if words and opener != "$" and not (opener in "'\"" and self.peek() in ("\\", "/")):
+            return words
+        text = "".join(word.text for word in words)
+        computed = any(word.computed for word in words) or (opener == "@" and not words)
+        while True:
+            at = self.at
+            if words and self.peek() == ">":
+                break
+            if bare := self.take(_BARE):
+                text += bare[0]
+            elif string := self.string():
+                text, computed = text + string.text, computed or string.computed
+            elif self.expansion():
+                piece = self.text[at : self.at]
+                text, computed = text + piece, computed or piece.lower() not in ("$true", "$false")
+            elif self.peek() == "`" and self.text[at + 1 : at + 2] not in ("\n", ""):
+                text += self.text[at + 1]
+                self.at += 2
+            elif self.skip("$") or (not splits and self.skip(",")):
+                text += self.text[at]
+            elif text.endswith("@") and (braces := self.take(re.compile(r"\{[\w.-]*\}"))):
+                text += braces[0]  # Git's `stash@{0}`.
+            else:
+                break
+        if ">" in self.text[start : self.at] and (
+            hidden := re.search(r"^[^'\"]*?>", self.text[start : self.at])
+        ):
+            raise Unreadable("it is not clear whether a > redirects", (start, start + hidden.end()))
+        return [Word(text, computed, literal(text).wildcard)] if self.at > start else []
+
+    def _redirect(self, writes: list[Word]) -> bool:
+        redirect = self.take(_REDIRECT)
+        if redirect and redirect[1] is not None:
+            self.take(BLANKS)
+            if not (target := self._word(splits=False)):
+                raise self.unexpected()
+            writes += target
+        return redirect is not None
+
+    def _add(
+        self,
+        words: list[Word],
+        start: int,
+        *,
+        assignments: tuple[tuple[str, Word], ...] = (),
+        writes: tuple[Word, ...] = (),
+        substituted: tuple[Part, ...],
+    ) -> None:
+        self.reading.add(
+            Part(
+                shell="powershell",
+                program=command_name(words[0].text, words[1:]) if words else "",
+                words=tuple(words),
+                span=(start, self.at),
+                assignments=assignments,
+                writes=writes,
+                substituted=substituted,
+            )
+        )

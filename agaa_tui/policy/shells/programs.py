@@ -1,0 +1,46 @@
+"""The name of a program, and the text that the simplest ones print."""
+
+import re
+
+from agaa_tui.policy.parts import Part
+
+_EXTENSION = re.compile(r"(?<=.)\.(?:exe|com|cmd|bat)$")
+_FOLDER_VARIABLE = (
+    r"(?:\w*HOME|PWD|VIRTUAL_ENV|CONDA_PREFIX|GOPATH|GOROOT|ANDROID_SDK_ROOT|USERPROFILE|(?:LOCAL)?APPDATA"
+    r"|ProgramFiles(?:\(x86\))?|SystemRoot|windir|PSScriptRoot|CD)"
+)
+_UNDER_KNOWN_FOLDER = re.compile(
+    rf"(?:\$(?:env:)?{_FOLDER_VARIABLE}|\$\{{(?:env:)?{_FOLDER_VARIABLE}\}}|%{_FOLDER_VARIABLE}%|\$\(pwd\))"
+    r"[\\/][^$%`!*?]+",
+    re.IGNORECASE,
+)
+ECHOES = frozenset({"echo", "printf", "print", "write-output"})
+
+
+def program_name(written: str) -> str:
+    name = written.replace("\\", "/").rpartition("/")[2].lower()
+    return _EXTENSION.sub("", name)
+
+
+def is_computed(part: Part) -> bool:
+    """Whether the shell works out which program runs. `$HOME/bin/tool` is as plain as `~/bin/tool`."""
+    name = part.words[0]
+    if part.more_arguments and "{}" in name.text:
+        return True
+    return name.wildcard or (name.computed and not _UNDER_KNOWN_FOLDER.fullmatch(name.text))
+
+
+def printed_by(part: Part) -> str | None:
+    """What an `echo`, a bare string or a `cat` of a heredoc writes; None for any other command."""
+    texts = [word.text for word in part.words[1:]]
+    if part.program == "cat" and texts in ([], ["-"]) and not part.fed_by:
+        return part.stdin
+    if part.program not in ECHOES and (part.program or not texts):
+        return None
+    while texts and re.fullmatch(r"-[neE]+|--", texts[0]):
+        del texts[0]
+    if part.program == "printf" and texts:
+        values = iter(texts[1:])
+        texts = [re.sub(r"%[sbd]", lambda _: next(values, ""), texts[0]), *(f"\n{rest}" for rest in values)]
+    text = " ".join(texts)
+    return text.replace("\\n", "\n") if part.shell == "bash" else text

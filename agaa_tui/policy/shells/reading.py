@@ -1,0 +1,169 @@
+"""What all readers share: the commands found so far, where they run, and how deep they lie."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from agaa_tui.model import Finding, Shell
+from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.shells.folders import Whereabouts, moved
+from agaa_tui.policy.shells.inner import Inner, Unreadable
+from agaa_tui.policy.shells.programs import is_computed, printed_by, program_name
+from agaa_tui.policy.shells.wrappers import opened
+
+MAX_DEPTH = 8
+MAX_COMMANDS = 1000
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
+
+Span = tuple[int, int]
+
+
+class Step(Struct, frozen=True):
+    """A part, and how it came to run."""
+
+    part: Part
+    wrapper: "Step | None" = None
+    reach: int = 0  # A prefix of this many of the wrapper's words names this step too.
+
+
+class Surroundings(Struct, frozen=True):
+    """What a command inherits from the pipe, block or wrapper around it."""
+
+    fed_by: tuple[Part, ...] = ()
+    stdin: str | None = None
+    more_arguments: bool = False
+    elsewhere: bool = False
+    span: Span | None = None  # Set in text that was read a second time, whose offsets mean nothing outside.
+    wrapper: Step | None = None
+    reach: int = 0
+
+
+class Reading:
+    def __init__(self, readers: Mapping[Shell, Callable[[str, "Reading"], None]], folder: str | None) -> None:
+        self._readers = readers
+        self._depth = 0
+        self.steps: list[Step] = []
+        self.doubts: list[Finding] = []
+        self.where = Whereabouts(folder)
+        self.around = Surroundings()
+
+    def doubt(self, reason: str, span: Span | None) -> None:
+        self.doubts.append(Finding("unreadable", reason, self.around.span or span))
+
+    def parts_since(self, count: int) -> tuple[Part, ...]:
+        return tuple(step.part for step in self.steps[count:])
+
+    @contextmanager
+    def inside(self, **changes: object) -> Iterator[None]:
+        outer = self.around
+        self.around = replace(outer, **changes)
+        try:
+            yield
+        finally:
+            self.around = outer
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        if self._depth >= MAX_DEPTH:
+            raise Unreadable(TOO_DEEP)
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+
+    @contextmanager
+    def subshell(self) -> Iterator[None]:
+        """A `cd` in here ends with it."""
+        before = self.where
+        try:
+            yield
+        finally:
+            self.where = before
+
+    @contextmanager
+    def branch(self) -> Iterator[None]:
+        """A `cd` in here may or may not happen."""
+        before = self.where
+        yield
+        self.where = before.either(self.where)
+
+    def reread(self, text: str, shell: Shell, span: Span) -> None:
+        """Reads a command line that stood inside another."""
+        with self.deeper(), self.inside(span=self.around.span or span):
+            try:
+                self._readers[shell](text, self)
+            except Unreadable as problem:
+                raise Unreadable(problem.reason, self.around.span) from None
+
+    def add(self, part: Part) -> None:
+        """Takes a command as a reader found it, then whatever it wraps."""
+        if len(self.steps) >= MAX_COMMANDS:
+            raise Unreadable(f"it holds more than {MAX_COMMANDS:,} commands")
+        around = self.around
+        stdin = around.stdin if part.stdin is None else part.stdin
+        if stdin is None and around.fed_by:
+            stdin = "\n".join(filter(None, map(printed_by, around.fed_by))) or None
+        part = replace(
+            part,
+            span=around.span or part.span,
+            folder=self.where.folder,
+            stdin=stdin,
+            fed_by=around.fed_by,
+            more_arguments=around.more_arguments,
+            elsewhere=around.elsewhere,
+        )
+        step = Step(part, around.wrapper, around.reach)
+        self.steps.append(step)
+        if part.words and is_computed(part):
+            self.doubt("the name of the program is only known when it runs", part.span)
+            return
+        self.where = self.where.after(part)
+        try:
+            inners = list(opened(part))
+        except Unreadable as problem:
+            self.doubt(problem.reason, part.span)
+            return
+        for inner in inners:
+            self._open(step, inner)
+
+    def _open(self, step: Step, inner: Inner) -> None:
+        part, before = step.part, self.where
+        if inner.elsewhere:
+            self.where = Whereabouts(None)
+        if inner.folder is not None:
+            self.where = Whereabouts(moved(self.where.folder, inner.folder, part.shell))
+        with self.inside(
+            fed_by=(part,) if inner.fed_by_wrapper else part.fed_by if inner.passes_input else (),
+            stdin=part.stdin if inner.passes_input else None,
+            more_arguments=part.more_arguments or inner.more_arguments,
+            elsewhere=part.elsewhere or inner.elsewhere,
+            wrapper=step,
+            reach=inner.reach,
+        ):
+            if inner.script is not None:
+                self.reread(inner.script, inner.shell or part.shell, part.span)
+            elif inner.words:
+                with self.deeper():
+                    self.add(_wrapped(part, inner))
+        if not inner.same_shell:
+            self.where = before
+
+
+def _wrapped(wrapper: Part, inner: Inner) -> Part:
+    name = inner.words[0]
+    if inner.package:
+        name = Word(re.sub(r"(?<=\w)(?:@|==).*", "", name.text))
+    shell = inner.shell or wrapper.shell
+    return Part(
+        shell=shell,
+        program=program_name(name.text),
+        words=inner.words,
+        span=wrapper.span,
+        assignments=wrapper.assignments + inner.assignments,
+        reads=wrapper.reads,
+        substituted=wrapper.substituted,
+    )
