@@ -1,5 +1,8 @@
 """`check`: the verdict on a command, which is only read and never run."""
 
+import json
+import os.path
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO, get_args
 
@@ -55,7 +58,7 @@ def check(
     context = replace(context, shell=shell or context.shell)
     rules = (*rules_from(flags), *config.rules, *(AUTO_RULES if flags["auto"] or config.auto else ()))
     if command is None:
-        _answer_each(click.get_binary_stream("stdin"), workspace, rules, context)
+        _answer_each(sys.stdin.buffer, workspace, rules, context)
         return
     verdict = _verdict(Query(command, None, workspace), rules, context)
     click.echo(_as_json(command, verdict) if as_json else _explained(command, verdict))
@@ -63,8 +66,6 @@ def check(
 
 
 def _verdict(query: Query, rules: Sequence[Rule], context: "Context") -> Verdict:
-    import os.path
-
     from agaa_tui.policy.judge import judge
     from agaa_tui.policy.shells.folders import is_rooted
 
@@ -101,8 +102,6 @@ def _answer_each(lines: BinaryIO, workspace: str | None, rules: Sequence[Rule], 
 
 
 def _as_json(command: str | None, verdict: Verdict) -> str:
-    import json
-
     from agaa_tui.policy.rules import describe
 
     finding = verdict.finding

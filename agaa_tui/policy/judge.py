@@ -88,7 +88,7 @@ def _auto(rules: tuple[Rule, ...], choice: Choice) -> Verdict:
 def _covering(
     rules: Sequence[Rule], request: Request, line: Line | None, context: Context
 ) -> tuple[tuple[Rule, ...], str]:
-    """The rules that together cover all of the request, or none and the reason. The narrowest get the credit."""
+    """The rules that together cover all of the request, or none and the reason."""
     gap = NO_RULE
     if line is not None:
         if prefixes := [rule for rule in rules if rule.command is not None]:

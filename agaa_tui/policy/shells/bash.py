@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.shells.bash_tree import REDIRECTS, Link, Tree, links_of
 from agaa_tui.policy.shells.bash_words import WordBuilder, substitutions_in
+from agaa_tui.policy.shells.folders import Whereabouts
 from agaa_tui.policy.shells.inner import Unreadable
 from agaa_tui.policy.shells.programs import program_name
 from agaa_tui.policy.shells.reading import Reading
@@ -62,6 +63,11 @@ class _Walker:
             elif kind == "comment":
                 if self.tree.source[node.start_byte - 1 : node.start_byte] not in b" \t\n;&|(":
                     raise Unreadable("it is not clear whether a # starts a comment", self._span(node))
+            elif kind == "variable_name" and (name := self.tree.text(node)).isupper():
+                setting = ((name, Word(f"${name}", computed=True)),)  # As in `for PATH in …`.
+                self.reading.add(
+                    Part(shell="bash", program="", words=(), span=self._span(node), assignments=setting)
+                )
             elif node.is_named:
                 self._substitutions(node)
 
@@ -145,7 +151,7 @@ class _Walker:
         with reading.branch():
             before = reading.where
             if re.search(rb"\b(?:cd|pushd)\b", self.tree.source[node.end_byte :]):
-                reading.where = type(before)(None)  # It may be called from anywhere.
+                reading.where = Whereabouts(None)  # It may be called from anywhere.
             entered = reading.where
             self.statements(node)
             if reading.where == entered:
@@ -170,13 +176,9 @@ class _Walker:
 
     def _redirect(self, node: "Node", command: _Command) -> None:
         if node.type == "heredoc_redirect":
-            command.stdin, expands = self.tree.heredoc(node)
-            command.words += node.children_by_field_name("argument")
-            for script in substitutions_in(command.stdin, processes=False) if expands else ():
-                with self.reading.subshell():
-                    self.reading.reread(script, "bash", self._span(node))
-            return
-        operator = next(child.type for child in node.children if not child.is_named)
+            raise Unreadable("a heredoc is never closed, or it is not clear where", self._span(node))
+        sign = next(child for child in node.children if not child.is_named)
+        operator = sign.type
         operands = [child for child in node.named_children if child.type != "file_descriptor"]
         if operator.endswith("-"):
             command.words += operands
@@ -185,7 +187,12 @@ class _Walker:
         target, *arguments = self._groups(operands) or [[]]
         command.words += (node for group in arguments for node in group)
         words = self._words(target)
-        if operator == "<<<":
+        if heredoc := self.tree.heredocs.get(sign.start_byte):
+            command.stdin = heredoc.body
+            for script in substitutions_in(heredoc.body, processes=False) if heredoc.expands else ():
+                with self.reading.subshell():
+                    self.reading.reread(script, "bash", self.tree.span(heredoc.start, heredoc.end))
+        elif operator == "<<<":
             command.stdin = " ".join(word.text for word in words)
         elif not (operator.endswith("&") and all(word.text.rstrip("-").isdigit() for word in words)):
             (command.reads if operator.startswith("<") else command.writes).extend(words)

@@ -4,10 +4,13 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
+from agaa_tui.policy.shells.heredocs import Heredoc, find_heredocs, without_heredocs
 from agaa_tui.policy.shells.inner import Unreadable
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
+
+MAX_FALSE_HEREDOCS = 10
 
 # Characters that the grammar trips over and that are ordinary to bash. The parser sees `_` in their place,
 # and words are taken from the real text: the backslash of `\rm` or `\ `, the `[` of a test, a `$` that
@@ -44,9 +47,33 @@ class Tree:
         masked = _TRIPS.sub(lambda match: b"_" * len(match[0]), self.source)
         if b"[[" not in masked and b"((" not in masked:
             masked = _COMPARISON.sub(b"_", masked)
-        self.root = parser().parse(masked + b"\n").root_node
+        self._parse(masked + b"\n")
         if self.root.has_error:
             raise Unreadable("it is not valid bash, or uses syntax that cannot be read", self._error_span())
+
+    def _parse(self, masked: bytes) -> None:
+        ruled_out: set[int] = set()
+        while len(ruled_out) <= MAX_FALSE_HEREDOCS:
+            heredocs = find_heredocs(self.source, ruled_out)
+            self.root = parser().parse(without_heredocs(masked, heredocs)).root_node
+            false = next((heredoc for heredoc in heredocs if not self._is_real(heredoc)), None)
+            if false is None:
+                self.heredocs = {heredoc.operator: heredoc for heredoc in heredocs}
+                return
+            ruled_out.add(false.operator)
+        raise Unreadable("it is not clear which << start a heredoc")
+
+    def _is_real(self, heredoc: Heredoc) -> bool:
+        """Its `<<` is a redirect, and its line does not end within a later string or substitution."""
+        operator = self.root.descendant_for_byte_range(heredoc.operator, heredoc.operator + 1)
+        if not (operator and operator.type == "<" and operator.parent and operator.parent.type in REDIRECTS):
+            return False
+        node = self.root.descendant_for_byte_range(heredoc.line_end, heredoc.line_end + 1)
+        while node and node.start_byte > heredoc.operator:
+            if node.type.endswith(("string", "substitution", "expansion")):
+                return False
+            node = node.parent
+        return True
 
     def _error_span(self) -> tuple[int, int]:
         node = self.root
@@ -67,26 +94,9 @@ class Tree:
             return min(start, len(self.source)), min(end, len(self.source))
         return len(self.between(0, start)), len(self.between(0, end))
 
-    def heredoc(self, redirect: "Node") -> tuple[str, bool]:
-        """The body, and whether the shell expands it."""
-        nodes = {child.type: child for child in redirect.children}
-        if not {"heredoc_start", "heredoc_body", "heredoc_end"} <= nodes.keys():
-            raise Unreadable("a heredoc is never closed")
-        opening = self.text(nodes["heredoc_start"])
-        delimiter = re.sub(r"""['"\\]""", "", opening)
-        start = self.source.rfind(b"\n", 0, nodes["heredoc_body"].start_byte) + 1
-        end = self.source.find(b"\n", nodes["heredoc_end"].end_byte)
-        *lines, last = self.between(start, len(self.source) if end < 0 else end).split("\n")
-        if "<<-" in nodes:
-            lines, last = [line.lstrip("\t") for line in lines], last.lstrip("\t")
-        if last.rstrip(')" ') != delimiter or delimiter in lines or re.search(r"[;&|<>()]", delimiter):
-            raise Unreadable("it is not clear where a heredoc ends")
-        return "\n".join(lines), opening == delimiter
-
 
 def links_of(statement: "Node") -> list[Link]:
-    """A chain in the order it was written. The grammar hangs a last redirect on the whole chain, and the
-    rest of a line on its heredoc."""
+    """A chain in the order it was written. The grammar hangs a last redirect on the whole chain."""
     links: list[Link] = []
     operator = ""
     waiting = [statement]
@@ -103,17 +113,6 @@ def links_of(statement: "Node") -> list[Link]:
             if not links:
                 links.append(Link(operator, None))
             links[-1].redirects.append(node)
-            if kind == "heredoc_redirect":
-                waiting += reversed(_rest_of_line(node))
         elif kind not in ("!", "comment"):
             links.append(Link(operator, node))
     return links
-
-
-def _rest_of_line(heredoc: "Node") -> list["Node"]:
-    return [
-        child
-        for index, child in enumerate(heredoc.children)
-        if child.type == "pipeline"
-        or heredoc.field_name_for_child(index) in ("redirect", "operator", "right")
-    ]

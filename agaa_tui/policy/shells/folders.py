@@ -14,6 +14,7 @@ LEAVING = frozenset({"popd", "pop-location"})
 _HOME = re.compile(r"(?:\$HOME|\$\{HOME\}|\$env:(?:USERPROFILE|HOME)|%USERPROFILE%)(?=$|[\\/])", re.I)
 _HERE = re.compile(r"(?:\$PWD|\$\{PWD\}|\$\(pwd\)|%CD%)(?=$|[\\/])", re.I)
 _TOP = re.compile(r"\$\(git rev-parse --show-toplevel\)(?=$|/)")
+_TEMPORARY = re.compile(r"\$\(mktemp -d\)|\$TMPDIR|\$env:TE?MP|%TE?MP%", re.I)
 _ROOT = re.compile(r"[A-Za-z]+:/?|//|/|~[^/]*/?")
 _DRIVE = re.compile(r"[A-Za-z]:\\?")
 _OPTION = re.compile(r"-[-A-Za-z]+")
@@ -31,6 +32,8 @@ def stays_below(folder: str | None) -> bool:
 def moved(folder: str | None, target: Word, shell: Shell) -> str | None:
     path = target.text
     if target.computed:
+        if _TEMPORARY.fullmatch(path):
+            return "/tmp/new" if "mktemp" in path else "/tmp"
         if _TOP.match(path) and stays_below(folder):
             folder, path = ".", _TOP.sub(".", path, count=1)
         elif known := _HOME.match(path) or _HERE.match(path):

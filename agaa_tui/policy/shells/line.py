@@ -60,7 +60,7 @@ def read(
         else:
             _READERS[shell](text, reading)
     except Unreadable as problem:
-        if guessed and isinstance(problem, ForeignSyntax):
+        if guessed and isinstance(problem, ForeignSyntax) and not re.search(r"[\n;{]|\$\(", text):
             reading.steps.clear()
         else:
             reading.doubt(problem.reason, problem.span)

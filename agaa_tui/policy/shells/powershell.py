@@ -27,6 +27,7 @@ _REDIRECT = re.compile(r"[1-6*]?>(?:&[12]|(>?))")
 _BARE = re.compile(r"[^\s;|&(){},'\"`$]+")
 _PARAMETER = re.compile(r"-[A-Za-z]+:(?!\$(?:true|false)\b)", re.IGNORECASE)
 _VERBATIM = re.compile(r"--%([^\n|]*)")
+_QUOTED_PROGRAM = re.compile(r'(?i)"[^"$`\n]*\.(?:exe|bat|cmd)" +(?:[a-z.]|--[a-z]|-[a-eg-z]\b|-version)')
 _REMOTE = re.compile(r"(?i)\s-(?:computername|cn|session|hostname|vmname)\b")
 
 
@@ -93,6 +94,10 @@ class _Reader(ValueReader):
         reading = self.reading
         first, start = len(reading.steps), self.at
         values = None
+        if _QUOTED_PROGRAM.match(self.text, start):
+            raise ForeignSyntax(
+                "in PowerShell, a program in quotes needs & before it", (start, len(self.text))
+            )
         if _EXPRESSION.match(self.text, start) or _NUMBER.match(self.text, start):
             values = self._expression()
         else:

@@ -18,8 +18,10 @@ class Wrapper(Struct, frozen=True):
 def _row(
     valued: str = "", operands: int = 0, folder: str = "", script: str = "", inert: str = "", **traits: bool
 ) -> Wrapper:
-    options = (frozenset(names.split()) for names in (folder, script, inert))
-    return Wrapper(frozenset(f"{valued} {folder} {script}".split()), operands, *options, **traits)
+    every, folders, scripts, inerts = (
+        frozenset(names.split()) for names in (f"{valued} {folder} {script}", folder, script, inert)
+    )
+    return Wrapper(every, operands, folders, scripts, inerts, **traits)
 
 
 _CONTAINER = (
