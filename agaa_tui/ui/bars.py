@@ -63,7 +63,7 @@ def _modes(status: Status, detail: int) -> list[Content]:
 
 def _count(status: Status, detail: int) -> Content:
     if not status.waiting:
-        return plain("all clear", GOOD) if status.all_clear else plain("? waiting", MUTED)
+        return plain("all clear", GOOD) if status.all_clear else plain("none seen", MUTED)
     held = plain(f"{status.held:,} held", f"bold {BAD}") if status.held and detail > 1 else None
     muted = plain(f"{status.muted:,} muted", MUTED) if status.muted and detail > 1 else None
     return joined(" · ", (plain(f"{status.waiting:,} waiting", f"bold {WARN}"), held, muted))
@@ -105,7 +105,8 @@ def hint_lines(hints: Hints, keymap: Keymap, width: int, height: int) -> Content
         if joined("  ", (*rows[-1], item, help_hint if last_row else None)).cell_length <= width:
             rows[-1].append(item)
         elif not last_row:
-            rows.append([item])
+            fits = len(rows) + 1 < height or item.cell_length + 2 + help_hint.cell_length <= width
+            rows.append([item] if fits else [])
     if len(rows) < height and joined("  ", (*rows[-1], help_hint)).cell_length > width:
         rows.append([])
     rows[-1].append(help_hint)

@@ -139,6 +139,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.details.show(
             (self.active.NAME, self.active.selected_identity),
             *self.active.details(snapshot),
+            self.active.background(snapshot),
             plan_of=item.request.conversation if item and is_plan else "",
         )
 

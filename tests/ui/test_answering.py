@@ -10,7 +10,7 @@ WIPE = "npm test && rm -rf ~"
 @pytest.mark.parametrize(("key", "choice"), [("a", RADIO[0]), ("r", RADIO[2])])
 async def test_one_key_takes_the_narrowest_answer(ui, key, choice):
     await ui.show("npm test", choices=RADIO)
-    await ui.sees("1 waiting", "$ npm test", "Yes, and always allow (wider grant)")
+    await ui.sees("1 waiting", "$ npm test", "Yes, and always allow (wider)")
     await ui.press(key)
     await ui.answered(("npm test", choice.text))
     await ui.sees("All clear")
@@ -77,7 +77,7 @@ async def test_a_key_that_cannot_act_says_why(ui):
     await ui.sees("Refreshes at 18:30")
     reasons = {"a": "no button for us", "r": "no way to refuse", "R": "takes no note", "A": "No rule can"}
     for key, reason in (reasons | {"d": "Select a rule first", "L": "connected already"}).items():
-        await ui.press(key)
+        await ui.press("j", key)
         await ui.sees(reason)
     assert not ui.source.answers
 

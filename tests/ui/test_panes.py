@@ -51,7 +51,7 @@ async def test_every_pane_names_a_next_step_and_is_reached_by_key_and_mouse(ui):
 @pytest.mark.parametrize("state", ["no panel", "not responding", "crashed"])
 async def test_never_all_clear_when_we_cannot_see(ui, state):
     await ui.sees("All clear")
-    ui.source.set_target(state=state)
+    ui.source.set_target(state=state, surface="" if state == "no panel" else "side panel")
     await ui.loses("All clear")
     assert "all clear" not in ui.text()
     await ui.press("2")
@@ -119,7 +119,7 @@ async def test_history_is_read_a_page_at_a_time(paths, open_app):
     await ui.press("a", "3")
     await ui.sees("251 of 251")
     await ui.press("g")
-    await ui.sees("ls -la", "confirmed: the prompt went away")
+    await ui.sees("ls -la", "Outcome confirmed")
 
 
 async def test_history_search_and_filter(paths, open_app):

@@ -27,14 +27,14 @@ class Dialog(ModalScreen[Result | None]):
 
     AUTO_FOCUS = ""
     DEFAULT_CSS = """
-    Dialog { align: center middle; background: $background 60%; padding-top: 1; }
+    Dialog { align: center middle; background: $background 55%; }
     Dialog #frame {
         width: 100%; max-width: 76; height: auto; max-height: 100%; padding: 0 1;
         background: $background; border: round $primary; border-title-style: bold;
     }
     Dialog.danger #frame { border: round $error; }
     Dialog #reader { height: auto; max-height: 30vh; scrollbar-size-vertical: 0; }
-    Dialog #reader { border-bottom: solid $frame; border-subtitle-color: $warning; }
+    Dialog #reader { border-bottom: solid $frame; }
     Dialog.reading #reader { max-height: 70vh; }
     Dialog OptionList, Dialog OptionList:focus {
         height: auto; max-height: 35vh; border: none; padding: 0; scrollbar-size-vertical: 1;

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from agaa_tui.store.artifacts import read_plan
-from agaa_tui.ui.drawing import EMPTY, WARN, counted, one_line, plain
+from agaa_tui.ui.drawing import EMPTY, MUTED, WARN, counted, one_line, plain
 
 
 class Label(Static):
@@ -31,6 +31,7 @@ class Details(VerticalScroll, can_focus=False):
         super().__init__(id=id, classes="pane" if id == "details" else None)
         self.scroll_key = ""
         self._text = Label()
+        self._rest = Label(id="rest")
         self._plan = Static(id="plan", markup=False)
         self._plan.display = False
         self._showing: Hashable = None
@@ -39,6 +40,7 @@ class Details(VerticalScroll, can_focus=False):
     def compose(self) -> ComposeResult:
         yield self._text
         yield self._plan
+        yield self._rest
 
     def on_mount(self) -> None:
         for name in ("scroll_y", "virtual_size"):
@@ -47,12 +49,15 @@ class Details(VerticalScroll, can_focus=False):
     def on_resize(self) -> None:
         self._mark_what_is_left()
 
-    def show(self, identity: Hashable, title: str, text: Content, plan_of: str = "") -> None:
-        """`plan_of` is a conversation whose plan goes under the text."""
+    def show(
+        self, identity: Hashable, title: str, text: Content, rest: Content = EMPTY, plan_of: str = ""
+    ) -> None:
+        """`plan_of` is a conversation whose plan goes between the text and the rest."""
         if title != self._title:
             self._title = title
             self.border_title = one_line(title)
         self._text.show(text)
+        self._rest.show(rest)
         if identity != self._showing:
             self._showing = identity
             self.scroll_home(animate=False, immediate=True)
@@ -64,11 +69,15 @@ class Details(VerticalScroll, can_focus=False):
     def _show_plan(self, plan: str | None) -> None:
         self._plan.display = bool(plan)
         if plan:
-            from agaa_tui.ui.panes.plan import plan_markdown
+            from agaa_tui.ui.panes.plan import STYLES, plan_markdown
 
+            if not self._plan.content:
+                self.app.console.push_theme(STYLES)
             self._plan.update(plan_markdown(plan, dark=self.app.current_theme.dark))
 
     def _mark_what_is_left(self) -> None:
         left = self.max_scroll_y - round(self.scroll_y)
         more = f"↓ {counted(left, 'more line')} ({self.scroll_key})"
-        self.border_subtitle = plain(more, f"bold {WARN}") if left > 0 else EMPTY
+        # Loud only while a part of the text itself, such as the end of a command, is out of sight.
+        loud = left > (self._rest.outer_size.height + 1 if self._rest.display else 0)
+        self.border_subtitle = plain(more, f"bold {WARN}" if loud else MUTED) if left > 0 else EMPTY

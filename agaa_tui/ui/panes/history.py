@@ -9,19 +9,17 @@ from agaa_tui.model import Decision
 from agaa_tui.text import duration, shorten
 from agaa_tui.ui.drawing import (
     BAD,
+    EMPTY,
     GOOD,
     MUTED,
     WARN,
     facts,
-    fitted,
     joined,
-    one_line,
-    paragraphs,
     plain,
     spread,
 )
 from agaa_tui.ui.panes.pending import short_kind
-from agaa_tui.ui.panes.rows import Hints, RowPane
+from agaa_tui.ui.panes.rows import ROOMY, Hints, RowPane
 from agaa_tui.ui.snapshot import Snapshot
 from agaa_tui.ui.subject import subject_block, subject_line
 
@@ -31,10 +29,10 @@ if TYPE_CHECKING:
 PAGE = 100
 _DECIDERS = {"user": "you", "rule": "rule", "ide": "IDE"}
 _OUTCOMES = {
-    "confirmed": "confirmed: the prompt went away",
-    "stale": "stale: nothing was clicked",
+    "confirmed": "confirmed",
+    "stale": "stale: not clicked",
     "external": "answered in the IDE",
-    "unconfirmed": "unconfirmed: no effect was seen",
+    "unconfirmed": "unconfirmed: no effect",
 }
 
 
@@ -100,10 +98,10 @@ class HistoryPane(RowPane[Decision]):
     def row(self, item: Decision, width: int) -> Content:
         today = time.localtime(item.time)[:3] == time.localtime()[:3]
         when = plain(time.strftime("%H:%M" if today else "%m-%d", time.localtime(item.time)), MUTED)
-        roomy = width >= 56
+        roomy = width >= ROOMY
         kind = plain(f"{short_kind(item.kind):<5}", MUTED) if roomy else None
         left = joined(" ", (when, _mark(item), kind, subject_line(item.kind, item.subject or item.label)))
-        window = fitted(one_line(item.window, MUTED), 12) if roomy else None
+        window = self.window_column(item.window, width)
         by = plain(_DECIDERS[item.by].rjust(4), "$accent" if item.by == "rule" else MUTED)
         return spread(left, joined(" ", (window, by)), width)
 
@@ -128,18 +126,20 @@ class HistoryPane(RowPane[Decision]):
                     f"{self.keymap['search']} and {self.keymap['filter']} change the search."
                 )
             return "Next step", plain("Answer a prompt, and it is recorded here with who decided and why.")
-        return f"Decision · {item.window}", paragraphs(
-            subject_block(item.kind, item.subject),
-            facts(
-                ("Pressed", item.choice),
-                ("By", item.rule or _DECIDERS[item.by]),
-                ("Outcome", _OUTCOMES[item.outcome]),
-                ("When", time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(item.time))),
-                ("Waited", duration(item.waited)),
-                ("Kind", item.kind),
-                ("Folder", item.workspace),
-                ("Held" if item.verdict == "hold" else "Reason", item.reason),
-            ),
+        return f"Decision · {item.window}", subject_block(item.kind, item.subject or item.label)
+
+    def background(self, snapshot: Snapshot) -> Content:
+        if not (item := self.selected):
+            return EMPTY
+        return facts(
+            ("Pressed", item.choice),
+            ("By", item.rule or _DECIDERS[item.by]),
+            ("Outcome", _OUTCOMES[item.outcome]),
+            ("When", time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(item.time))),
+            ("Waited", duration(item.waited)),
+            ("Kind", item.kind),
+            ("Folder", item.workspace),
+            ("Held" if item.verdict == "hold" else "Reason", item.reason),
         )
 
     def hints(self) -> Hints:

@@ -9,9 +9,9 @@ from textual.content import Content
 from agaa_tui.engine.views import Pending
 from agaa_tui.model import ALLOWABLE_KINDS, Choice, Request
 from agaa_tui.text import duration
-from agaa_tui.ui.drawing import BAD, GOOD, MUTED, WARN, fitted, joined, one_line, plain, spread
+from agaa_tui.ui.drawing import BAD, EMPTY, GOOD, MUTED, WARN, joined, one_line, plain, spread
 from agaa_tui.ui.panes.nothing_pending import headline, next_step
-from agaa_tui.ui.panes.request_details import request_details
+from agaa_tui.ui.panes.request_details import request_background, request_text
 from agaa_tui.ui.panes.rows import Hints, RowPane
 from agaa_tui.ui.snapshot import Snapshot
 from agaa_tui.ui.subject import subject_line
@@ -62,7 +62,7 @@ class PendingPane(RowPane[Pending]):
         muted = item.verdict.action == "muted"
         subject = one_line(text, MUTED) if muted else subject_line(request.kind, text)
         left = plain(f"{mark} {short_kind(request.kind):<5} ", colour) + subject
-        window = fitted(one_line(request.window, MUTED), 12) if width >= 50 else None
+        window = self.window_column(request.window, width)
         return spread(left, joined(" ", (window, self._state(item))), width)
 
     def _state(self, item: Pending) -> Content:
@@ -84,8 +84,11 @@ class PendingPane(RowPane[Pending]):
     def details(self, snapshot: Snapshot) -> tuple[str, Content]:
         if item := self.selected:
             title = f"{item.request.kind.capitalize()} · {item.request.window}"
-            return title, request_details(item, snapshot, self.keymap)
+            return title, request_text(item, snapshot, self.keymap)
         return "Next step", next_step(snapshot, self.keymap)
+
+    def background(self, snapshot: Snapshot) -> Content:
+        return request_background(self.selected, snapshot, self.keymap) if self.selected else EMPTY
 
     def hints(self) -> Hints:
         if not (item := self.selected):

@@ -1,11 +1,14 @@
 """Draws an implementation plan as Markdown. The agent wrote it, so nothing in it is a link or an escape."""
 
 from rich.markdown import Markdown
+from rich.theme import Theme
 
 from agaa_tui.text import visible
 
 # Drawing shares its thread with the clicks, which a longer plan would hold up.
 MAX_CHARACTERS = 30_000
+# Rich gives code a black ground, whatever the theme.
+STYLES = Theme({"markdown.code": "cyan", "markdown.code_block": "none"})
 
 
 def plan_markdown(plan: str, *, dark: bool) -> Markdown:

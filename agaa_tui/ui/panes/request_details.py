@@ -13,22 +13,26 @@ from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.snapshot import Snapshot
 from agaa_tui.ui.subject import judged_subject
 
-ROLE_NOTES = {"wider": "wider grant", "write_in": "your own words"}
+ROLE_NOTES = {"wider": "wider", "write_in": "your own words"}
 
 
-def request_details(item: Pending, snapshot: Snapshot, keymap: Keymap) -> Content:
+def request_text(item: Pending, snapshot: Snapshot, keymap: Keymap) -> Content:
+    """What to read before answering."""
     request = item.request
-    heading = request.heading if request.heading not in request.subject else ""
+    return lines(
+        _state(item, snapshot, keymap),
+        block(request.heading if request.heading not in request.subject else "", "bold"),
+        judged_subject(item),
+        plain(f"in {request.folder}", MUTED) if request.folder else None,
+        plain(f"Question {request.page}", MUTED) if request.page else None,
+        block(request.detail if request.detail not in request.subject else "", _detail_style(request)),
+    )
+
+
+def request_background(item: Pending, snapshot: Snapshot, keymap: Keymap) -> Content:
+    request = item.request
     progress = snapshot.progress.get(request.conversation)
     return paragraphs(
-        lines(
-            _state(item, snapshot, keymap),
-            block(heading, "bold"),
-            judged_subject(item),
-            plain(f"in {request.folder}", MUTED) if request.folder else None,
-            plain(f"Question {request.page}", MUTED) if request.page else None,
-            block(request.detail if request.detail not in request.subject else "", _detail_style(request)),
-        ),
         lines(*(_choice(choice, item, keymap) for choice in request.choices)),
         None if item.verdict.action == "hold" else _reason(item),
         facts(

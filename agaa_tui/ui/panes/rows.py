@@ -8,10 +8,11 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
-from agaa_tui.ui.drawing import EMPTY, KEY, fitted, plain
+from agaa_tui.ui.drawing import EMPTY, KEY, MUTED, fitted, one_line, plain
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.snapshot import Snapshot
 
+ROOMY = 50  # The width from which a row has its lesser columns.
 Item = TypeVar("Item")
 Hints = list[tuple[str, str]]  # Action ids, each with a word or two.
 
@@ -53,6 +54,10 @@ class RowPane(Widget, Generic[Item]):
         """A title and a text for the selected row, or for the lack of one."""
         raise NotImplementedError
 
+    def background(self, snapshot: Snapshot) -> Content:
+        """What follows the details, and need not be read."""
+        return EMPTY
+
     def when_empty(self, snapshot: Snapshot) -> Content:
         raise NotImplementedError
 
@@ -62,6 +67,13 @@ class RowPane(Widget, Generic[Item]):
     def footnote(self) -> str:
         overflows = len(self.items) > self.size.height > 0
         return f"{self.cursor + 1:,} of {len(self.items):,}" if overflows else ""
+
+    def window_column(self, window: str, width: int) -> Content:
+        """Empty unless there are windows to tell apart, and room for it."""
+        names = {target.window for target in self.snapshot.targets} if self.snapshot else set()
+        if len(names) < 2 or width < ROOMY:
+            return EMPTY
+        return fitted(one_line(window, MUTED), min(max(map(len, names)), width // 5))
 
     @property
     def selected(self) -> Item | None:
