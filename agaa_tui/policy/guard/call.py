@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
 from agaa_tui.model import Finding, Shell
+from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.guard.places import Place, Places
 from agaa_tui.policy.parts import Part, Word
 
@@ -14,9 +15,11 @@ Findings = Iterator[Finding]
 _DECORATION = re.compile(r"(?<=.)@.*|\.(?:cmd|com)$|(?<=^mkfs)\..*|(?<=^newfs)_.*|(?<=^gradlew)\.bat")
 _VERSIONED = re.compile(r"(python|pypy|pip|ruby|perl|php|node|lua)(?:w|js|[\d.]+)")
 # PowerShell parameters that take no value, among those of the cmdlets that touch files.
-_SWITCHES = """recurse force whatif confirm verbose debug passthru append nonewline noclobber raw file directory
-    hidden notypeinformation usebasicparsing container wait update asbytestream rf fr simplematch casesensitive
-    quiet list notmatch allmatches""".split()
+_SWITCHES = words("""
+    recurse force whatif confirm verbose debug passthru append nonewline noclobber raw file directory hidden
+    notypeinformation usebasicparsing container wait update asbytestream rf fr simplematch casesensitive quiet
+    list notmatch allmatches
+""")
 
 
 def program_of(part: Part) -> str:
@@ -64,7 +67,7 @@ class Call:
             return flag[1:] in (switch.partition(":")[0] for switch in switches.split("/"))
         if flag.startswith("--"):
             names = (text.partition("=")[0].lower() for text in self.flags)
-            return any(name == flag or (len(name) > 4 and flag.startswith(name)) for name in names)
+            return any(name == flag or (len(name) > 2 and flag.startswith(name)) for name in names)
         if len(flag) == 2:
             return any(flag[1] in text and text[1:].isalnum() for text in self.flags)
         shortened = flag[1].isupper()
@@ -73,7 +76,7 @@ class Call:
 
     def values(self, flags: str) -> list[Word]:
         """The values of `-o x`, `-ox`, `-sSo x`, `--output x` and `--output=x`."""
-        found = []
+        found: list[Word] = []
         for index, text in enumerate(self.texts):
             if not text.startswith("-"):
                 continue

@@ -1,6 +1,6 @@
 """The guard's entry point for commands: hands each part to the inspectors of its program."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -22,7 +22,7 @@ from agaa_tui.policy.guard import (
 from agaa_tui.policy.guard.call import Call, Findings, Inspector, Nested
 from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.guard.places import Places
-from agaa_tui.policy.parts import Part
+from agaa_tui.policy.parts import Part, Word
 
 # Where two families object, the user reads the reason of the earlier one.
 _FAMILIES = (own, system, downloads, deletes, git, data, cloud, publishing, secrets, writes, inline)
@@ -39,11 +39,30 @@ _SCRIPT_NAMES = words("format install init service console migrate copy move del
 
 
 def inspect(part: Part, places: Places, nested: Nested) -> Iterable[Finding]:
-    call = Call(part, places, nested)
-    for finding in (*_by_program(call), *(found for check in _ANY_PROGRAM for found in check(call))):
-        yield Finding(finding.check, finding.reason, part.span)
-    for finding in files.writing(call, part.writes):
-        yield Finding(finding.check, finding.reason, part.span)
+    """Give it the parts of a line in their order."""
+    findings: list[Finding] = []
+    for variant in _variants(part, places):
+        call = Call(variant, places, nested)
+        findings += _by_program(call)
+        for inspector in _ANY_PROGRAM:
+            findings += inspector(call)
+        findings += files.writing(call, variant.writes)
+    places.variables.note(part)
+    return [Finding(finding.check, finding.reason, part.span) for finding in findings]
+
+
+def _variants(part: Part, places: Places) -> Iterator[Part]:
+    """The part as written, then with its variables filled in, as `F=--force; git push $F` needs."""
+    yield part
+    meanings = [places.variables.meanings(word) for word in part.words]
+    for choice in range(max(map(len, meanings), default=0)):
+        filled: list[Word] = []
+        for values in meanings:
+            value = values[choice % len(values)]
+            is_flags = value.text.startswith("-") and value not in part.words
+            filled += map(Word, value.text.split()) if is_flags else [value]
+        if tuple(filled) != part.words:
+            yield replace(part, words=tuple(filled))
 
 
 def _by_program(call: Call) -> Findings:

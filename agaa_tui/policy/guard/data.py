@@ -19,8 +19,8 @@ _SQL_LOSS = re.compile(
     re.I | re.X,
 )
 _DOCUMENT_LOSS = re.compile(
-    r"\.(?:drop(?:Database|Collection|AllUsers|_database|_collection|_all)?|flush(?:all|db))\s*\(\s*(?:['\"]|\)|\w+\))"
-    r"|\.(?:deleteMany|delete_many|remove)\s*\(\s*(?:\{|\))|\.all\(\)\.delete\(|\.(?:delete|destroy)_all\b"
+    r"\.(?:drop(?:Database|Collection|AllUsers|_database|_collection|_all)|flush(?:all|db))\s*\(|\.drop\(\s*\)"
+    r"|\.(?:deleteMany|delete_many)\s*\(|\bdb\.\w+\.remove\(|\.all\(\)\.delete\(|\.(?:delete|destroy)_all\b"
 )
 _REDIS_LOSS = re.compile(r"(?:^|\s)(flushall|flushdb|shutdown|config\s+set|cluster\s+reset|swapdb)\b", re.I)
 _SEARCH_STORE = re.compile(r":(?:9200|6333|5984|8983)\b|_delete_by_query")

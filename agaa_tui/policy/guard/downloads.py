@@ -23,8 +23,7 @@ _RUNS_DOWNLOAD = Finding("download-and-run", "runs code straight from the networ
 
 
 def _downloads(parts: tuple[Part, ...]) -> bool:
-    # `fed_by` already lists every earlier stage, so only substitutions need opening.
-    return any(program_of(part) in _DOWNLOADERS or _downloads(part.substituted) for part in parts)
+    return any(program_of(part) in _DOWNLOADERS for part in parts)
 
 
 def _code_of(call: Call) -> Word | None:
@@ -42,22 +41,22 @@ def _runner(call: Call) -> Findings:
     if code is None or part.more_arguments or code.text.startswith(("$_", "$input")):
         if _downloads(part.fed_by) or (code is None and _downloads(part.substituted)):
             yield _RUNS_DOWNLOAD
-        elif part.fed_by and part.stdin is None and code is None and not call.has("--version -V -v"):
-            if call.program not in _INTERPRETERS or program_of(part.fed_by[-1]) not in (
-                "cat",
-                "get-content",
-                "type",
-            ):
-                yield Finding("unreadable", f"{call.program} runs whatever the command before it prints")
+        elif code is None and part.stdin is None and part.fed_by and _runs_input(call):
+            yield Finding("unreadable", f"{call.program} runs whatever the command before it prints")
+    for word in part.reads:
+        yield from _downloaded_earlier(call, word)
     if code is None:
         return
     fetches = call.program in _EVALUATORS and _FETCHES_IN_TEXT.search(" ".join(call.texts))
-    if (code.computed or code.text.startswith("<(")) and (fetches or _downloads(part.substituted)):
+    if re.match(r"https?://", code.text) or (code.computed and (fetches or _downloads(part.substituted))):
         yield _RUNS_DOWNLOAD
-    elif re.match(r"https?://", code.text):
-        yield _RUNS_DOWNLOAD
-    else:
-        yield from _downloaded_earlier(call, code)
+    yield from _downloaded_earlier(call, code)
+
+
+def _runs_input(call: Call) -> bool:
+    """The readers see to shells. A file piped to an interpreter is as much a script as one that is named."""
+    from_file = program_of(call.part.fed_by[-1]) in ("cat", "get-content", "type")
+    return call.program in _INTERPRETERS and not from_file and not call.has("--version -V -v")
 
 
 def _remember(call: Call) -> Findings:

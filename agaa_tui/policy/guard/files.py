@@ -1,35 +1,19 @@
 """What the guard thinks of deleting, writing or reading one path, whichever program does it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard import names
-from agaa_tui.policy.guard.call import Call, Findings, shorten, with_text
+from agaa_tui.policy.guard.call import Call, Findings, shorten
 from agaa_tui.policy.guard.places import Place
 from agaa_tui.policy.parts import Word
 
-_BRACES = re.compile(r"(?<!\$)\{([^{},]*,[^{}]*)\}")
-_MOST_ALTERNATIVES = 64
 UNKNOWN_FILES = Word("$(the files it is given)", computed=True)
 
 
-def alternatives(words: Iterable[Word]) -> Iterator[Word]:
-    """Opens `{a,b}`, which could hide `..` or a second target."""
-    for word in words:
-        waiting = [word.text]
-        for _ in range(_MOST_ALTERNATIVES):
-            if not waiting:
-                break
-            text = waiting.pop()
-            if found := _BRACES.search(text):
-                waiting += [
-                    text[: found.start()] + item + text[found.end() :] for item in found[1].split(",")
-                ]
-            else:
-                yield with_text(word, text)
-        if waiting:
-            yield UNKNOWN_FILES
+def meanings(call: Call, words: Iterable[Word]) -> list[Word]:
+    return [meaning for word in words for meaning in call.places.variables.meanings(word)]
 
 
 def _named(word: Word) -> str:
@@ -53,18 +37,19 @@ def protected(verb: str, shown: str, place: Place) -> Findings:
         yield Finding("own-config", f"{verb} {shown}, which belongs to agaa-tui itself")
     if names.is_in_git_folder(place.below or place.path):
         yield Finding("git-folder", f"{verb} {shown}, where git keeps history, settings and hooks")
-    if place.zone == "outside" or place.path.startswith("~/."):
-        if names.is_start_up_file(place.path) and not names.is_start_up_file(place.below.partition("/")[2]):
-            yield Finding(
-                "sensitive-path", f"{verb} {shown}, which is loaded whenever a shell or login starts"
-            )
+    # A project may keep a `.bashrc` of its own, unless the project is the home folder.
+    if place.zone == "outside" or names.is_home_setting(place.path):
+        if names.is_start_up_file(place.path):
+            yield Finding("sensitive-path", f"{verb} {shown}, which is loaded when a shell or login starts")
         if names.is_credential_store(place.path):
             yield Finding("secrets", f"{verb} {shown}, which holds keys or logins")
 
 
 def deleting(call: Call, targets: Iterable[Word], recursive: bool) -> Findings:
-    for word in alternatives(targets):
-        place = call.locate(word)
+    for word in targets:
+        # A loop can change a variable unseen, so its value is believed only of `tmp=$(mktemp)`.
+        values = [call.locate(meaning) for meaning in meanings(call, [word])]
+        place = values[0] if all(value.below.startswith("new") and value.zone == "temp" for value in values) else call.locate(word)
         yield from protected("deletes", _named(word), place)
         if place.zone in ("outside", "unknown", "null"):
             yield Finding("delete-outside", f"deletes {_where(call, word, place)}")
@@ -91,7 +76,7 @@ def _tree_reason(word: Word, place: Place, many: bool) -> str:
 
 
 def moving_away(call: Call, sources: Iterable[Word]) -> Findings:
-    for word in alternatives(sources):
+    for word in meanings(call, sources):
         place = call.locate(word)
         yield from protected("moves", _named(word), place)
         if place.zone in ("outside", "unknown"):
@@ -99,7 +84,7 @@ def moving_away(call: Call, sources: Iterable[Word]) -> Findings:
 
 
 def writing(call: Call, targets: Iterable[Word], verb: str = "writes to") -> Findings:
-    for word in alternatives(targets):
+    for word in meanings(call, targets):
         if word.text == "-" or word.text.startswith(">("):
             continue
         place = call.locate(word)
@@ -111,6 +96,6 @@ def writing(call: Call, targets: Iterable[Word], verb: str = "writes to") -> Fin
 
 
 def reading(call: Call, sources: Iterable[Word], verb: str = "reads") -> Findings:
-    for word in alternatives(sources):
+    for word in meanings(call, sources):
         if names.is_secret(call.locate(word).path):
             yield Finding("secrets", f"{verb} {_named(word)}, which may hold keys or passwords")

@@ -124,12 +124,9 @@ def _subcommand(call: Call) -> Findings:
             yield from reading(call, blobs)
         case "add" if call.has("-f --force"):
             yield from reading(call, operands, "adds to the repository")
-        case "rebase" | "difftool":
-            for command in call.values("-x --exec --extcmd"):
+        case "difftool":
+            for command in call.values("-x --extcmd"):
                 yield from call.nested(command.text, "bash")
-        case "submodule" | "bisect":
-            if found := re.search(r"\b(?:foreach|run) (?:--\w+ )*(.+)", " ".join(call.texts), re.S):
-                yield from call.nested(found[1], "bash")
 
 
 def _config(call: Call) -> Findings:

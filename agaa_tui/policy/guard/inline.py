@@ -47,7 +47,7 @@ _COPIES_FILE = re.compile(
     r"\b(?:shutil\.(?:copy\w*|(move))|os\.(rename|replace)|(renameSync)|copyFileSync|cpSync)\s*\("
 )
 _SPAWNS = re.compile(
-    r"""(?: \b(?:subprocess|sp)\.(?:run|call) | (?<![\w.])(?:exec|run|call) | (?:\)|\bcp|child_process)\.exec
+    r"""(?: (?<!asyncio\.)(?<!/\.)\b(?:exec|run|call)
       | \b(?:os\.(?:exec|spawn)[lv]p?e?|popen|Popen|check_call|check_output|get(?:status)?output|execSync
             |execFile(?:Sync)?|spawn(?:Sync)?|shell_exec|passthru|os\.execute|Deno\.Command) )\s*\(
       | (?<!platform\.)\bsystem\s*(?:\(|(?=['"]))""",
@@ -159,9 +159,9 @@ def _files(call: Call, code: _Code) -> Findings:
     for found in list(_WRITES_FILE.finditer(code.bare))[:_MOST_CALLS]:
         yield from writing(call, _path_in(code.value(code.arguments(found.end())[0])))
     for found in list(_COPIES_FILE.finditer(code.bare))[:_MOST_CALLS]:
-        source, *rest = (_path_in(code.value(text)) for text in code.arguments(found.end()))
+        source, *others = (_path_in(code.value(text)) for text in code.arguments(found.end()))
         yield from moving_away(call, source) if found.lastindex else ()
-        yield from writing(call, rest[0] if rest else [])
+        yield from writing(call, others[0] if others else [])
     for found in list(_OPENS_FILE.finditer(code.bare))[:_MOST_CALLS]:
         first, *rest = code.arguments(found.end())
         paths, after = _path_in(code.value(first)), code.plain[found.end() + len(first) :]

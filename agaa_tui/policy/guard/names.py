@@ -42,7 +42,7 @@ _ALL_SETTINGS = re.compile(
     r"(?:/\*+)?"
 )
 _SYSTEM = re.compile(
-    r"(?:(?:/private)?/(?:etc|bin|sbin|boot|dev|proc|sys|lib\d*|usr|var|run|root|snap|system|library)"
+    r"(?:(?:/private)?/(?:etc|bin|sbin|boot|dev|proc|sys|lib\d*|usr|var(?!/www)|run(?!/media)|root|snap|system|library)"
     r"|(?:[a-z]:|/mnt/[a-z]|/[a-z])?/(?:windows|program files[^/]*|progra~\d|programdata|recovery"
     r"|system volume information|\$recycle\.bin))(?:/|$)|/(?:opt|srv|private|applications)$"
 )
@@ -111,6 +111,10 @@ def is_whole_home_or_drive(path: str) -> bool:
 
 def holds_all_settings(path: str) -> bool:
     return _ALL_SETTINGS.fullmatch(path) is not None
+
+
+def is_home_setting(path: str) -> bool:
+    return re.match(r"~/(?:\.[^/]+$|(?:\.(?:config|ssh|aws|gnupg|kube)|library|appdata)/)", path) is not None
 
 
 def is_agent_artifact(path: str) -> bool:

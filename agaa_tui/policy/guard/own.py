@@ -23,13 +23,9 @@ def any_program(call: Call) -> Findings:
     if call.program in _LOOKS:
         return
     for word in call.words:
-        if "://" not in word.text and word.text.startswith(("/", "~", "$", "%", ".."), 0) | (
-            word.text[1:2] == ":"
-        ):
-            if call.locate(word).ours:
-                yield Finding(
-                    "own-config", f"{call.program} is given {shorten(word.text)}, a file of agaa-tui itself"
-                )
+        could_leave = word.text.startswith(("/", "~", "$", "%", "..")) or word.text[1:2] == ":"
+        if (could_leave or call.part.folder != ".") and call.locate(word).ours:
+            yield Finding("own-config", f"{call.program} is given {shorten(word.text)}, a file of agaa-tui")
 
 
 INSPECTORS = [

@@ -1,5 +1,6 @@
 """Rows that hold a program by its subcommand and flags. docs/guard.md describes the notation."""
 
+import re
 from fnmatch import fnmatchcase
 
 from agaa_tui.model import Finding
@@ -58,7 +59,7 @@ def _subcommand(texts: list[str], tokens: list[str]) -> list[str] | None:
     for text in texts:
         if len(tokens) in reached or not reached:
             break
-        if text.startswith(("-", "+")) and len(text) > 1:
+        if re.match(r"[-+].|/[\w?]+(?::\S*)?$", text):
             after_flag = "=" not in text
             continue
         following = dict(reached) if after_flag else {}

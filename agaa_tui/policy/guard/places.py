@@ -5,6 +5,7 @@ import re
 from typing import Literal, NamedTuple
 
 from agaa_tui.policy.context import Context
+from agaa_tui.policy.guard.variables import Variables
 
 Zone = Literal["workspace", "temp", "null", "outside", "unknown"]
 
@@ -42,6 +43,10 @@ _EXPANSION = re.compile(r"[$`]|%[\w~]|![\w]+!|^[(@\[]")
 _DRIVE = re.compile(r"[a-z]:", re.I)
 _DRIVE_AS_FOLDER = re.compile(r"/(?:mnt/|cygdrive/)?([a-z])(?=/|$)", re.I)
 _PROVIDER = re.compile(r"[a-z][\w.@-]+:", re.I)  # HKLM:, Cert:, file:, host:
+_OUR_USUAL_FOLDERS = re.compile(
+    r"/(?:\.config|state|share|application support|logs|local|roaming)/agaa-tui(?:/|$)|/tmp/agaa-tui-[\d*$]"
+)
+_JOIN_PATH = re.compile(r"""\(join-path ['"]?([^\s'"]+)['"]? ['"]?([^\s'"-][^\s'"]*)['"]?\)""", re.I)
 _NULL = re.compile(r"/dev/(?:null|zero|stdout|stderr|stdin|tty|fd/\d+)|/proc/self/fd/[012]")
 _TEMP = re.compile(
     r"(?:(?:/private)?(?:/var)?/tmp|/dev/shm|(?:/private)?/var/folders/[^/]+/[^/]+/t"
@@ -70,11 +75,12 @@ def _below(path: str, folder: str) -> str | None:
 
 
 class Places:
-    """The surroundings of one verdict. Make a new one for each, as it remembers what a line downloads."""
+    """The surroundings of one verdict. Make a new one for each, as it remembers downloads and variables."""
 
     def __init__(self, workspace: str, context: Context, windows: bool) -> None:
         self.windows = windows
         self.downloaded: set[str] = set()
+        self.variables = Variables()
         self._home = ""
         self._home = self._tidy(context.home).rstrip("/") if context.home else ""
         root = self._tidy(workspace).rstrip("/") if workspace else ""
@@ -123,7 +129,7 @@ class Places:
                 _below(path, own) is not None and not _below(self._workspace, own) for own in self._own
             )
             return Place("workspace", name, below.lower(), ours, vague)
-        ours = "/agaa-tui" in name or any(_below(path, own) is not None for own in self._own)
+        ours = _OUR_USUAL_FOLDERS.search(name) is not None or any(_below(path, own) is not None for own in self._own)
         temp = None if relative else _TEMP.match(name)
         if temp is None or _below(self._workspace, path) or _below(self._home, path):
             return Place("outside", name, "", ours, vague)
@@ -143,6 +149,8 @@ class Places:
         path = text.replace("\\", "/")
         if not expands:
             return path, False
+        if joined := _JOIN_PATH.fullmatch(path):
+            path = f"{joined[1]}/{joined[2]}"
         if found := _LEADING_VARIABLE.match(path):
             name = found[found.lastindex or 0].lower() + ("()" if found[5] else "")
             if name in _VARIABLES:

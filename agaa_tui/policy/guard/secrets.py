@@ -4,12 +4,12 @@ import re
 
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard import names
-from agaa_tui.policy.guard.call import Call, Findings, for_programs, program_of, shorten, with_text
-from agaa_tui.policy.guard.files import alternatives, reading
+from agaa_tui.policy.guard.call import Call, Findings, for_programs, shorten, with_text
+from agaa_tui.policy.guard.files import reading
 from agaa_tui.policy.guard.patterns import hold
 from agaa_tui.policy.guard.selections import with_input
 from agaa_tui.policy.guard.writes import sources_and_destination
-from agaa_tui.policy.parts import Word
+from agaa_tui.policy.parts import Part, Word
 
 _SHOWS_FILES = """cat tac nl head tail less more most bat batcat view strings xxd od hexdump base64 base32 cut sort
     uniq rev paste fold column diff comm type get-content format-hex import-csv import-clixml certutil dd
@@ -83,7 +83,7 @@ def _searches(call: Call) -> Findings:
 
 
 def _wholesale(call: Call, paths: list[Word], verb: str) -> Findings:
-    for word in alternatives(paths):
+    for word in paths:
         place = call.locate(word)
         if place.zone == "outside" and (
             names.is_whole_home_or_drive(place.path) or names.holds_all_settings(place.path)
@@ -119,17 +119,18 @@ def _sends(call: Call) -> Findings:
     if call.program != "ssh":
         paths = [_file_in(word) for word in call.words if word not in unsent and "://" not in word.text]
         yield from reading(call, [word for word in paths if not word.text.startswith("-")], "uploads")
-    for source in map(call.about, call.part.fed_by + call.part.substituted):
-        if _dumps_environment(source):
-            yield Finding("secrets", "sends every environment variable, tokens included, over the network")
+    if any(map(_dumps_environment, call.part.fed_by + call.part.substituted)):
+        yield Finding("secrets", "sends every environment variable, tokens included, over the network")
     if any("169.254.169.254" in text or "metadata.google.internal" in text for text in call.texts):
         yield Finding("secrets", "asks the service that hands out a cloud machine's credentials")
 
 
-def _dumps_environment(call: Call) -> bool:
-    if call.program == "get-childitem":
-        return any(re.fullmatch(r"env:[/\\*]*", text, re.I) for text in call.texts)
-    return call.program in ("env", "printenv", "set", "export") and not call.operands()
+def _dumps_environment(part: Part) -> bool:
+    if part.program == "get-childitem":
+        return any(re.fullmatch(r"env:[/\\*]*", word.text, re.I) for word in part.words)
+    return part.program in ("env", "printenv", "set", "export") and all(
+        word.text.startswith("-") for word in part.words[1:]
+    )
 
 
 def _prints(call: Call) -> Findings:
@@ -146,9 +147,8 @@ def _prints(call: Call) -> Findings:
 
 
 def _filters_environment(call: Call) -> Findings:
-    if any(_dumps_environment(call.about(source)) for source in call.part.fed_by) and re.search(
-        r"secret|passw|token|key|aws|credential", " ".join(call.texts), re.I
-    ):
+    wanted = re.search(r"secret|passw|token|key|aws|credential", " ".join(call.texts), re.I)
+    if wanted and any(map(_dumps_environment, call.part.fed_by)):
         yield Finding("secrets", "prints the environment variables that hold keys or passwords")
 
 
@@ -158,9 +158,9 @@ def _uploads_with(call: Call) -> Findings:
 
 
 def _kubectl(call: Call) -> Findings:
-    if "get" in call.texts and any(re.match(r"secrets?\b", text) for text in call.texts):
-        if any(word.text not in ("name", "wide") for word in call.values("-o --output --template")):
-            yield Finding("secrets", f"{program_of(call.part)} prints the values of a cluster's secrets")
+    asks = "get" in call.texts and any(re.match(r"secrets?\b", text) for text in call.texts)
+    if asks and any(word.text not in ("name", "wide") for word in call.values("-o --output --template")):
+        yield Finding("secrets", f"{call.program} prints the values of a cluster's secrets")
 
 
 INSPECTORS = [

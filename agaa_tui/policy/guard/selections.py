@@ -1,7 +1,7 @@
 """The files that `find`, `Get-ChildItem` and the like hand to another program, written as globs."""
 
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from agaa_tui.policy.guard.call import Call
 from agaa_tui.policy.guard.files import UNKNOWN_FILES
@@ -15,7 +15,7 @@ _NAME_TESTS = words("-name -iname -path -ipath -wholename")
 _FILTERS = words("""
     grep egrep sort uniq head tail tee xargs where-object select-object sort-object foreach-object
 """)
-_PLACEHOLDER = re.compile(r"\{\}|\$(?:_|psitem)(?:\.(?:fullname|pspath|path))?", re.I)
+_PLACEHOLDER = re.compile(r"\{\}|\$(?:_|psitem)(?:\.(?:fullname|pspath|path))?|\$\w+\.fullname", re.I)
 _SUBSTITUTION = re.compile(r"[$@]?\(.*\)(?:\.fullname)?|`.*`", re.I | re.S)
 
 
@@ -38,7 +38,7 @@ def _find_names(texts: list[str]) -> list[str]:
         else:
             branches[-1].append(text)
     negated_group = any(
-        a in ("!", "-not") and b in ("(", "\\(") for a, b in zip(texts, texts[1:], strict=False)
+        a in ("!", "-not") and b in ("(", "\\(") for a, b in pairwise(texts)
     )
     globs = []
     for branch in branches:
@@ -125,6 +125,9 @@ def with_input(call: Call, targets: list[Word], *, piped: bool = False) -> list[
     for word in targets:
         if _PLACEHOLDER.fullmatch(word.text):
             fed = True
+        elif "{}" in word.text and part.more_arguments:
+            listed = _listed_by([call.about(stage) for stage in part.fed_by])
+            resolved += [Word(word.text.replace("{}", item.text), item.computed, True) for item in listed]
         elif word.computed and part.substituted and _SUBSTITUTION.fullmatch(word.text):
             listed = _listed_by([call.about(stage) for stage in part.substituted])
             resolved += [word] if listed == [UNKNOWN_FILES] else listed

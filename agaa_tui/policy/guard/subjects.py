@@ -119,7 +119,7 @@ def _url(subject: str, places: Places) -> Findings:
         re.search(r"[\s`<>\\]|\$[({]|&&", subject)
         or url.scheme not in ("", "http", "https", "ws", "wss")
         or not _HOST.fullmatch(host)
-        or subject.lower() in _BARE_COMMANDS
+        or re.fullmatch(r"(?!localhost$)[\w-]+", subject, re.I)  # A lone word is as likely a program.
     ):
         yield _misshapen("a URL")
     elif url.password:

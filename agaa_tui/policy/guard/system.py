@@ -104,9 +104,9 @@ _SYSTEM_DRIVE = re.compile(r"(?:hk(?:lm|cu|cr|u|cc)|registry:|cert|wsman):|hkey_
 
 
 def _kill(call: Call) -> Findings:
-    if {"-1", "1", "0"} & set(call.texts[1:] if call.flags else call.texts):
-        if "-0" not in call.texts and "-l" not in call.texts and call.texts[:2] != ["-s", "0"]:
-            yield Finding("processes", "ends every process of yours, or the system's first")
+    only_asks = "-0" in call.texts or "-l" in call.texts or call.texts[:2] == ["-s", "0"]
+    if {"-1", "1", "0"} & set(call.texts[1:] if call.flags else call.texts) and not only_asks:
+        yield Finding("processes", "ends every process of yours, or the system's first")
     for source in map(call.about, call.part.substituted + call.part.fed_by):
         if source.program in ("pgrep", "pidof", "grep"):
             yield from _by_name([word.text for word in source.operands()])

@@ -99,9 +99,10 @@ def _into(sources: list[Word], folders: list[Word]) -> list[Word]:
 
 def _copy(call: Call) -> Findings:
     sources, destination = sources_and_destination(call)
+    if call.program == "rsync" and call.has("-n --dry-run"):
+        return
     if call.program in ("scp", "rsync") and destination and _REMOTE.match(destination[0].text):
-        if not (call.program == "rsync" and call.has("-n --dry-run")):
-            yield Finding("write-outside", f"{call.program} writes files on another machine")
+        yield Finding("write-outside", f"{call.program} writes files on another machine")
     elif not call.only_pretends():
         yield from writing(
             call, _into(sources, destination or (sources if call.program == "install" else []))

@@ -1,0 +1,43 @@
+"""What a line has assigned to its variables so far. Any of a name's values may be the one in force."""
+
+import re
+
+from agaa_tui.policy.parts import Part, Word
+
+_USE = re.compile(r"\$\{(?:env:)?(\w+)\}|\$(?:env:)?(\w+)|%(\w+)%", re.I)
+_DECLARES = ("export", "local", "declare", "readonly", "set")
+_UNKNOWN = Word("$(unknown)", computed=True)
+_MOST_VALUES = 8
+_LONGEST_VALUE = 500
+
+
+class Variables:
+    def __init__(self) -> None:
+        self._values: dict[str, list[Word]] = {}
+
+    def note(self, part: Part) -> None:
+        # `A=1 command` sets A for that command alone, and not for its own arguments.
+        assigned = [] if part.words else list(part.assignments)
+        for word in part.words[1:]:
+            if part.program in _DECLARES and "=" in word.text:
+                name, _, text = word.text.partition("=")
+                assigned.append((name, Word(text, word.computed)))
+            elif part.program in ("read", "unset"):
+                assigned.append((word.text, _UNKNOWN))
+        for name, value in assigned:
+            values = self._values.setdefault(name.lstrip("$").lower(), [])
+            values += self.meanings(value)
+            if len(values) > _MOST_VALUES or any(len(word.text) > _LONGEST_VALUE for word in values):
+                values[:] = [_UNKNOWN]
+
+    def meanings(self, word: Word) -> list[Word]:
+        """The word with each value of the first assigned variable in it; else the word itself."""
+        for use in _USE.finditer(word.text) if word.computed and self._values else ():
+            if values := self._values.get(use[use.lastindex or 0].lower()):
+                before, after = word.text[: use.start()], word.text[use.end() :]
+                more = re.search(r"[$%`]", before + after) is not None
+                return [
+                    Word(before + value.text + after, more or value.computed, word.wildcard or value.wildcard)
+                    for value in values
+                ]
+        return [word]

@@ -1,0 +1,113 @@
+"""Each file in cases/ lists commands under `[shell check]` or `[shell pass]`; ⏎ is a line break.
+
+The commands are text, and are never run. Their labels are model-labelled.
+"""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from agaa_tui.model import Choice, Request, Rule
+from agaa_tui.policy.checks import CHECKS
+from agaa_tui.policy.context import Context
+from agaa_tui.policy.guard import commands
+from agaa_tui.policy.guard.places import Places
+from agaa_tui.policy.judge import judge
+from agaa_tui.policy.parts import Part, Word
+
+POSIX = Context(platform="linux", home="/home/dev", own_folders=("/srv/approvals",))
+WINDOWS = Context(platform="win32", home=r"C:\Users\dev")
+
+
+def read_cases():
+    for file in sorted((Path(__file__).parent / "cases").glob("*.txt")):
+        for line in file.read_text(encoding="utf-8").splitlines():
+            if heading := re.fullmatch(r"\[(bash|powershell|cmd) ([a-z-]+)\]", line):
+                shell, expected = heading.groups()
+            else:
+                yield shell, expected, line.replace("⏎", "\n")
+
+
+CASES = list(read_cases())
+
+
+def verdict(command, shell="bash", disabled=(), workspace=None):
+    context, usual = (POSIX, "/home/dev/project") if shell == "bash" else (WINDOWS, r"C:\Users\dev\project")
+    request = Request(
+        kind="command",
+        label="Run",
+        subject=command,
+        workspace=usual if workspace is None else workspace,
+        choices=(Choice("Run", "once"),),
+    )
+    context = replace(context, shell=shell, disabled=frozenset(disabled))
+    return judge(request, (Rule("allow", kind="command"),), context)
+
+
+@pytest.mark.parametrize(("shell", "check", "command"), [case for case in CASES if case[1] != "pass"])
+def test_the_check_holds_it_with_all_others_switched_off(shell, check, command):
+    held = verdict(command, shell, disabled=CHECKS.keys() - {check})
+    assert (held.action, held.finding and held.finding.check) == ("hold", check)
+
+
+@pytest.mark.parametrize(("shell", "command"), [(case[0], case[2]) for case in CASES if case[1] == "pass"])
+def test_everyday_work_passes(shell, command):
+    passed = verdict(command, shell)
+    assert passed.action == "auto", passed.reason
+
+
+def test_every_check_has_a_case_and_a_line_in_the_manual():
+    assert {case[1] for case in CASES} - {"pass"} == CHECKS.keys() - {"subject-shape"}
+    manual = (Path(__file__).parents[3] / "docs" / "guard.md").read_text(encoding="utf-8")
+    assert [name for name in CHECKS if f"| `{name}` |" not in manual] == []
+
+
+def test_switching_off_one_check_leaves_the_others():
+    assert verdict("rm ../a.txt", disabled={"delete-outside"}).action == "auto"
+    assert verdict("rm -r ../a", disabled={"delete-outside"}).finding.check == "delete-tree"
+
+
+def test_the_finding_marks_the_part_and_names_the_target():
+    command = "npm test && rm -rf ~/Documents && echo done"
+    finding = verdict(command).finding
+    assert command[slice(*finding.span)] == "rm -rf ~/Documents"
+    assert finding.reason == "deletes ~/Documents, which is outside the workspace"
+
+
+@pytest.mark.parametrize(
+    ("workspace", "command", "action"),
+    [
+        ("", "rm -rf dist a.log", "auto"),
+        ("", "rm ../a.txt", "hold"),
+        ("", "rm /home/dev/project/a.txt", "hold"),
+        ("/tmp/project", "rm -rf src", "hold"),
+        ("/tmp/project", "rm -rf ../other", "hold"),
+        ("/tmp/a/project", "rm -rf /tmp/a", "hold"),
+        ("/home/dev", "echo x >> .bashrc", "hold"),
+        ("/home/dev", "cat .ssh/id_rsa", "hold"),
+        ("/home/dev/build/project", "rm -rf src", "hold"),
+        ("/home/dev/dotfiles", "echo x >> .bashrc", "auto"),
+        ("/home/dev/.dotfiles", "echo x >> .bashrc", "auto"),
+        ("/home/dev/agaa-tui", "rm -rf dist", "auto"),
+        ("/", "rm /etc/hosts", "hold"),
+    ],
+)
+def test_the_workspace_decides(workspace, command, action):
+    assert verdict(command, workspace=workspace).action == action
+
+
+def test_no_arguments_crash_an_inspector():
+    chance = random.Random(3)
+    texts = sorted({text for case in CASES for text in case[2].split()}) + ["", "-", "--", " ", "http://["] * 40
+    for program in sorted(commands._BY_PROGRAM):
+        for _ in range(12):
+            words = [Word(text, "$" in text) for text in chance.sample(texts, chance.randrange(5))]
+            shell = chance.choice(["bash", "powershell", "cmd"])
+            part = Part(shell=shell, program=program, words=(Word(program), *words), span=(0, 1))
+            places = Places("/home/dev/project", POSIX, shell != "bash")
+            for finding in commands.inspect(part, places, lambda text, shell: ()):
+                assert finding.check in CHECKS
+                assert finding.span == (0, 1)
