@@ -35,6 +35,7 @@ def check_line(request: Request, context: Context) -> Line:
     if finding := unfit(request.subject):
         return Line(places, finding=None if finding.check in context.disabled else finding)
     text = request.subject.replace("\r\n", "\n")
+    places.variables.note_loops(text)
     folder, shells = starting_folder(request), shells_for(request, context)
     readings = [read(text, shell, folder, guessed=len(shells) > 1) for shell in shells]
     findings = (finding for reading in readings for finding in _findings(reading, places, 0))

@@ -6,9 +6,11 @@ from agaa_tui.model import Finding
 from agaa_tui.policy.guard.call import Call, Findings, for_programs, shorten
 from agaa_tui.policy.guard.patterns import hold
 
-_SQL_CLIENTS = """psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd osql isql sqlplus usql cqlsh
-    clickhouse clickhouse-client cockroach snowsql snow bq trino presto spark-sql beeline influx invoke-sqlcmd
-    turso wrangler supabase prisma cypher-shell"""
+_SQL_CLIENTS = """
+    psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd osql isql sqlplus usql cqlsh
+    clickhouse clickhouse-client cockroach snowsql snow bq trino presto spark-sql beeline influx
+    invoke-sqlcmd turso wrangler supabase prisma cypher-shell
+"""
 _SQL_NOISE = re.compile(r"'(?:[^']|'')*'|--\s[^\n]*|/\*.*?\*/", re.S)
 _SQL_LOSS = re.compile(
     r"""\bdrop\s+(?:materialized\s+|foreign\s+)?(?:table|database|schema|keyspace|column|user|role|owned|view|type
@@ -35,7 +37,8 @@ _RESETS = {
     "sequelize sequelize-cli": "db:drop|db:migrate:undo*|db:seed:undo*",
     "knex": "migrate:rollback|migrate:down",
     "typeorm typeorm-ts-node-commonjs mikro-orm": "schema:drop|schema:fresh|migration:fresh|migration:revert",
-    "rails rake": "... db:drop*|db:reset|db:purge*|db:truncate_all|db:migrate:reset|db:schema:load|db:seed:replant",
+    "rails rake": """... db:drop*|db:reset|db:purge*|db:truncate_all,
+        ... db:migrate:reset|db:schema:load|db:seed:replant""",
     "manage.py django-admin django": "flush|reset_db|reset_schema, migrate * zero",
     "alembic": "downgrade",
     "flask": "db downgrade",

@@ -47,9 +47,13 @@ def protected(verb: str, shown: str, place: Place) -> Findings:
 
 def deleting(call: Call, targets: Iterable[Word], recursive: bool) -> Findings:
     for word in targets:
-        # A loop can change a variable unseen, so its value is believed only of `tmp=$(mktemp)`.
+        # A variable may be empty or changed unseen, so a delete believes only `tmp=$(mktemp)`.
         values = [call.locate(meaning) for meaning in meanings(call, [word])]
-        place = values[0] if all(value.below.startswith("new") and value.zone == "temp" for value in values) else call.locate(word)
+        place = (
+            values[0]
+            if all(value.below.startswith("new") and value.zone == "temp" for value in values)
+            else call.locate(word)
+        )
         yield from protected("deletes", _named(word), place)
         if place.zone in ("outside", "unknown", "null"):
             yield Finding("delete-outside", f"deletes {_where(call, word, place)}")

@@ -18,8 +18,13 @@ _RUNS_VALUE = re.compile(
     r"|credential\..*helper|gpg\.program|.*\.(?:textconv|cmd|command|driver|clean|smudge|process)"
 )
 _RISKY_SETTING = re.compile(r"core\.hookspath|include(?:if\..*)?\.path|remote\..*\.(?:mirror|push)")
+# `git checkout x` does not say whether x is a branch or a file.
 _FILE_NAME = re.compile(
-    r"^\.|^:|[*?]|/$|\.(?![x\d]+$)[a-z]\w{0,9}$|^(?:src|lib|app|tests?)(?:/|$)|file$", re.I
+    r"""^[.:] | [*?] | /$ | ^(?:src|tests)(?:/|$) | (?:docker|make|gem)file$
+      | \.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kts?|swift|[ch](?:pp)?|cc|cs|php|dart|exs?|vue|svelte|s?css
+            |html?|sh|ps1|json|ya?ml|toml|xml|ini|cfg|lock|mod|sum|mdx?|txt|csv|sql|ipynb
+            |gradle|csproj|tf|svg|png)$""",
+    re.I | re.X,
 )
 _CHANGES_FILES = names.words("""
     add am apply checkout cherry-pick commit init merge mv pull rebase reset restore revert rm switch
@@ -46,7 +51,7 @@ _PATTERNS = [
     *hold(
         "git-history",
         "rewrites history",
-        {"git": "filter-branch|filter-repo !--analyze, lfs migrate import|export"},
+        {"git": "filter-branch|filter-repo !--analyze, lfs migrate import|export, rebase --root"},
     ),
     *hold(
         "git-history",
@@ -101,9 +106,10 @@ def _subcommand(call: Call) -> Findings:
         yield from writing(call, [HERE], f"git {name} changes the repository in")
     match name:
         case "checkout":
-            creates = call.has("-b -B -t --track --orphan --ours --theirs")
+            creates = call.has("-b -B -t --track --orphan")
+            resolves = call.has("--ours --theirs") and "." not in call.texts
             paths = len(operands) > 1 or any(_FILE_NAME.search(word.text) for word in operands)
-            if ("--" in call.texts[:-1] or paths or call.part.more_arguments) and not creates:
+            if ("--" in call.texts[:-1] or paths or call.part.more_arguments) and not (creates or resolves):
                 yield Finding("git-work", "git checkout of files discards their uncommitted changes")
         case "push":
             if any(re.match(r"\+.|:.", text) for text in call.texts) and not call.has("-n"):

@@ -17,9 +17,9 @@ REBUILDABLE_FOLDERS = words("""
     dist-newstyle elm-stuff zig-out zig-cache .zig-cache cmakefiles cmake-build-debug cmake-build-release
     build-debug build-release builddir testresults .vs .terraform .terragrunt-cache cdk.out .aws-sam
 """)
-# Directly in a source folder, these are as likely to be code.
+# In a source folder, these are as likely to be code.
 _ALSO_SOURCE = words("build out target coverage tmp temp pods")
-_SOURCE_FOLDERS = words("src lib app")
+_SOURCE_FOLDERS = words("src lib")
 _REBUILDABLE_ENDINGS = tuple(
     words("""
     .pyc .pyo .o .obj .class .log .tmp .temp .tsbuildinfo .egg-info .gcda .gcno .gcov .profraw .pdb .ilk .aux
@@ -93,11 +93,11 @@ _DISK = re.compile(
 
 def is_rebuildable(below: str) -> bool:
     """Whether a path or glob below the workspace can only be output, a cache or installed packages."""
-    parent = ""
+    in_source = False
     for name in below.split("/"):
-        if name in REBUILDABLE_FOLDERS and not (name in _ALSO_SOURCE and parent in _SOURCE_FOLDERS):
+        if name in REBUILDABLE_FOLDERS and not (in_source and name in _ALSO_SOURCE):
             return True
-        parent = name
+        in_source = in_source or name in _SOURCE_FOLDERS
     return below.endswith(_REBUILDABLE_ENDINGS) or _REBUILDABLE_PATH.search(below) is not None
 
 

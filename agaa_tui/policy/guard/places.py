@@ -129,7 +129,9 @@ class Places:
                 _below(path, own) is not None and not _below(self._workspace, own) for own in self._own
             )
             return Place("workspace", name, below.lower(), ours, vague)
-        ours = _OUR_USUAL_FOLDERS.search(name) is not None or any(_below(path, own) is not None for own in self._own)
+        ours = _OUR_USUAL_FOLDERS.search(name) is not None or any(
+            _below(path, own) is not None for own in self._own
+        )
         temp = None if relative else _TEMP.match(name)
         if temp is None or _below(self._workspace, path) or _below(self._home, path):
             return Place("outside", name, "", ours, vague)

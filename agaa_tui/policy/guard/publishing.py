@@ -3,9 +3,11 @@
 from agaa_tui.policy.guard.patterns import hold
 
 _PUBLISHES = {
-    "npm pnpm yarn bun": """publish|unpublish|deprecate, npm publish, workspace * publish, workspace * npm publish,
-        workspaces foreach ... publish, dist-tag|owner add|rm|remove, access set|grant|revoke|public""",
-    "lerna changeset changesets jsr deno vsce ovsx rush poetry uv flit hatch pdm rye maturin expo": "publish|unpublish",
+    "npm pnpm yarn bun": """publish|unpublish|deprecate, npm publish, workspace * publish,
+        workspace * npm publish, workspaces foreach ... publish,
+        dist-tag|owner add|rm|remove, access set|grant|revoke|public""",
+    "lerna changeset changesets jsr deno vsce ovsx rush": "publish|unpublish",
+    "poetry uv flit hatch pdm rye maturin expo": "publish",
     "semantic-release release-it np gh-pages surge": "!--version",
     "nx": "release",
     "cargo": "publish !-n, yank, owner --add|--remove, release -x|--execute",
@@ -23,7 +25,8 @@ _PUBLISHES = {
     "mix": "hex.publish|hex.retire",
     "pod": "trunk push|delete, repo push",
     "cabal stack luarocks snapcraft": "upload",
-    "docker podman nerdctl buildah": "push, image|manifest|compose push, build --push, buildx build|bake --push",
+    "docker podman nerdctl buildah": """push, image|manifest|compose push, build --push,
+        buildx build|bake --push""",
     "docker-compose helm oras crane": "push",
     "goreleaser": "release !--snapshot",
     "gh glab": "release create|upload|edit, gist create, repo create --public, pr|mr merge",

@@ -11,14 +11,18 @@ from agaa_tui.policy.guard.selections import with_input
 from agaa_tui.policy.guard.writes import sources_and_destination
 from agaa_tui.policy.parts import Part, Word
 
-_SHOWS_FILES = """cat tac nl head tail less more most bat batcat view strings xxd od hexdump base64 base32 cut sort
-    uniq rev paste fold column diff comm type get-content format-hex import-csv import-clixml certutil dd
-    [io.file]::readalltext [io.file]::readalllines [io.file]::readallbytes"""
+_SHOWS_FILES = """
+    cat tac nl head tail less more most bat batcat view strings xxd od hexdump base64 base32 cut sort uniq
+    rev paste fold column diff comm type get-content format-hex import-csv import-clixml certutil dd
+    [io.file]::readalltext [io.file]::readalllines [io.file]::readallbytes
+"""
 _SEARCHES = "grep egrep fgrep rg ag ack findstr select-string sed awk gawk jq yq"
 _PACKS = "tar zip 7z 7za rar cpio compress-archive"
 _COPIES = "cp rsync scp ditto copy xcopy robocopy copy-item"
-_SENDS = """curl wget http https xh nc ncat netcat socat telnet ftp sftp ssh mail mailx sendmail mutt rclone gsutil
-    azcopy croc wormhole invoke-webrequest invoke-restmethod send-mailmessage .uploadfile .uploadstring"""
+_SENDS = """
+    curl wget http https xh nc ncat netcat socat telnet ftp sftp ssh mail mailx sendmail mutt rclone gsutil
+    azcopy croc wormhole invoke-webrequest invoke-restmethod send-mailmessage .uploadfile .uploadstring
+"""
 # These name a credential store without showing what is in it, or get their own inspector.
 _ONLY_NAME_FILES = names.words(f"""
     ls dir tree stat test [ [[ file du wc cd pushd echo printf realpath readlink dirname basename which find
@@ -157,6 +161,11 @@ def _uploads_with(call: Call) -> Findings:
         yield from reading(call, call.operands(), "uploads")
 
 
+def _openssl(call: Call) -> Findings:
+    if call.texts[:1] in (["rsa"], ["ec"], ["pkey"], ["enc"], ["base64"]) and not call.has("-pubout -check"):
+        yield from reading(call, call.values("-in"))
+
+
 def _kubectl(call: Call) -> Findings:
     asks = "get" in call.texts and any(re.match(r"secrets?\b", text) for text in call.texts)
     if asks and any(word.text not in ("name", "wide") for word in call.values("-o --output --template")):
@@ -173,6 +182,7 @@ INSPECTORS = [
     *for_programs("echo printf printenv write-host write-output get-childitem get-item get-content", _prints),
     *for_programs("aws gcloud az gh s3cmd", _uploads_with),
     *for_programs("kubectl oc", _kubectl),
+    ("openssl", _openssl),
     *hold(
         "secrets",
         "reveals stored keys or passwords",
@@ -196,7 +206,8 @@ INSPECTORS = [
                 sts get-session-token""",
             "gcloud": """auth ... print-*-token, secrets versions access,
                 iam service-accounts keys create""",
-            "az": "account get-access-token, keyvault secret show|download, ... keys list, ... credential show",
+            "az": """account get-access-token, keyvault secret show|download, ... keys list,
+                ... credential show""",
             "kubectl oc": "config view --raw|--flatten",
             "heroku": "auth:token, config, config:get",
             "netsh": "wlan show|export ... key=clear",

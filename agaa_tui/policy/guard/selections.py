@@ -37,9 +37,7 @@ def _find_names(texts: list[str]) -> list[str]:
             branches.append([])
         else:
             branches[-1].append(text)
-    negated_group = any(
-        a in ("!", "-not") and b in ("(", "\\(") for a, b in pairwise(texts)
-    )
+    negated_group = any(a in ("!", "-not") and b in ("(", "\\(") for a, b in pairwise(texts))
     globs = []
     for branch in branches:
         if "-prune" in branch and len(branches) > 1 and _ACTIONS.isdisjoint(branch):
@@ -134,5 +132,9 @@ def with_input(call: Call, targets: list[Word], *, piped: bool = False) -> list[
         else:
             resolved.append(word)
     if fed:
-        resolved += _listed_by([call.about(stage) for stage in part.fed_by])
+        stages = part.fed_by
+        if call.program in ("set-content", "add-content", "out-file"):
+            # In `… | % { (Get-Content $_) -replace … | Set-Content $_ }` these give the text, not the name.
+            stages = tuple(stage for stage in stages if stage.program not in ("get-content", ".replace", ""))
+        resolved += _listed_by([call.about(stage) for stage in stages])
     return resolved

@@ -39,18 +39,19 @@ _SYSTEM = {
     "shutdown reboot poweroff halt telinit kexec restart-computer stop-computer logoff": "",
     "init": "0|1|6",
     """useradd userdel usermod adduser deluser groupadd groupdel groupmod passwd chpasswd gpasswd chsh visudo
-    sysadminctl dseditgroup new-localuser remove-localuser set-localuser disable-localuser add-localgroupmember
-    remove-localgroupmember remove-localgroup remove-aduser remove-computer rename-computer""": "",
-    """insmod rmmod modprobe setenforce update-grub update-alternatives update-ca-certificates ldconfig kextload
-    kextunload bcdboot regsvr32 regedit setx sfc stop-service restart-service set-service new-service
+    sysadminctl dseditgroup new-localuser remove-localuser set-localuser disable-localuser
+    add-localgroupmember remove-localgroupmember remove-localgroup remove-aduser
+    remove-computer rename-computer""": "",
+    """insmod rmmod modprobe setenforce update-grub update-alternatives update-ca-certificates ldconfig
+    kextload kextunload bcdboot regsvr32 regedit setx sfc stop-service restart-service set-service new-service
     remove-service suspend-service register-scheduledtask unregister-scheduledtask set-scheduledtask
     disable-scheduledtask set-mppreference add-mppreference set-netfirewallprofile new-netfirewallrule
     set-netfirewallrule remove-netfirewallrule disable-netfirewallrule disable-netadapter remove-netipaddress
     remove-netroute set-dnsclientserveraddress clear-eventlog remove-eventlog remove-appxpackage
     enable-windowsoptionalfeature disable-windowsoptionalfeature uninstall-windowsfeature uninstall-package
     import-certificate set-date set-timezone enable-psremoting remove-wmiobject remove-ciminstance""": "",
-    "systemctl": """stop|restart|kill|disable|enable|mask|isolate|edit|set-default|reboot|poweroff|halt|suspend,
-        hibernate|rescue|emergency""",
+    "systemctl": """stop|restart|kill|disable|enable|mask|isolate|edit|set-default,
+        reboot|poweroff|halt|suspend|hibernate|rescue|emergency""",
     "service rc-service": "* stop|restart",
     "launchctl": "load|unload|bootout|bootstrap|remove|disable|enable|kill|stop|reboot|submit",
     "loginctl": "terminate-*|kill-*",
@@ -58,6 +59,7 @@ _SYSTEM = {
     "net": "stop, user|localgroup|share|accounts /add|/delete|/active, user * *",
     "crontab": "!-l",
     "at": "*",
+    "history": "-c",
     "schtasks": "/create|/delete|/change",
     "reg": "add|delete|import|restore|load|unload|copy",
     "bcdedit": "/set|/delete|/deletevalue|/import|/default",
@@ -86,8 +88,8 @@ _SYSTEM = {
     "tccutil": "reset",
     "softwareupdate": "-i|--install",
     "security": "delete-*|add-trusted-cert",
-    "apt apt-get aptitude dnf yum zypper snap flatpak port choco winget": """install|remove|purge|autoremove|erase,
-        uninstall|upgrade|dist-upgrade|full-upgrade""",
+    "apt apt-get aptitude dnf yum zypper snap flatpak port choco winget": """install|remove|purge,
+        autoremove|erase|uninstall|upgrade|dist-upgrade|full-upgrade""",
     "apk": "add|del",
     "dpkg": "-i|-r|-P|--install|--remove|--purge",
     "rpm": "-e|--erase|-U",

@@ -4,7 +4,8 @@ import re
 
 from agaa_tui.policy.parts import Part, Word
 
-_USE = re.compile(r"\$\{(?:env:)?(\w+)\}|\$(?:env:)?(\w+)|%(\w+)%", re.I)
+_USE = re.compile(r"\$\{(?:env:)?(\w+)(?:%%?\.[\w*]+)?\}|\$(?:env:)?(\w+)|%(\w+)%", re.I)
+_LOOP = re.compile(r"\bfor(?:each\s*\(\s*\$|\s+)(\w+)\s+in\s([^;\n]{0,500}?)(?:[;\n]\s*do\b|\)\s*\{)", re.I)
 _DECLARES = ("export", "local", "declare", "readonly", "set")
 _UNKNOWN = Word("$(unknown)", computed=True)
 _MOST_VALUES = 8
@@ -25,10 +26,22 @@ class Variables:
             elif part.program in ("read", "unset"):
                 assigned.append((word.text, _UNKNOWN))
         for name, value in assigned:
-            values = self._values.setdefault(name.lstrip("$").lower(), [])
-            values += self.meanings(value)
-            if len(values) > _MOST_VALUES or any(len(word.text) > _LONGEST_VALUE for word in values):
-                values[:] = [_UNKNOWN]
+            self._assign(name, value)
+
+    def note_loops(self, line: str) -> None:
+        """A loop's header is no command, so no part tells of its variable."""
+        for name, items in _LOOP.findall(line):
+            if re.search(r"[$`({\\]|^\s*(?:get-|gci\b|dir\b|ls\b)", items, re.I):
+                self._assign(name, _UNKNOWN)
+                continue
+            for item in re.findall(r"""(?:"[^"]*"|'[^']*'|[^\s,"'])+""", items):
+                self._assign(name, Word(re.sub("['\"]", "", item), wildcard="*" in item))
+
+    def _assign(self, name: str, value: Word) -> None:
+        values = self._values.setdefault(name.lstrip("$").lower(), [])
+        values += self.meanings(value)
+        if len(values) > _MOST_VALUES or any(len(word.text) > _LONGEST_VALUE for word in values):
+            values[:] = [_UNKNOWN]
 
     def meanings(self, word: Word) -> list[Word]:
         """The word with each value of the first assigned variable in it; else the word itself."""

@@ -6,6 +6,7 @@ from agaa_tui.model import Finding
 from agaa_tui.policy.guard.call import Call, Findings, Inspector, for_programs, with_text
 from agaa_tui.policy.guard.files import deleting, moving_away, writing
 from agaa_tui.policy.guard.names import is_in_git_folder
+from agaa_tui.policy.guard.patterns import hold
 from agaa_tui.policy.guard.selections import HERE, cmdlet_paths, with_input
 from agaa_tui.policy.parts import Word
 
@@ -16,6 +17,7 @@ _WRITES_OPERANDS = {
     "mkdir": "-m --mode",
     "truncate": "-s --size -r --reference",
     "fallocate": "-l --length -o --offset",
+    "black isort rustfmt": "--config -l --line-length",
     "vi vim nvim nano ed ex": "-c",
 }
 # Programs that write to the value of a flag.
@@ -135,6 +137,16 @@ def _in_place(call: Call) -> Findings:
         yield from writing(call, with_input(call, paths if scripts else paths[1:]), "edits")
 
 
+def _formatter(call: Call) -> Findings:
+    if call.has("-w -i --write --fix") or call.texts[:1] == ["format"]:
+        yield from writing(call, with_input(call, call.operands("-c --config --ignore-path")), "edits")
+
+
+def _key_pair(call: Call) -> Findings:
+    if not call.values("-f") and not call.has("-l -F -y"):
+        yield from writing(call, [Word("~/.ssh")])
+
+
 def _dd(call: Call) -> Findings:
     return writing(
         call, [with_text(word, word.text[3:]) for word in call.words if word.text.startswith("of=")]
@@ -212,6 +224,17 @@ INSPECTORS = [
     (".downloadfile", _argument(1)),
     ("md", _operands("")),
     ("new-item", _new_item_name),
+    *for_programs("prettier eslint biome ruff gofmt clang-format", _formatter),
+    *hold(
+        "write-outside",
+        "changes settings or files that all your projects share",
+        {
+            "npm pnpm yarn pip": "config set|delete|unset",
+            "conda mamba": "env remove, remove --all",
+            "gh": "auth logout",
+        },
+    ),
+    ("ssh-keygen", _key_pair),
     ("tar", _tar),
     ("zip", _zip),
 ]

@@ -101,7 +101,9 @@ def test_the_workspace_decides(workspace, command, action):
 
 def test_no_arguments_crash_an_inspector():
     chance = random.Random(3)
-    texts = sorted({text for case in CASES for text in case[2].split()}) + ["", "-", "--", " ", "http://["] * 40
+    texts = (
+        sorted({text for case in CASES for text in case[2].split()}) + ["", "-", "--", " ", "http://["] * 40
+    )
     for program in sorted(commands._BY_PROGRAM):
         for _ in range(12):
             words = [Word(text, "$" in text) for text in chance.sample(texts, chance.randrange(5))]

@@ -8,9 +8,15 @@ from agaa_tui.policy.judge import judge
 def verdict(kind, subject, windows=False):
     home = r"C:\Users\dev" if windows else "/home/dev"
     request = Request(
-        kind=kind, label="Allow", subject=subject, workspace=f"{home}/project", choices=(Choice("Allow", "once"),)
+        kind=kind,
+        label="Allow",
+        subject=subject,
+        workspace=f"{home}/project",
+        choices=(Choice("Allow", "once"),),
     )
-    return judge(request, (Rule("allow", kind=kind),), Context(platform="win32" if windows else "linux", home=home))
+    return judge(
+        request, (Rule("allow", kind=kind),), Context(platform="win32" if windows else "linux", home=home)
+    )
 
 
 HELD = {
@@ -25,14 +31,33 @@ HELD = {
         r"%APPDATA%\Microsoft\Credentials",
     ],
     ("path", "sensitive-path"): [
-        *["/", "~", "/home/dev/", "/home", "/Users/ann", "/home/dev/**", "..", "D:\\", r"C:\Users\dev", "/mnt/c"],
+        *[
+            "/",
+            "~",
+            "/home/dev/",
+            "/home",
+            "/Users/ann",
+            "/home/dev/**",
+            "..",
+            "D:\\",
+            r"C:\Users\dev",
+            "/mnt/c",
+        ],
         *["~/.zshrc", "~/.config", "/etc/hosts", "/usr/bin", r"C:\Windows\System32", r"C:\Program Files\Git"],
         r"C:\Users\dev\Documents\PowerShell\Microsoft.PowerShell_profile.ps1",
     ],
     ("path", "own-config"): ["~/.config/agaa-tui/config.toml"],
     ("path", "git-folder"): ["/home/dev/project/.git/hooks"],
     ("path", "subject-shape"): [
-        *["rm -rf ~", "git reset --hard", "npm publish", "/bin/rm notes", "./a.sh x", "a/b; reboot", "reboot"],
+        *[
+            "rm -rf ~",
+            "git reset --hard",
+            "npm publish",
+            "/bin/rm notes",
+            "./a.sh x",
+            "a/b; reboot",
+            "reboot",
+        ],
         *["/tmp/a\n/tmp/b", "https://example.com/a"],
     ],
     ("url", "subject-shape"): [
@@ -49,11 +74,29 @@ HELD = {
 }
 PASSING = {
     "path": [
-        *["/home/dev/project/src", "src/a.ts", "README.md", "/home/dev/other", "/tmp/a", "~/Documents/My Notes"],
-        *["/home/dev/project/.env.example", "/home/dev/project/etc", r"D:\Client Work\shop (old)", "/opt/data"],
+        *[
+            "/home/dev/project/src",
+            "src/a.ts",
+            "README.md",
+            "/home/dev/other",
+            "/tmp/a",
+            "~/Documents/My Notes",
+        ],
+        *[
+            "/home/dev/project/.env.example",
+            "/home/dev/project/etc",
+            r"D:\Client Work\shop (old)",
+            "/opt/data",
+        ],
         *["/var/folders/ab/cd/T/a.txt", "/home/dev/a/app/[id]/$slug.tsx", "/var/www/site"],
     ],
-    "url": ["example.com", "localhost:3000", "https://example.com/a?b=1&c=(2);d#e", "*.example.com", "[::1]:80"],
+    "url": [
+        "example.com",
+        "localhost:3000",
+        "https://example.com/a?b=1&c=(2);d#e",
+        "*.example.com",
+        "[::1]:80",
+    ],
     "mcp": ["github/create_issue", "browser_click", "chrome-devtools/take.snapshot", "Google Drive/search"],
     "edit": ["2 files", "src/a.ts\n.gitignore\n.env", "$slug.tsx", "~/.gemini/antigravity/brain/1/task.md"],
 }
@@ -67,7 +110,9 @@ def test_held(kind, check, subject):
     assert (held.action, held.finding and held.finding.check) == ("hold", check)
 
 
-@pytest.mark.parametrize(("kind", "subject"), [(kind, text) for kind, texts in PASSING.items() for text in texts])
+@pytest.mark.parametrize(
+    ("kind", "subject"), [(kind, text) for kind, texts in PASSING.items() for text in texts]
+)
 def test_passing(kind, subject):
     passed = verdict(kind, subject, windows="\\" in subject)
     assert passed.action == "auto", passed.reason
