@@ -176,6 +176,9 @@ class Document:
         return True
 
     def receive(self, payload: str) -> None:
+        # The first report outruns the watcher's handle, without which nothing can be clicked. A poll follows.
+        if not self._watcher:
+            return
         report = _decode_report(payload)
         if report.sequence == self._sequence + 1:
             self._apply(report, whole=report.sequence == 1)

@@ -24,6 +24,7 @@ WATCHER_FILES = (
     "tracker",
     "report",
     "answer",
+    "menu",
     "watcher",
 )
 
@@ -58,7 +59,8 @@ def watcher_expression(profile: dict[str, Any], place: Place, setup: dict[str, o
     roots = [
         root
         for root in profile["roots"]
-        if place.path.endswith(root.get("file", "")) and (place.in_webview or not root.get("webview"))
+        if root.get("file") in (None, place.path.rpartition("/")[2])
+        and (place.in_webview or not root.get("webview"))
     ]
     function = f'function (profile, setup) {{"use strict";\n{_watcher_source()}\nreturn start();}}'
     return local_call(function, {**profile, "roots": roots}, setup)

@@ -1,4 +1,4 @@
-"""Pages for Chromium: the replica panel (see agaa_tui/demo/replica/replica.js), and markup of a test's own."""
+"""Pages for Chromium: the replica panel (agaa_tui/demo/replica/replica.js), and markup of a test's own."""
 
 import json
 

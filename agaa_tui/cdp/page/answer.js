@@ -1,6 +1,9 @@
 // The only code that clicks. Each click follows a recheck of the prompt and the deadline, with nothing between.
 
+const TOO_LATE = "the window answered too late";
 const QUICK_TURNS = 40;
+/** Milliseconds for a page to act on a pick: by a timer, or by the clock where timers are throttled. */
+const COMMIT_TIME = { timer: 50, clock: 150 };
 
 /** Raised by `halt`, which ends the answers under way. */
 let epoch = 0;
@@ -32,6 +35,14 @@ function yieldToPage(attempt) {
   });
 }
 
+/** A checked radio does not prove that the page has heard of it. Gives a test of whether it has had time to. */
+function commitTimer() {
+  const end = performance.now() + COMMIT_TIME.clock;
+  let fired = false;
+  setTimeout(() => (fired = true), COMMIT_TIME.timer);
+  return () => fired || performance.now() > end;
+}
+
 /** @param {Entry} entry @param {boolean} clicked */
 function markClicked(entry, clicked) {
   entry.clicked = clicked;
@@ -60,7 +71,7 @@ function answer(order) {
   if (!entry || !prompt || !told.has(entry.id)) return { state: "stale", reason: "the prompt changed first" };
   if (entry.answering || (entry.clicked && !order.again))
     return { state: "stale", reason: "it was already clicked" };
-  if (Date.now() > order.deadline) return { state: "late", reason: "the window answered too late" };
+  if (Date.now() > order.deadline) return { state: "late", reason: TOO_LATE };
   const actions = actionsFor(prompt, order);
   if (!actions || (actions.length > 1 && !prompt.facts.multi_select)) {
     return { state: "no_choice", reason: "that choice is no longer offered" };
@@ -101,6 +112,7 @@ async function answerWithOptions(entry, order, wanted) {
   /** Each option is clicked once at most. @type {Set<string>} */
   const toggled = new Set();
   let wroteNote = false;
+  let hasCommitted = () => true;
   let blocked = "";
 
   for (let attempt = 0, prompt = /** @type {Prompt | null} */ (entry.prompt); ; attempt++) {
@@ -130,25 +142,28 @@ async function answerWithOptions(entry, order, wanted) {
     if (next) {
       toggled.add(next.text);
       press(entry, /** @type {HTMLElement} */ (next.pick));
+      hasCommitted = commitTimer();
+      blocked = TOO_LATE;
       // Two turns: one for the page's handlers, and one for the work that they schedule.
       await yieldToPage(0);
     } else if (wrong.length) blocked = "";
     else if (order.note && actions.some((action) => action.takes_note) && !wroteNote) {
       blocked = "the card has no box for the note";
-      if (note) wroteNote = writeNote(note, order.note);
+      if (note) [wroteNote, hasCommitted] = [writeNote(note, order.note), commitTimer()];
     } else if (wroteNote && note?.value !== order.note) blocked = "the card did not take the note";
+    else if (!hasCommitted()) blocked = TOO_LATE;
     else if (isReady(submit)) return press(entry, submit);
     else blocked = "Submit did not become available";
 
-    await yieldToPage(attempt);
+    await yieldToPage(document.hidden && !hasCommitted() ? 0 : attempt);
     prompt = recheck(entry);
   }
   // An option that ignores its click is a prompt that does not respond.
   if (!blocked && toggled.size) return { state: "clicked" };
   markClicked(entry, false);
   entry.stuck = !entry.prompt.ready;
-  if (epoch !== started || !blocked)
-    return { state: "late", reason: blocked || "the window answered too late" };
+  if (epoch !== started || ["", TOO_LATE].includes(blocked))
+    return { state: "late", reason: blocked || TOO_LATE };
   return { state: "no_choice", reason: blocked };
 }
 
@@ -157,58 +172,4 @@ function writeNote(box, text) {
   box.value = text;
   act(() => box.dispatchEvent(new Event("input", { bubbles: true })));
   return true;
-}
-
-/** Opens More actions and takes the once item that this brings up.
- * @param {Entry} entry @param {Order} order @param {HTMLElement} opener @returns {Promise<Result>} */
-async function answerThroughMenu(entry, order, opener) {
-  const started = epoch;
-  const tree = /** @type {Document | ShadowRoot} */ (opener.getRootNode());
-  const shownItems = () =>
-    [...new Set([tree, document])]
-      .flatMap((scope) => all(scope, `${SELECT.menu_item},${CONTROL}`))
-      .filter(isShown);
-  const before = new Set(shownItems());
-  /** A prompt that arrives meanwhile has its own Allow Once, which is not ours to press. @param {Element} item */
-  const inOtherPrompt = (item) =>
-    [...present.values()].some(
-      (other) => other !== entry && !other.prompt.fallback && holds(other.prompt.card, item),
-    );
-  const newItems = () => shownItems().filter((item) => !before.has(item) && !inOtherPrompt(item));
-
-  act(() => opener.click());
-  /** @type {Result} */
-  let result = { state: "no_choice", reason: "its menu has no Allow Once" };
-  for (let attempt = QUICK_TURNS - 4; ; attempt++) {
-    await yieldToPage(attempt);
-    if (!recheck(entry)) result = { state: "stale", reason: "the prompt changed first" };
-    else if (epoch !== started) result = { state: "late", reason: "paused while its menu was open" };
-    if (result.state !== "no_choice" || Date.now() > order.deadline) break;
-    const once = newItems().findLast((item) => {
-      const label = labelOf(item).toLowerCase();
-      return GROUP_OF.get(label) === "allow" && label !== "allow" && isReady(item);
-    });
-    if (once) return press(entry, once);
-  }
-  await closeMenu(opener, newItems);
-  return result;
-}
-
-/** @param {HTMLElement} opener @param {() => HTMLElement[]} items */
-async function closeMenu(opener, items) {
-  const escape = {
-    key: "Escape",
-    code: "Escape",
-    keyCode: 27,
-    bubbles: true,
-    composed: true,
-    cancelable: true,
-  };
-  const toggle = () => opener.isConnected && opener.click();
-  // The opener first: an Escape that no menu takes could reach the IDE and stop the agent.
-  for (const close of [toggle, () => items()[0]?.dispatchEvent(new KeyboardEvent("keydown", escape))]) {
-    if (!items().length) return;
-    act(close);
-    for (let turn = 0; turn < 4; turn++) await yieldToPage(0);
-  }
 }

@@ -183,9 +183,10 @@ function readButtonPrompt(element) {
 
   let card = found?.card ?? near;
   if (kind === "command") card = withCommand(card);
+  if (kind === "edit") card = withFileList(card);
   if (kind === "plan") card = survey(enclosing(element, SELECT.plan) ?? card.element) ?? card;
   const actions = buttonActions(kind, lead, kind === "plan" ? near : card);
-  const heading = found?.heading ?? linesOf(card)[0] ?? "";
+  const heading = found?.heading ?? linesOf(kind === "edit" ? near : card)[0] ?? "";
   const label = actions[0]?.role === "once" ? actions[0].text : kind === "quota" ? "" : lead.label;
   const facts = { kind, label, heading, subject: "", ...subjectOf(kind, card, found?.captured ?? "") };
   const rest = linesOf(card).filter((line) => line !== heading);

@@ -68,7 +68,7 @@ function optionsOf(card) {
     const note = first(label, "textarea");
     const words = [...label.childNodes].map((node) => optionWords(node)).join("");
     const marked = first(label, SELECT.option_text);
-    const text = marked ? textOf(marked) : tidy(words) || note?.getAttribute("placeholder") || "";
+    const text = marked ? textOf(marked) : tidy(words) || note?.getAttribute("placeholder") || textOf(label);
     return {
       input,
       text: text || tidy(input.getAttribute("aria-label") ?? ""),
@@ -82,6 +82,12 @@ function optionWords(node) {
   if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
   const isBadge = node.matches(SELECT.option_badge) || /^\d$/.test(textOf(node));
   return isBadge || TEXTLESS.has(node.nodeName) ? "" : [...node.childNodes].map(optionWords).join("");
+}
+
+/** Whether it shows this command and no more, after a caption at most. @param {Element} trigger @param {string} command */
+function namesCommand(trigger, command) {
+  const text = textOf(first(trigger, "pre,code") ?? trigger);
+  return [text, text.replace(/^(?:[\p{L} ]+[:：] ?)?(?:\$ )?/u, "")].includes(tidy(command));
 }
 
 /** @param {Element} card @param {string} heading @returns {Facts} */
@@ -100,9 +106,9 @@ function permissionFacts(card, heading) {
   )?.shape;
   const kind = grants.length || !shape ? "permission" : shape.kind;
   let doubt = "";
-  if (subject.endsWith("…")) doubt = "the card cuts the text short";
+  if (subject.endsWith("…")) doubt = CUT_SHORT;
   else if (editor && typedSubjects.get(editor) === written) doubt = "you are editing it in the IDE";
-  else if (kind === "command" && trigger && !textOf(trigger).endsWith(tidy(subject))) {
+  else if (kind === "command" && trigger && !namesCommand(trigger, subject)) {
     doubt = "the card names another command as its cause";
   }
   const shown = kind === "permission" ? subject || detail || heading : subject;

@@ -80,10 +80,12 @@ function listedEntries() {
     (entry) => entry.prompt.ready || entry.answering || entry.stuck,
   );
   const known = waiting.filter((entry) => !entry.prompt.fallback);
-  if (!known.length) return waiting.slice(-1);
+  const unexplained = waiting.findLast(
+    ({ prompt }) => prompt.fallback && !known.some((entry) => explains(entry.prompt, prompt)),
+  );
   // An Expand that has shown its prompt is done, even where its button stays.
   const open = known.filter((entry) => !(entry.clicked && entry.prompt.facts.kind === "expand"));
-  return open.length ? open : known;
+  return (open.length ? open : known).concat(unexplained ?? []);
 }
 
 /** Brings the entries up to date with the page, and reports any change. */

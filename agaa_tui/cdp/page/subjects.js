@@ -1,5 +1,7 @@
 // What a prompt is about, read from its card.
 
+const CUT_SHORT = "the card cuts the text short";
+
 /** @param {Survey} card */
 const linesOf = (card) => card.lines.map((line) => line.text);
 
@@ -49,17 +51,42 @@ function commandOf(card) {
   let doubt = "";
   if (blocks.length > 1) doubt = "the card shows more than one command";
   else if (showsFinishedStep(card)) doubt = "the text may belong to a step that has already run";
+  else if (subject.endsWith("…")) doubt = CUT_SHORT;
   return { subject, folder: blocks[0]?.folder ?? "", doubt };
+}
+
+const ABSOLUTE_PATH = /^(?:~?\/|[A-Za-z]:\\|\\\\)/;
+const FILE_NAME = /\.\p{L}[\p{L}\p{N}]*$|^[\p{L}.~]*\/\S*\p{L}/u;
+const EXTENSIONLESS_FILE = /^(?:[A-Z][a-z]+file|LICENSE|README|CODEOWNERS)$/;
+const LINE_COUNTS = /^[\d\s+−-]+$/;
+
+/** @param {string} text */
+const fileNamesIn = (text) =>
+  ABSOLUTE_PATH.test(text)
+    ? [text.replace(/(?: [+−-]\d+)+$|\?$/, "")]
+    : text
+        .split(" ")
+        .map((word) => word.replace(/^["'`(]+|["'`),:?]+$|\.$/g, ""))
+        .filter((word) => FILE_NAME.test(word) || EXTENSIONLESS_FILE.test(word));
+
+/** @param {Survey} card */
+function fileNamesOf(card) {
+  const texts = [...card.fragments, ...card.codes.map(textOf)].filter((text) => text.length < 500);
+  return [...new Set(texts.flatMap(fileNamesIn))];
+}
+
+/** The list of files can stand beside the bar that counts them. Chat that names a file is no such list.
+ * @param {Survey} bar */
+function withFileList(bar) {
+  const [ring] = fileNamesOf(bar).length ? [] : surroundings(bar);
+  const added = ring?.fragments.filter((text) => !bar.fragments.includes(text) && !LINE_COUNTS.test(text));
+  return added?.length && added.every((text) => fileNamesIn(text)[0] === text) ? ring : bar;
 }
 
 /** @param {Survey} card */
 function filesOf(card) {
-  const texts = [...card.fragments, ...card.codes.map(textOf)].filter((text) => text.length < 500);
-  const names = texts
-    .flatMap((text) => text.split(" "))
-    .map((word) => word.replace(/^["'`(]+|["'`),:?]+$|\.$/g, ""))
-    .filter((word) => /\.\p{L}[\p{L}\p{N}]*$|^[\p{L}.~]*\/\S*\p{L}/u.test(word));
-  if (names.length) return [...new Set(names)].join("\n");
+  const names = fileNamesOf(card);
+  if (names.length) return names.join("\n");
   const count = PATTERN.file_count.exec(linesOf(card).join("\n"))?.[1];
   return count ? `${count} ${count === "1" ? "file" : "files"}` : cardText(card);
 }
@@ -87,7 +114,8 @@ function subjectOf(kind, card, captured) {
       .split("\n")
       .slice(1)
       .filter((line) => line !== "?");
-    return { subject: captured || rest.join("\n") };
+    const subject = captured || rest.join("\n");
+    return { subject, doubt: subject.endsWith("…") ? CUT_SHORT : "" };
   }
   return { subject: cardText(card) };
 }

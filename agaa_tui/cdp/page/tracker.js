@@ -109,7 +109,11 @@ function discover(part, inRoot) {
 
 /** @param {Text} text */
 function noteText(text) {
-  if (saysWaiting(text.data) && text.parentElement) track(text.parentElement);
+  const { data } = text;
+  if (data.length >= 200 || !WAITING_START.test(data)) return;
+  const parent = text.parentElement;
+  const marker = [parent, parent?.parentElement].find((element) => element && ownTextSaysWaiting(element));
+  if (marker) track(marker);
 }
 
 /** @param {Node} node */

@@ -13,13 +13,23 @@ function readUnrecognised(element, { fallback }) {
 /** @param {string} text */
 const saysWaiting = (text) => text.length < 200 && WAITING.test(text);
 
-/** @param {Element} element */
+/** Its text may be in pieces. @param {Element} element */
 const ownTextSaysWaiting = (element) =>
-  [...element.childNodes].some((node) => node instanceof Text && saysWaiting(node.data));
+  [...element.childNodes].some((node) => node instanceof Text && saysWaiting(node.data)) ||
+  (element.childNodes.length <= MOST_PARTS_OF_A_CARD && saysWaiting(element.textContent ?? ""));
+
+/** The buttons in a part that could answer something: no toggles, and none of a finished step.
+ * @param {Element} part */
+const liveButtonsIn = (part) =>
+  plainActions(survey(part)?.controls ?? [])
+    .map((action) => /** @type {HTMLElement} */ (action.press))
+    .filter((button) => {
+      const card = nearestCard(button);
+      return !button.hasAttribute("aria-expanded") && !(card && showsFinishedStep(card));
+    });
 
 /** @param {Element} element */
-const offersButtons = (element) =>
-  !first(element, SELECT.composer) && plainActions(survey(element)?.controls ?? []).length > 0;
+const offersButtons = (element) => !first(element, SELECT.composer) && liveButtonsIn(element).length > 0;
 
 /** The card that a waiting text is about: around it, or just before it. @param {Element} marker */
 function cardOfWaitingText(marker) {
@@ -40,7 +50,7 @@ function cardOfWaitingText(marker) {
 
 /** The newest step of a part that may hold several. @param {Element} part */
 function lastCardIn(part) {
-  const last = plainActions(survey(part)?.controls ?? []).at(-1)?.press;
+  const last = liveButtonsIn(part).at(-1);
   const card = last && nearestCard(last)?.element;
   return card && holds(part, card) ? card : part;
 }
@@ -52,4 +62,13 @@ function readWaitingText(marker) {
   const prompt = readUnrecognised(card ?? marker, { fallback: true });
   if (prompt) prompt.facts.heading = textOf(marker);
   return prompt;
+}
+
+/** Whether a recognised prompt accounts for what a fallback stands for. @param {Prompt} known @param {Prompt} fallback */
+function explains(known, fallback) {
+  if (holds(fallback.card, known.key) || holds(known.card, fallback.card)) return true;
+  if (fallback.card.matches(SELECT.card)) return false;
+  // The bar of changed files stays while the agent goes on, and says nothing of another card.
+  const isStanding = known.facts.kind === "edit" && PATTERN.file_count.test(known.facts.heading ?? "");
+  return !isStanding || !fallback.actions.length;
 }

@@ -52,10 +52,17 @@ const GROUP_OF = new Map(
   ),
 );
 
-const WAITING = new RegExp(
-  [...labelsOf("waiting")]
-    .map((label) => `^\\s*${label.replace(/[^\p{L}\p{N} ]/gu, "\\$&").replaceAll(" ", "\\s+")}`)
-    .concat(profile.patterns.collapsed)
-    .join("|"),
-  "i",
-);
+/** @param {string[]} labels */
+const waitingPattern = (labels) =>
+  new RegExp(
+    labels
+      .map((label) => `^\\s*${label.replace(/[^\p{L}\p{N} ]/gu, "\\$&").replaceAll(" ", "\\s+")}`)
+      .concat(profile.patterns.collapsed)
+      .join("|"),
+    "i",
+  );
+const WAITING = waitingPattern([...labelsOf("waiting")]);
+/** The first words alone, for a text that goes on in another node. */
+const WAITING_START = waitingPattern([
+  ...new Set([...labelsOf("waiting")].map((label) => label.split(" ")[0])),
+]);

@@ -1,0 +1,106 @@
+import pytest
+
+from tests.cdp.markup import APP, LISTBOX, box, marked, radio_card, ran_card, row, run_card, sidebar_row
+
+IN_THE_PANEL = {
+    "finished card": ran_card(),
+    "finished card with actions": box("Ran command", "<pre>$ ls</pre>", row(LISTBOX, "Relocate", "Cancel")),
+    "open listbox": '<div role="listbox"><div class="cursor-pointer">Run</div><button>Reject</button></div>',
+    "history toggle": '<button aria-expanded="false"><span>Run</span> <span>npm test</span>?</button>',
+    "history toggle in pieces": '<button><span class="cursor-pointer">Run</span> command?</button>',
+    "history toggle without a button": (
+        '<div class="cursor-pointer"><span class="cursor-pointer">Run</span> <span>command?</span></div>'
+    ),
+    "history of an error": "<button><span>Error</span> Agent execution terminated due to error.</button>",
+    "titles": row("Run the migration", "Accept cookies banner", "Allow guests", "Reject bad input"),
+    "titles that are labels": sidebar_row("a", "<button>Run</button>")
+    + sidebar_row("b", "<button>Reject</button>"),
+    "expand all": box("Progress Updates", row("Expand all")),
+    "expand all beside a waiting step": box("Steps", row("Expand all", "Collapse all")),
+    "the browser sub-agent's expand": box("Browser sub-agent: opening the page", row("Expand")),
+    "prose": '<div class="prose"><p>Run command?</p><pre>ls</pre><b>Run</b> or <b>Reject</b></div>',
+    "prose with buttons": f'<div class="leading-relaxed select-text">{run_card()}</div>',
+    "prose that says it waits": '<div class="prose"><p>Waiting for user input is what it shows.</p></div>',
+    "a user's message that says it waits": (
+        '<div class="bg-gray-500/15 select-text"><div>Waiting for approval from Sam, go on</div></div>'
+    ),
+    "output that says it waits": box("Ran command", "<pre>Waiting for user input</pre>"),
+    "a code block's run button": box("bash", "<pre>rm -rf build</pre>", row("Copy", "Run")),
+    "lone labels": "".join(
+        box("Note", row(label)) for label in ("Run", "Accept", "Allow", "Retry", "Proceed")
+    ),
+    "continue without a limit": box("Welcome back", row("Continue")),
+    "continue below prose about the agent": (
+        '<div><div class="prose"><p>The agent hit a limit.</p></div>' + row("Continue") + "</div>"
+    ),
+    "plug-in settings": box(
+        "Auto Accept settings",
+        '<label><input type="checkbox" checked> Run</label><label><input type="checkbox"> Accept</label>',
+        '<button role="switch">Allow</button><button role="switch">Deny</button>',
+        row("Retry", "Save"),
+    ),
+    "plug-in settings that list labels": box(
+        "Buttons to press", row("Run", "Accept", "Accept all", "Allow", "Retry", "Continue")
+    ),
+    "waiting dots": "<div><span>Waiting..</span></div>",
+    "review": box("2 Files With Changes", row("Review")),
+    "hidden card": f'<div style="display: none">{run_card()}{radio_card()}</div>',
+    "invisible card": f'<div style="visibility: hidden">{run_card()}</div>',
+    "folded card": f"<details><summary>Earlier</summary>{run_card()}</details>",
+    "closed questions": "".join(
+        f'<div data-testid="inline-card" data-inline-card-state="{state}">Which one?'
+        f'<label><input type="radio">A</label>{marked("inline-card-submit", "Submit", "button")}</div>'
+        for state in ("answered", "superseded", "expired")
+    ),
+}
+
+IN_THE_WORKBENCH = [
+    '<div class="menubar"><div role="button">Run</div></div>' + row("Run Task..."),
+    box("Merge conflict", row("Accept Incoming", "Accept", "Reject")),
+    f'<div class="monaco-dialog-box">{box("Do you trust the authors?", row("Allow", "Deny"))}</div>',
+    box("The extension wants to sign in", row("Allow", "Cancel", "Deny")),
+    f'<div class="notifications-toasts">{box("Agent terminated due to error", row("Retry"))}</div>',
+    f'<div class="debug-toolbar">{box("agent.py paused at a limit", row("Continue"))}</div>',
+    f'<div class="chat-agent" data-vscode-context="{{}}">{run_card()}<p>Waiting for user input</p></div>',
+]
+
+
+@pytest.mark.parametrize("html", IN_THE_PANEL.values(), ids=IN_THE_PANEL)
+async def test_a_decoy_is_no_request_and_hides_none(panel, html):
+    await panel.put(html)
+    assert await panel.seen.listed() == []
+    request = await panel.request_for(run_card("make", run="Run⌥⏎"))
+    assert (request.subject, request.doubt) == ("make", "")
+    await panel.seen.answer(request)
+    assert await panel.clicks() == ["Run⌥⏎"]
+
+
+async def test_decoys_make_no_request_together(panel, start_watching):
+    await panel.put("".join(IN_THE_PANEL.values()))
+    assert await panel.seen.listed() == []
+    assert await (await start_watching()).listed() == []
+
+
+async def test_nothing_outside_the_panel_is_a_request(panel, start_watching):
+    await panel.put("".join(IN_THE_WORKBENCH), "#outside")
+    assert await panel.seen.listed() == []
+    assert await (await start_watching()).listed() == []
+    assert (await panel.request_for(run_card("make"))).subject == "make"
+
+
+async def test_a_draft_in_the_composer_is_no_request(panel):
+    await panel.put(f"<p>Waiting for user input</p>{run_card()}", "[contenteditable]")
+    assert await panel.seen.listed() == []
+
+
+async def test_the_composers_submit_is_not_a_cards(open_panel):
+    panel = await open_panel(APP, "/c/one")
+    await panel.seen.answer(await panel.request_for(radio_card(), "#composer"))
+    assert await panel.clicks() == ["Submit ↵"]
+
+
+async def test_only_the_expand_beside_the_waiting_step_is_pressed(panel):
+    await panel.put(box("Browser sub-agent", row("<button onclick='window.wrong = true'>Expand</button>")))
+    request = await panel.request_for(box("1 Step Requires Input", row("Expand all", "Expand")))
+    await panel.seen.answer(request)
+    assert (await panel.clicks(), await panel.js("window.wrong")) == (["Expand"], None)
