@@ -109,8 +109,8 @@ class Answering:
             raise Refused(f"The window did not reply, so the click may not have landed: {result.reason}")
         if result.state != "clicked":
             raise Refused(f"Nothing was clicked: {result.reason}")
-        pressed = _brief(", ".join(choice.text for choice in answer.choices))
-        self.app.say(f"{pressed}: {_brief(request.subject or request.heading)}", MUTED)
+        verb = {"once": "Approved", "wider": "Granted", "reject": "Rejected"}.get(answer.choices[0].role)
+        self.app.say(f"{verb or 'Answered'}: {_brief(request.subject or request.heading)}", MUTED)
 
 
 def _acts_at_once(action: str, item: Pending) -> bool:
@@ -121,4 +121,4 @@ def _acts_at_once(action: str, item: Pending) -> bool:
 
 
 def _brief(text: str) -> str:
-    return shorten(visible(text[:100]), 36)
+    return shorten(visible(text[:100]), 28)

@@ -58,6 +58,7 @@ class AgaaApp(App[str]):
         self._checked = keymap, theme
         self._start = options, source, note
         self._next_draw: asyncio.TimerHandle | None = None
+        self._engine_task: asyncio.Task[None] | None = None
         self.use_theme(theme)
         for name in BUILTIN_THEMES.keys() - {theme.name}:
             self.unregister_theme(name)
@@ -80,9 +81,13 @@ class AgaaApp(App[str]):
         if sys.platform != "win32" and not self.is_headless:
             for number in (signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, self.exit)
-        self.run_worker(self._run_engine())
+        self._engine_task = asyncio.create_task(self._run_engine())
 
-    def on_unmount(self) -> None:
+    async def on_unmount(self) -> None:
+        # Awaited, so that a click under way still gets its outcome in the history.
+        if self._engine_task:
+            self._engine_task.cancel()
+            await asyncio.wait([self._engine_task])
         if self._next_draw:
             self._next_draw.cancel()
         if self.actions:

@@ -70,6 +70,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for pane in self.panes.values():
             pane.show(snapshot)
         if self._in_view() != before:
+            self.enlarged = self.enlarged and bool(self.active.items)
             # Behind a dialog it stays unseen until that closes.
             self.changed_at = now() if self.is_active else math.inf
         self.redraw()

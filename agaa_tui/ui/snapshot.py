@@ -32,8 +32,7 @@ class Snapshot(Struct, frozen=True):
 
     def next_tick(self) -> float | None:
         """In how many seconds a clock on the screen moves; None while there is none."""
-        now = time.time()
-        if any(item.due or now - item.since < 61 for item in self.pending):
+        if any(item.due for item in self.pending):
             return 1.0
         if self.progress or any(rule.expires for rule in self.rules):
             return PROGRESS_POLL

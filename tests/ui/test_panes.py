@@ -1,6 +1,7 @@
 import time
 
 import pytest
+from textual import events
 
 from agaa_tui.engine import launching
 from agaa_tui.model import Conversation, Decision, Endpoint
@@ -8,7 +9,7 @@ from agaa_tui.store.history import History
 from agaa_tui.ui.keys import ACTIONS
 from agaa_tui.ui.panes.history import PAGE
 from tests.support.waiting import until
-from tests.ui.stage import PORT
+from tests.ui.stage import PORT, MemorySource
 
 
 @pytest.fixture
@@ -204,3 +205,30 @@ async def test_the_palette_runs_an_action(ui, opening):
 async def test_quit(ui, keys):
     await ui.press(*keys)
     await until(lambda: ui.app.return_code == 0)
+
+
+async def test_a_failing_engine_ends_the_app_with_one_line(open_app, monkeypatch, paths):
+    async def fail(source, listener):
+        raise RuntimeError("the source broke")
+
+    monkeypatch.setattr(MemorySource, "run", fail)
+    ui = await open_app()
+    assert ui.app.return_code == 1
+    assert ui.app.return_value == f"agaa-tui stopped: the source broke. The log is {paths.log}"
+
+
+async def test_the_wheel_moves_through_a_list(ui):
+    await ui.show("echo one")
+    await ui.show("echo two")
+    x, y = ui.find("echo one")
+    ui.app.post_message(events.MouseScrollDown(None, x, y, 0, 0, 0, False, False, False))
+    await ui.sees("$ echo two")
+
+
+async def test_a_terminal_that_is_too_small_recovers(ui):
+    await ui.show("rm -rf ~")
+    for size in ((20, 8), (4, 3), (1, 1)):
+        await ui.pilot.resize_terminal(*size)
+        await ui.press("2", "3", "4", "1", "?", "escape", "a", "escape")
+    await ui.pilot.resize_terminal(40, 20)
+    await ui.sees("$ rm -rf ~", "1 waiting")

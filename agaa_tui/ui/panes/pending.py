@@ -76,7 +76,9 @@ class PendingPane(RowPane[Pending]):
             return plain("held", f"bold {BAD}")
         if item.verdict.action == "muted":
             return plain("muted", MUTED)
-        return plain(duration(time.time() - item.since).rjust(4), MUTED)
+        # In whole minutes, which spares a repaint every second.
+        waited = time.time() - item.since
+        return plain((duration(waited) if waited >= 60 else "<1m").rjust(4), MUTED)
 
     def when_empty(self, snapshot: Snapshot) -> Content:
         return headline(snapshot)
