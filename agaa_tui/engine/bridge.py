@@ -17,7 +17,6 @@ from agaa_tui.engine.bridge_windows import (
 from agaa_tui.engine.views import Event, Pending, Refused
 from agaa_tui.host.bridge.addresses import Address, live_addresses
 from agaa_tui.host.bridge.client import BridgeError, Client, Gone, connect
-from agaa_tui.model import Decision
 from agaa_tui.text import mask_secrets, shorten, visible
 
 if TYPE_CHECKING:
@@ -70,14 +69,14 @@ class BridgeLink:
         if peer.sending.locked():
             raise Refused("the last commands are still running")
         async with peer.sending:
-            row = peer.record("user", next(iter(shown), None), "sent once through the bridge, unguarded")
+            row = peer.record("user", next(iter(shown), None), "Sent once, by a key.")
             try:
                 ran = await peer.connected().accept(blind=False)
             except BridgeError as error:
-                self._engine.complete(row, "unconfirmed")
+                peer.complete(row, answered=False)
                 raise Refused(str(error)) from None
         answered = bool(shown) and await self._any_answered(shown)
-        self._engine.complete(row, "confirmed" if answered else "unconfirmed")
+        peer.complete(row, answered=answered)
         sent = f"Sent {len(ran)} accept command{'s' * (len(ran) != 1)} to {peer.address.window}"
         if not shown:
             return f"{sent}. Look there to see what they did."
@@ -189,9 +188,14 @@ class BridgeLink:
         while await self._changed.wait():
             self._changed.clear()
             for peer in self._live():
-                watching = bool(windows_of(peer.address, self._engine.targets()))
-                peer.was_watched |= watching
-                state = self._state() | {"watching": watching}
+                targets = self._engine.targets()
+                # The IDE's windows share one port, so this holds for a bridge that we cannot match, too.
+                has_port = any(target.surface != "app" for target in targets)
+                peer.had_port |= has_port
+                state = self._state() | {
+                    "has_port": has_port,
+                    "watching": bool(windows_of(peer.address, targets)),
+                }
                 if peer.client and state != peer.told and peer.client.tell("state", state=state):
                     peer.told = state
             await asyncio.sleep(STATE_INTERVAL)
@@ -208,16 +212,8 @@ class BridgeLink:
     def _on_event(self, event: Event) -> None:
         clients = [peer.client for peer in self._peers.values() if peer.client]
         if clients and event.name in ("decision", "paused", "resumed", "problem", "notice"):
-            text = _describe(event.decision) if event.decision else event.message
             for client in clients:
-                client.tell("log", line=f"{time.strftime('%H:%M:%S')}  {_shown(text)}")
-
-
-def _describe(decision: Decision) -> str:
-    answer = f"{decision.label} by {decision.by}, {decision.outcome}"
-    if decision.role not in ("", "once", "other"):
-        answer = f"{decision.choice} by {decision.by}, {decision.outcome}"
-    return f"{decision.window}  {answer}  {decision.kind}: {decision.subject}"
+                client.tell("log", line=f"{time.strftime('%H:%M:%S')}  {_shown(event.message)}")
 
 
 def _shown(text: str) -> str:

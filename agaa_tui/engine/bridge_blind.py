@@ -10,6 +10,7 @@ from agaa_tui.engine.bridge_peer import Peer
 from agaa_tui.engine.bridge_windows import lone_unknown
 from agaa_tui.engine.views import Event, Pending, Refused
 from agaa_tui.host.bridge.client import BridgeError, NoAnswer
+from agaa_tui.model import Decision
 
 if TYPE_CHECKING:
     from agaa_tui.engine.bridge import BridgeLink
@@ -25,7 +26,7 @@ class Stretch(Struct):
     """Rounds of commands that share a row of history: those for one request, or for want of a port."""
 
     pending: Pending | None
-    row: int
+    row: Decision
     started: float
     ran: bool = False
 
@@ -80,7 +81,7 @@ class BlindSender:
         if time.monotonic() - self._port_seen < PORTLESS_FOR or self._peer.unusable():
             return False, None
         # A window keeps its port for life. One that fell silent may still show the request that we held.
-        if self._peer.was_watched:
+        if self._peer.had_port:
             raise Refused("its debug port stopped answering, and a request may still wait there")
         return not engine.click_blocker(None, True), None
 
@@ -97,11 +98,15 @@ class BlindSender:
 
     def _begin(self, pending: Pending | None) -> Stretch:
         why = "its only request is not recognised" if pending else "no debug port is open"
-        row = self._peer.record("rule", pending, f"sent every {INTERVAL * 1000:g} ms, unguarded: {why}")
-        self._engine.emit(Event("notice", f"Sending blind commands to {self._peer.address.window}: {why}"))
+        row = self._peer.record("rule", pending, f"Sent every {INTERVAL * 1000:g} ms, as {why}.")
+        self._engine.emit(Event("notice", f"Sending blind commands to {row.window}, as {why}."))
+        if pending is None:
+            self._peer.complete(row, answered=False)  # Nothing will ever tell.
         return Stretch(pending, row, time.monotonic())
 
     def _end(self, stretch: Stretch) -> None:
         self._stretch = None
-        answered = stretch.ran and stretch.pending is not None and self._link.was_answered(stretch.pending)
-        self._engine.complete(stretch.row, "confirmed" if answered else "unconfirmed")
+        if stretch.pending:
+            self._peer.complete(
+                stretch.row, answered=stretch.ran and self._link.was_answered(stretch.pending)
+            )

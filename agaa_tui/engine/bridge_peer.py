@@ -4,10 +4,14 @@ import asyncio
 import time
 from typing import TYPE_CHECKING, Any
 
-from agaa_tui.engine.views import Pending, Refused
+from msgspec.structs import replace
+
+from agaa_tui.engine.views import Event, Pending
+from agaa_tui.engine.wording import decision_line
 from agaa_tui.host.bridge.addresses import Address
 from agaa_tui.host.bridge.client import BridgeError, Client
 from agaa_tui.model import Decider, Decision
+from agaa_tui.text import mask_secrets
 
 if TYPE_CHECKING:
     from agaa_tui.engine.core import Engine
@@ -22,7 +26,7 @@ class Peer:
         self.commands: tuple[str, ...] = ()
         self.fault = "the bridge has not answered yet"  # Why there is no client.
         self.gone = False  # Its file is a leftover, although its process id is in use.
-        self.was_watched = False  # A debug port has shown us its window.
+        self.had_port = False  # A debug port has shown us the IDE while this bridge ran.
         self.blind_fault = ""
         self.told: dict[str, Any] = {}
         self.sending = asyncio.Lock()
@@ -38,25 +42,26 @@ class Peer:
             raise BridgeError(self.fault)
         return self.client
 
-    def record(self, by: Decider, pending: Pending | None, reason: str) -> int:
+    def record(self, by: Decider, pending: Pending | None, reason: str) -> Decision:
         """Raises Refused, and then nothing may be sent."""
-        now = time.time()
-        if self.unusable():
-            raise Refused(self.unusable())
-        return self._engine.record(
-            Decision(
-                time=now,
-                window=pending.request.window if pending else self.address.window,
-                workspace=next(iter(self.address.folders), ""),
-                kind="unknown",
-                label=LABEL,
-                subject=pending.request.subject if pending else "whatever was waiting, unseen",
-                by=by,
-                rule="--blind-commands" if by == "rule" else "",
-                choice=", ".join(self.commands),
-                role="other",
-                outcome="unconfirmed",
-                verdict="auto" if by == "rule" else "ask",
-                reason=reason,
-            )
+        decision = Decision(
+            time=time.time(),
+            window=pending.request.window if pending else self.address.window,
+            workspace=next(iter(self.address.folders), ""),
+            kind="unknown",
+            label=LABEL,
+            subject=mask_secrets(pending.request.subject) if pending else "whatever was waiting, unseen",
+            by=by,
+            rule="--blind-commands" if by == "rule" else "",
+            choice=LABEL,
+            role="other",
+            outcome="unconfirmed",
+            verdict="auto" if by == "rule" else "ask",
+            reason=f"{reason} Unguarded: {', '.join(self.commands)}.",
         )
+        return replace(decision, id=self._engine.record(decision))
+
+    def complete(self, row: Decision, *, answered: bool) -> None:
+        row = replace(row, outcome="confirmed" if answered else "unconfirmed")
+        self._engine.complete(row.id, row.outcome)
+        self._engine.emit(Event("decision", decision_line(row), decision=row))

@@ -45,7 +45,7 @@ def requests_in(window_id: str, targets: Sequence[Target], pending: Sequence[Pen
 
 
 def objection(window_id: str, targets: Sequence[Target], pending: Sequence[Pending]) -> str:
-    """Why nobody may send the commands to this window: they could accept what a person or the guard should see."""
+    """Why not even a person may send the commands to this window; empty if they may."""
     panels = [target for target in targets if target.window_id == window_id]
     if any(panel.state in ("not responding", "crashed") for panel in panels):
         return "the window does not respond, so what waits in it is not known"

@@ -75,7 +75,7 @@ class Client:
         call_id = next(self._ids)
         if self.closed.is_set() or not self.tell(op, id=call_id, **fields):
             raise BridgeError("the bridge is out of reach")
-        future = self._calls[call_id] = asyncio.get_running_loop().create_future()
+        future = self._calls[call_id] = asyncio.Future[Message]()
         try:
             async with asyncio.timeout(TIMEOUT):
                 reply = await future

@@ -60,8 +60,8 @@ class Bridge {
   /** The lock on blind commands. It is kept here because every instance that could send them meets here. */
   #grant(peer, portless) {
     const others = [...this.#server.peers].filter((other) => other !== peer);
-    if (portless && others.some((other) => other.state?.watching)) {
-      throw new Error("another agaa-tui watches this window through its debug port");
+    if (portless && others.some((other) => other.state?.has_port)) {
+      throw new Error("another agaa-tui watches this IDE through its debug port");
     }
     if (others.includes(this.#claim.peer) && performance.now() - this.#claim.at < CLAIM_LASTS_MS) {
       throw new Error("another agaa-tui sends them");
