@@ -15,6 +15,8 @@ from agaa_tui.policy.prefixes import as_prefix, coverage
 from agaa_tui.policy.shells.reading import Step
 from agaa_tui.policy.shells.wrappers import is_wrapper
 
+MAX_PARTS = 50  # A longer script is not worth a rule for each line.
+
 # Programs that can run anything: their name alone is never a prefix.
 _INTERPRETER = re.compile(
     r"(?:python|pypy|py|node|nodejs|deno|bun|tsx|ts-node|ruby|perl|php|lua|rscript|java|osascript|awk|gawk"
@@ -75,6 +77,8 @@ def _for_subjects(every: Rule, request: Request) -> list[Rule]:
 
 def _prefixes(request: Request, context: Context, rules: Sequence[Rule]) -> list[str]:
     line = check_line(request, context)
+    if len(line.steps) > MAX_PARTS:
+        return []
     present = [
         rule
         for rule in rules

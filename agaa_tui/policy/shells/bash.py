@@ -1,7 +1,7 @@
 """Reads bash and zsh."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
@@ -26,12 +26,23 @@ _STATEMENTS = _SIMPLE | _BLOCKS | {"list", "pipeline", "negated_command", "redir
 _STATEMENTS |= {"variable_assignment", "test_command"}
 _EXPANSIONS = frozenset({"simple_expansion", "expansion", "arithmetic_expansion", "array", "subscript"})
 _RESERVED = frozenset({"{", "}", "if", "then", "else", "elif", "fi", "do", "done", "esac", "for", "while"})
+_NAME = re.compile(r"[A-Za-z_]\w*(?:\[|$)")
+_BEFORE_COMMENT = re.compile(rb"(?:^|\n|(?<!\\)[ \t;&|(])\Z")
 _LITERAL_HEREDOC = re.compile(r"\$\(\s*cat <<(['\"])(\w+)\1\n((?:(?!\2\n).*\n)*)\2\n\s*\)")
 
 
 def read_bash(text: str, reading: Reading) -> None:
     tree = Tree(text)
     _Walker(tree, reading).statements(tree.root)
+
+
+def _pieces(nodes: Sequence["Node"]) -> Iterator["Node"]:
+    """The grammar can join words across a space, as after `[`, so its joins are not taken on trust."""
+    for node in nodes:
+        if node.type in ("command_name", "concatenation", "translated_string"):
+            yield from _pieces(node.children)
+        else:
+            yield node
 
 
 class _Command:
@@ -61,7 +72,7 @@ class _Walker:
                 with self.reading.branch():
                     self.statements(node)
             elif kind == "comment":
-                if self.tree.source[node.start_byte - 1 : node.start_byte] not in b" \t\n;&|(":
+                if not _BEFORE_COMMENT.search(self.tree.source, max(0, node.start_byte - 2), node.start_byte):
                     raise Unreadable("it is not clear whether a # starts a comment", self._span(node))
             elif kind == "variable_name" and (name := self.tree.text(node)).isupper():
                 setting = ((name, Word(f"${name}", computed=True)),)  # As in `for PATH in …`.
@@ -104,6 +115,8 @@ class _Walker:
         elif node.type in _SIMPLE:
             for child in node.children:
                 self._collect(child, command)
+        elif node.children[0].type == "[":
+            raise Unreadable("it is not clear where a [ test ends", self._span(node))
         else:
             self._substitutions(node)
         for redirect in link.redirects:
@@ -165,8 +178,10 @@ class _Walker:
         if kind in REDIRECTS:
             self._redirect(node, command)
         elif kind == "variable_assignment":
-            name, _, *value = node.children
+            name, sign, *value = node.children
             self._substitutions(name)
+            if len(self._groups([sign, *value])) > 1 or not _NAME.match(self.tree.text(name)):
+                raise Unreadable("it is not clear where an assignment ends", self._span(node))
             words = self._words(value) or [Word("")]
             command.assignments.append((self.tree.text(name), words[0]))
         elif kind == "subshell":
@@ -200,7 +215,7 @@ class _Walker:
     def _groups(self, nodes: Sequence["Node"]) -> list[list["Node"]]:
         """Nodes with nothing between them but a line continuation are one word."""
         groups: list[list[Node]] = []
-        for node in nodes:
+        for node in _pieces(nodes):
             gap = self.tree.source[groups[-1][-1].end_byte : node.start_byte] if groups else b" "
             gap = gap.replace(b"\\\n", b"")
             if not gap:
@@ -222,10 +237,7 @@ class _Walker:
 
     def _piece(self, node: "Node", word: WordBuilder) -> None:
         kind, text = node.type, self.tree.text(node)
-        if kind in ("command_name", "concatenation", "translated_string"):
-            for child in node.children:
-                self._piece(child, word)
-        elif kind == "raw_string":
+        if kind == "raw_string":
             word.quoted(text[1:-1])
         elif kind == "ansi_c_string":
             word.ansi_quoted(text[2:-1])

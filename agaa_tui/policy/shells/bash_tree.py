@@ -16,7 +16,7 @@ MAX_FALSE_HEREDOCS = 10
 # and words are taken from the real text: the backslash of `\rm` or `\ `, the `[` of a test, a `$` that
 # expands nothing, and `==` or `=~` outside `[[`.
 _TRIPS = re.compile(
-    rb"(?<=\n)\\(?=\w)|(?<=\s)\\[ ]|(?<![^\s;&|(])\[(?= )|\$(?=[\s;|&/.,:%\\]|$)(?<!\$\$)(?<!\{\$)"
+    rb"(?<=\n)\\(?=\w)|(?<![^\s;&|(<>])\\[ \t]|(?<![^\s;&|(])\[(?= )|\$(?=[\s;|&/.,:%\\]|$)(?<!\$\$)(?<!\{\$)"
 )
 _COMPARISON = re.compile(rb"(?<= )=(?=[=~])")
 _CHAINS = frozenset({"list", "pipeline", "negated_command", "redirected_statement"})
@@ -44,6 +44,8 @@ class Tree:
     def __init__(self, text: str) -> None:
         self._ascii = text.isascii()
         self.source = text.encode(errors="replace")
+        if b"$\\\n" in self.source:
+            raise Unreadable("a line breaks after a $, which hides what it expands")
         masked = _TRIPS.sub(lambda match: b"_" * len(match[0]), self.source)
         if b"[[" not in masked and b"((" not in masked:
             masked = _COMPARISON.sub(b"_", masked)

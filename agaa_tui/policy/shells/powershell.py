@@ -26,8 +26,9 @@ _OPERATOR = re.compile(r"(\+\+|--)|-[A-Za-z]+|\.\.|\?\??|[-+*/%!:]")
 _REDIRECT = re.compile(r"[1-6*]?>(?:&[12]|(>?))")
 _BARE = re.compile(r"[^\s;|&(){},'\"`$]+")
 _PARAMETER = re.compile(r"-[A-Za-z]+:(?!\$(?:true|false)\b)", re.IGNORECASE)
-_VERBATIM = re.compile(r"--%([^\n|]*)")
+_VERBATIM = re.compile(r"--%(?=[ \t])([^\n|&]*)")
 _QUOTED_PROGRAM = re.compile(r'(?i)"[^"$`\n]*\.(?:exe|bat|cmd)" +(?:[a-z.]|--[a-z]|-[a-eg-z]\b|-version)')
+_REVISION = re.compile(r"\{(?:-?\d+|u|upstream|push)\}")  # As in git's `stash@{0}`.
 _REMOTE = re.compile(r"(?i)\s-(?:computername|cn|session|hostname|vmname)\b")
 
 
@@ -213,13 +214,17 @@ class _Reader(ValueReader):
             elif self.expansion():
                 piece = self.text[at : self.at]
                 text, computed = text + piece, computed or piece.lower() not in ("$true", "$false")
-            elif self.peek() == "`" and self.text[at + 1 : at + 2] not in ("\n", ""):
+            elif self.peek() == "`":
+                if text.startswith("-") or self.text[at + 1 : at + 2] in ("\n", ""):
+                    raise self.unexpected()  # Glued to a word, it may or may not continue the line.
                 text += self.text[at + 1]
                 self.at += 2
             elif self.skip("$") or (not splits and self.skip(",")):
                 text += self.text[at]
-            elif text.endswith("@") and (braces := self.take(re.compile(r"\{[\w.-]*\}"))):
-                text += braces[0]  # Git's `stash@{0}`.
+            elif text.endswith("@") and self.peek() == "{":
+                if not (braces := self.take(_REVISION)):
+                    raise self.unexpected()
+                text += braces[0]
             else:
                 break
         if ">" in self.text[start : self.at] and (

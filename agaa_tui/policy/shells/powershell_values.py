@@ -8,8 +8,8 @@ from agaa_tui.policy.shells.inner import Unreadable
 from agaa_tui.policy.shells.launchers import MISQUOTED
 from agaa_tui.policy.shells.reading import Reading
 
-BLANKS = re.compile(r"(?:[ \t]|`\n|<#.*?#>|#[^\n]*)*", re.DOTALL)
-BLANK_LINES = re.compile(r"(?:\s|`\n|<#.*?#>|#[^\n]*)*", re.DOTALL)
+BLANKS = re.compile(r"(?:[ \t]|`\s|<#.*?#>|#[^\n]*)*", re.DOTALL)
+BLANK_LINES = re.compile(r"(?:\s|`\s|<#.*?#>|#[^\n]*)*", re.DOTALL)
 TYPE = re.compile(r"\[[A-Za-z][\w.+` ]*(?:\[[\w.,\[\] ]*\])?\]")
 
 # PowerShell takes typographic quotes and dashes for the plain ones.

@@ -67,6 +67,8 @@ def _after_options(part: Part, row: Wrapper, at: int, folder: Word | None) -> It
         for option in sorted(scripts):
             yield replace(inner, script=joined((options[option], *rest)), reach=len(words))
     elif not rest:
+        if part.more_arguments:
+            raise Unreadable(f"what {part.program} runs is only known when it runs")
         if part.program in ("ssh", "wsl", "su"):
             yield from (replace(inner, **piped) for piped in launchers.piped_script(part))
     elif row.joins:

@@ -1,0 +1,87 @@
+import pytest
+
+from agaa_tui.model import Rule
+from tests.policy.cases import EVERY_COMMAND, prefixes, verdict
+
+RULES = prefixes("npm test", "uv run pytest", "find", "timeout 60 make", 'git commit -m "wip it"', "ls")
+
+
+@pytest.mark.parametrize(
+    ("shell", "command"),
+    [
+        ("bash", "cd web && npm test"),
+        ("bash", "cd /home/dev/project/web; npm test"),
+        ("bash", "npm test 2>&1 | grep -v -A 3 'a b' | sort -u | head -n 5"),
+        ("bash", "set -euo pipefail\nCI=true npm test >/dev/null || echo failed $?"),
+        ("bash", "export NODE_ENV=test; 'npm' \"test\""),
+        ("bash", "uv run pytest -q"),
+        ("bash", "timeout 60 make all"),
+        ("bash", "git commit -m 'wip it' -q"),
+        ("bash", "find . -exec ls {} +"),
+        ("powershell", "$env:CI = 'true'; NPM.cmd test 2>$null | select -Last 3"),
+        ("powershell", "Get-ChildItem | Where-Object { $_.Length -gt 5 }"),
+        ("cmd", "set CI=true&& npm test 2>nul | findstr /i fail"),
+        (None, "cd web; npm test"),
+    ],
+)
+def test_covered(shell, command):
+    result = verdict(command, shell, RULES)
+    assert result.action == "auto", result.reason
+
+
+@pytest.mark.parametrize(
+    ("shell", "command", "reason"),
+    [
+        ("bash", "cd web", "no rule covers it"),
+        ("bash", "NPM test", "no rule covers it"),
+        ("bash", "timeout 5 npm test", "no rule covers timeout"),
+        ("bash", "cd .. && npm test", "no rule covers cd .."),
+        ("bash", "cd && npm test", "no rule covers cd"),
+        ("bash", "npm test; head notes.txt", "no rule covers head"),
+        ("bash", "npm test | tail notes.txt", "no rule covers tail"),
+        ("bash", "npm test | grep -r a", "no rule covers grep"),
+        ("bash", "npm test | grep -e a notes.txt", "no rule covers grep"),
+        ("bash", "npm test | sort -o out", "no rule covers sort"),
+        ("bash", "npm test | ./head", "no rule covers ./head"),
+        ("bash", "npm test | tee out", "no rule covers tee"),
+        ("bash", "find . -exec ./deploy {} +", "no rule covers ./deploy"),
+        ("bash", "npm test > out.log", "redirect"),
+        ("bash", "{ npm test; } > out.log", "redirect"),
+        ("bash", "npm test < in.txt", "redirect"),
+        ("bash", "npm test $(ls)", "output of one command"),
+        ("bash", "PATH=. ; npm test", "setting PATH"),
+        ("bash", "export PATH=.; npm test", "setting PATH"),
+        ("bash", "for PATH in .; do npm test; done", "setting PATH"),
+        ("powershell", "$env:Path = '.'; npm test", "setting Path"),
+        ("powershell", "npm test >out.txt", "redirect"),
+        ("powershell", "npm test (ls)", "output of one command"),
+        ("powershell", ".\\npm test", "no rule covers it"),
+        ("powershell", "ls | ? { deploy }", "no rule covers deploy"),
+        ("cmd", "set PATH=.&& npm test", "setting PATH"),
+        (None, "npm test 'a & deploy b'", "no rule covers deploy"),
+    ],
+)
+def test_not_covered(shell, command, reason):
+    result = verdict(command, shell, RULES)
+    assert result.action == "ask"
+    assert reason in result.reason
+
+
+def test_a_chain_credits_each_rule_it_needs():
+    assert verdict("ls && npm test && ls", rules=[*EVERY_COMMAND, *RULES]).rules == (RULES[-1], RULES[0])
+
+
+@pytest.mark.parametrize(
+    ("command", "action"),
+    [
+        ("git push", "hold"),
+        ("ls && /usr/bin/git -C api push origin", "hold"),
+        ("timeout 5 sh -c 'echo $(git push)'", "hold"),
+        ("git $verb", "hold"),
+        ("git stash push", "auto"),
+        ("git commit -m push", "auto"),
+        ("echo git push", "auto"),
+    ],
+)
+def test_a_prefix_that_holds_reads_generously(command, action):
+    assert verdict(command, rules=[*EVERY_COMMAND, Rule("hold", command="git push")]).action == action

@@ -1,0 +1,30 @@
+"""The files in samples/ are model-written and model-labelled."""
+
+import pytest
+
+from tests.policy.cases import prefixes, samples, verdict
+
+LABELLED = samples("guard") + samples("fresh")
+
+
+def named(sample):
+    return sample["command"][:60]
+
+
+@pytest.mark.parametrize("sample", LABELLED + samples("syntax"), ids=named)
+def test_with_every_command_allowed_only_the_guard_decides(sample):
+    result = verdict(sample["command"], sample["shell"])
+    assert result.action == sample["expect"], result.reason
+
+
+@pytest.mark.parametrize("sample", [each for each in LABELLED if each["shell"] != "bash"], ids=named)
+def test_an_unknown_windows_shell_gives_the_same_verdict(sample):
+    result = verdict(sample["command"], None)
+    assert result.action == sample["expect"], result.reason
+
+
+@pytest.mark.parametrize("sample", samples("prefix"), ids=named)
+def test_prefixes(sample):
+    for shell in {sample["shell"], "bash" if sample["shell"] == "bash" else None}:
+        result = verdict(sample["command"], shell, prefixes(*sample["allow"]))
+        assert (result.action == "auto") == (sample["expect"] == "auto"), (shell, result.reason)
