@@ -90,10 +90,8 @@ def document_loss(text: str) -> Findings:
 
 
 def _received(call: Call) -> list[str]:
-    """Each argument, the standard input, and what `echo` or `printf` pipes in."""
-    piped = [word.text for source in call.part.fed_by for word in source.words]
-    arguments = [re.sub(r"^-[ceQq](?=\S)", "", text) for text in call.texts]
-    return [*arguments, *piped, call.part.stdin or "", *(source.stdin or "" for source in call.part.fed_by)]
+    """Each argument, without a flag glued to it, and the standard input."""
+    return [*(re.sub(r"^-[ceQq](?=\S)", "", text) for text in call.texts), call.part.stdin or ""]
 
 
 def _sql_client(call: Call) -> Findings:

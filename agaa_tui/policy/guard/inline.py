@@ -60,7 +60,7 @@ _HOME = re.compile(
     r"Path\.home\(\)|homedir\(\)|Dir\.home|(?:environ|env|ENV|getenv)\W{1,3}(?:HOME|USERPROFILE)\W{0,2}"
 )
 _LISTS_FILES = re.compile(r"\b(?:r?glob|walk|listdir|iterdir|scandir|readdir(?:Sync)?)\b")
-_MOST_CALLS = 40
+_MOST_CALLS = 60
 
 
 class _Code:
@@ -136,9 +136,6 @@ def _spawned(call: Call, code: _Code) -> Findings:
             or call.program in ("php", "ruby", "perl")
         ):
             commands.append(_command_in(code, code.arguments(found.end())))
-        if len(commands) > _MOST_CALLS:
-            commands = [None]
-            break
     if call.program in ("perl", "ruby", "php"):
         commands += re.findall(r"`([^`]+)`", code.text)
     for command in commands:
@@ -151,18 +148,18 @@ def _spawned(call: Call, code: _Code) -> Findings:
 
 
 def _files(call: Call, code: _Code) -> Findings:
-    for found in list(_DELETES_FILE.finditer(code.bare))[:_MOST_CALLS]:
+    for found in _DELETES_FILE.finditer(code.bare):
         paths = _path_in(code.value(code.arguments(found.end())[0]))
         if not paths and _LISTS_FILES.search(code.bare):
             yield Finding("delete-tree", "its inline code deletes every file that it lists")
         yield from deleting(call, paths, recursive=False)
-    for found in list(_WRITES_FILE.finditer(code.bare))[:_MOST_CALLS]:
+    for found in _WRITES_FILE.finditer(code.bare):
         yield from writing(call, _path_in(code.value(code.arguments(found.end())[0])))
-    for found in list(_COPIES_FILE.finditer(code.bare))[:_MOST_CALLS]:
+    for found in _COPIES_FILE.finditer(code.bare):
         source, *others = (_path_in(code.value(text)) for text in code.arguments(found.end()))
         yield from moving_away(call, source) if found.lastindex else ()
         yield from writing(call, others[0] if others else [])
-    for found in list(_OPENS_FILE.finditer(code.bare))[:_MOST_CALLS]:
+    for found in _OPENS_FILE.finditer(code.bare):
         first, *rest = code.arguments(found.end())
         paths, after = _path_in(code.value(first)), code.plain[found.end() + len(first) :]
         if re.match(r"\)(?:\.expanduser\(\))?\.unlink", after):
@@ -185,6 +182,10 @@ def _judge(call: Call, text: str) -> Findings:
         code.bare = text
     if _DELETES_TREE.search(code.bare) or re.search(r"require\(.rimraf.\)", text):
         yield Finding("delete-tree", "its inline code deletes a folder and all that is in it")
+    calls = (_SPAWNS, _DELETES_FILE, _WRITES_FILE, _COPIES_FILE, _OPENS_FILE)
+    if sum(len(pattern.findall(code.bare)) for pattern in calls) > _MOST_CALLS:
+        yield Finding("unreadable", f"its inline code touches more than {_MOST_CALLS} files or programs")
+        return
     yield from _spawned(call, code)
     yield from _files(call, code)
     yield from document_loss(code.bare)

@@ -81,7 +81,7 @@ class Places:
         self.windows = windows
         self.downloaded: set[str] = set()
         self.variables = Variables()
-        self._home = ""
+        self._home = ""  # `_tidy` reads it.
         self._home = self._tidy(context.home).rstrip("/") if context.home else ""
         root = self._tidy(workspace).rstrip("/") if workspace else ""
         self._workspace = root if _is_absolute(root) and not _DRIVE.fullmatch(root) else ""

@@ -9,6 +9,7 @@ from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.parts import Word
 
 HERE = Word(".")
+_MOST_GLOBS = 64
 _ACTIONS = words("-delete -exec -execdir -ok -okdir")
 _NAME_TESTS = words("-name -iname -path -ipath -wholename")
 # These pass on some of the lines or objects that they get, and add none.
@@ -23,10 +24,16 @@ def _glob(root: Word, pattern: str) -> Word:
     return Word(f"{root.text}/{pattern}", root.computed, wildcard=True)
 
 
+def _globs(roots: list[Word], patterns: list[str]) -> list[Word]:
+    if len(roots) * len(patterns) > _MOST_GLOBS:
+        return [UNKNOWN_FILES]
+    return [_glob(root, "**/" + pattern) for root in roots or [HERE] for pattern in patterns]
+
+
 def found_by_find(call: Call) -> list[Word]:
     arguments = [word for word in call.words if word.text not in ("-H", "-L", "-P", "-E", "-x")]
     roots = list(takewhile(lambda word: not word.text.startswith(("-", "(", "!", "\\(")), arguments))
-    return [_glob(root, "**/" + name) for root in roots or [HERE] for name in _find_names(call.texts)]
+    return _globs(roots, _find_names(call.texts))
 
 
 def _find_names(texts: list[str]) -> list[str]:
@@ -62,9 +69,9 @@ def narrowed(call: Call, roots: list[Word]) -> list[Word] | None:
     if not patterns:
         return None
     # The reader gives a list's further items as words of their own, so they arrive among the roots.
-    extra = call.list_items("filter include")
-    roots = [root for root in roots if root not in extra] or [HERE]
-    return [_glob(root, "**/" + pattern.text) for root in roots for pattern in patterns + extra]
+    extra = set(call.list_items("filter include"))
+    names = sorted({word.text for word in (*patterns, *extra)})
+    return _globs([root for root in roots if root not in extra], names)
 
 
 def _found_by_child_item(call: Call, name: str | None) -> list[Word]:
@@ -106,7 +113,7 @@ def _listed_by(stages: list[Call]) -> list[Word]:
             return [word if word.wildcard else _glob(word, "*") for word in source.operands() or [HERE]]
         case "grep" | "rg" | "ag" | "fd" | "fdfind":
             roots = source.operands("-g --glob -t --type --include --exclude --exclude-dir")[1:]
-            return [_glob(root, "**/*") for root in roots or [HERE]]
+            return _globs(roots, ["*"])
         case "git" if source.texts[:1] in (["ls-files"], ["diff"], ["grep"]):
             return [_glob(HERE, "**/*")]
     return [UNKNOWN_FILES]
@@ -118,6 +125,8 @@ def with_input(call: Call, targets: list[Word], *, piped: bool = False) -> list[
     `piped` says that the program takes its paths from the pipe.
     """
     part = call.part
+    if len(targets) > _MOST_GLOBS and (part.more_arguments or part.substituted):
+        return [*targets, UNKNOWN_FILES]
     resolved = []
     fed = piped or part.more_arguments
     for word in targets:

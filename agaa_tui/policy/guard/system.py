@@ -109,9 +109,9 @@ def _kill(call: Call) -> Findings:
     only_asks = "-0" in call.texts or "-l" in call.texts or call.texts[:2] == ["-s", "0"]
     if {"-1", "1", "0"} & set(call.texts[1:] if call.flags else call.texts) and not only_asks:
         yield Finding("processes", "ends every process of yours, or the system's first")
-    for source in map(call.about, call.part.substituted + call.part.fed_by):
-        if source.program in ("pgrep", "pidof", "grep"):
-            yield from _by_name([word.text for word in source.operands()])
+    for source in call.part.substituted + call.part.fed_by:
+        if source.program in ("pgrep", "pidof", "grep") and not call.about(source).has("-v"):
+            yield from _by_name([word.text for word in call.about(source).operands()])
 
 
 def _kill_by_name(call: Call) -> Findings:

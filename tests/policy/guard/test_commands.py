@@ -113,3 +113,15 @@ def test_no_arguments_crash_an_inspector():
             for finding in commands.inspect(part, places, lambda text, shell: ()):
                 assert finding.check in CHECKS
                 assert finding.span == (0, 1)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "find " + "dist " * 1000 + "-o " * 1000 + "-delete",
+        'python -c "' + "open('a'); " * 61 + '"',
+    ],
+    ids=["find", "inline"],
+)
+def test_more_than_can_be_weighed_is_held(command):
+    assert verdict(command).action == "hold"
