@@ -7,9 +7,12 @@ import pytest
 
 from agaa_tui.store.paths import Paths
 
-pytest_plugins = ["tests.support.browser", "tests.support.extension_host", "tests.support.product"]
-if (Path(__file__).parent / "support" / "pages.py").exists():
-    pytest_plugins.append("tests.support.pages")
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.extension_host",
+    "tests.support.pages",
+    "tests.support.product",
+]
 
 
 @pytest.fixture(autouse=True)

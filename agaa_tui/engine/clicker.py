@@ -115,7 +115,7 @@ class Clicker:
         self._engine.changed()
 
     def is_busy_with(self, ticket: Ticket) -> bool:
-        """True while a click's outcome is open. Settles a lost one once its window tells what became of it."""
+        """True while a click's outcome is open. Settles a lost one once its window is awake."""
         is_awake = self._desk.panels[ticket.request.target].target.state == "watching"
         if ticket.click == "lost" and not ticket.timer and is_awake:
             if ticket.request.clicked:
@@ -130,9 +130,10 @@ class Clicker:
             self._close_row(ticket, "confirmed")
         elif ticket.click in ("landed", "lost"):
             self._close_row(ticket, "unconfirmed", "The window did not show what became of the click.")
-        elif ticket.left == "answered" and not ticket.click and ticket.listed:
-            if self._engine.keeps_history_of(ticket.request.target):
-                self._tell(self._engine.journal.note(self._decision(ticket, "ide", "external")))
+        elif not ticket.click and ticket.left == "answered" and ticket.listed:
+            if not self._engine.keeps_history_of(ticket.request.target):
+                return
+            self._tell(self._engine.journal.note(self._decision(ticket, "ide", "external")))
 
     def _close_row(self, ticket: Ticket, outcome: Outcome, reason: str = "") -> None:
         row, ticket.row, ticket.click, ticket.state = ticket.row, None, "", "waiting"

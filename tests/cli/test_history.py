@@ -96,7 +96,7 @@ def test_csv_cells_stay_text():
 
 def test_summary_follows_the_filters_and_the_saved_rules():
     store(*[decision(waited=30)] * 3, decision("ls", by="rule", window="blog"))
-    assert "3 times  allow command npm test" in run("--summary").stdout
+    assert '3 times  allow command "npm test"' in run("--summary").stdout
     (summary,) = exported("--summary", "--window", "shop")
     assert (summary["approved_by_hand"], summary["approved_by_rule"], summary["total_wait"]) == (3, 0, 90)
     Paths.for_user().config.write_text('rules = [{ action = "allow", command = "npm test" }]')
