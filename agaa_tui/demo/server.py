@@ -9,7 +9,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 REPLICA = files("agaa_tui.demo") / "replica"
-SCRIPTS = ("elements.js", "buttons.js", "cards.js", "surfaces.js", "replica.js")
+SCRIPTS = ("elements.js", "buttons.js", "cards.js", "surfaces.js", "replica.js", "story.js")
 SURFACE_PATHS = {
     "app": "/c/main",
     "side panel": "/workbench/workbench.html",

@@ -15,6 +15,7 @@
 //   answers                   [{conversation, shape, subject, button, options, note, shown, clicked}]
 //                             with `shown` and `clicked` from performance.now()
 //   onAnswer, onStep          Callbacks: (answer), and (step, id) when a step's turn comes.
+//   play(story)               Mounts the panel and plays the demo's story.
 //   clicks, visits            The text of everything clicked; the ids of the conversations opened.
 //
 // A step is {shape, subject, ...}:
@@ -26,8 +27,8 @@
 //   question, inline-question {options, multi, writeIn}; question {pages: [{subject, options, multi}]}
 //   subagent, person {test, buttons}
 //   say, user                 A line of chat, which waits for no answer.
-// Any step takes `delay` (ms before it appears) and `ignore` (record answers, but stay). A run, radio
-// or inline step takes `reuse`: appear in the nodes of the step before it.
+// Any step takes `delay` (ms before it appears), `lasts` (ms after which it goes unanswered) and `ignore`
+// (record answers, but stay). A run, radio or inline step takes `reuse`: appear in the nodes of the last.
 
 const SHAPES = { ...BUTTON_SHAPES, ...CARD_SHAPES };
 const CHAT = { say: prose, user: (text) => el("div.user", text) };
@@ -64,6 +65,8 @@ function mountPrompt(conversation, prompt) {
 function present(conversation, step, queued) {
   const prompt = { step, queued };
   conversation.prompts.add(prompt);
+  if (step.lasts)
+    setTimeout(() => conversation.prompts.has(prompt) && retire(conversation, prompt), step.lasts);
   if (conversation === opened()) mountPrompt(conversation, prompt);
   markAttention(conversation);
 }
@@ -108,10 +111,10 @@ function answered(conversation, prompt, given) {
   replica.onAnswer?.(answer);
 }
 
-function retire(conversation, prompt, answer) {
+function retire(conversation, prompt, answer = { button: "Skip" }) {
   const { step, element } = prompt;
   conversation.prompts.delete(prompt);
-  element.remove();
+  element?.remove();
   if (step.shape === "run" || (["radio", "inline"].includes(step.shape) && !step.heading)) {
     const refused = REFUSALS.includes(answer.button) || answer.options.includes(REFUSAL);
     remember(conversation, finishedCommand(step, !refused));

@@ -1,0 +1,116 @@
+"""The whole story through the engine, in a browser and without one."""
+
+import asyncio
+import contextlib
+
+import pytest
+from msgspec.structs import replace
+
+from agaa_tui.demo.prompts import CHAT, request_for
+from agaa_tui.demo.stage import staged
+from agaa_tui.demo.story import load_story
+from agaa_tui.engine.configuration import read_config
+from agaa_tui.engine.core import Engine
+from agaa_tui.engine.views import Options
+from agaa_tui.model import KINDS, Answer, Progress
+from agaa_tui.store.artifacts import read_plan, read_progress
+from tests.support.product import write_config
+from tests.support.waiting import until
+
+STORY = load_story()
+MAIN, DOCS, FLAKY = STORY.conversations
+
+
+def hurried(*threads):
+    def hurry(step):
+        return replace(step, delay=min(step.delay, 30), lasts=min(step.lasts, 1500))
+
+    return replace(STORY, conversations=[replace(each, steps=[*map(hurry, each.steps)]) for each in threads])
+
+
+def prompts_of(thread):
+    steps = (each for step in thread.steps for each in (step, step.step) if each and each.shape not in CHAT)
+    return [request_for(step) for step in steps]
+
+
+def is_done(thread):
+    return read_progress(thread.id) == Progress(len(thread.tasks), len(thread.tasks), "")
+
+
+def gist(request):
+    fields = ("kind", "label", "heading", "subject", "folder", "doubt", "choices", "multi_select")
+    return {name: getattr(request, name) for name in fields}
+
+
+@pytest.fixture(params=[True, False], ids=["browser", "no browser"])
+async def play(request):
+    async with contextlib.AsyncExitStack() as stack:
+
+        async def start(story, **options):
+            stage = stack.enter_context(staged(story, window=False, browser=request.param))
+            assert bool(stage.ports) == request.param, stage.note
+            write_config(stage.paths.config, shell="bash", timings={"retry_delay": 0.05})
+            options = Options(ports=stage.ports, **options)
+            engine = Engine(stage.paths, read_config(stage.paths), options, stage.source)
+            running = asyncio.create_task(engine.run())
+            stack.push_async_callback(asyncio.wait, [running])
+            stack.callback(running.cancel)
+            return engine
+
+        yield start
+
+
+async def answer_by_hand(engine, request):
+    await until(lambda: engine.pending() and engine.pending()[0].state == "waiting")
+    result = await engine.answer(request.id, Answer(request.choices[:1]), confirmed=True)
+    assert result.state == "clicked"
+
+
+async def next_request(engine, after=None):
+    """The next one that is left to a person."""
+
+    def waiting():
+        left = (each for each in engine.pending() if each.verdict.action != "auto")
+        return [each for each in left if not after or each.request.id != after.request.id]
+
+    return (await until(waiting))[0]
+
+
+def test_the_story_has_every_common_prompt():
+    assert {request.kind for request in prompts_of(MAIN)} == set(KINDS) - {"permission", "unknown"}
+
+
+async def test_by_hand_both_ways_show_the_same_prompts_with_plan_and_progress(play):
+    engine = await play(hurried(MAIN, FLAKY))
+    pending, held = None, []
+    for thread in (MAIN, FLAKY):
+        if thread is FLAKY:
+            [target] = engine.targets()
+            assert [each.title for each in target.waiting] == [FLAKY.title]
+            assert await engine.open_conversation(target.id, FLAKY.id)
+        for expected in prompts_of(thread):
+            pending = await next_request(engine, after=pending)
+            request = pending.request
+            assert gist(request) == gist(expected)
+            assert (request.window, request.workspace) == (STORY.project, STORY.workspace)
+            held += (
+                [request.subject] if pending.verdict.action == "hold" and request.kind == "command" else []
+            )
+            if request.kind == "plan":
+                await until(lambda: read_progress(MAIN.id) == Progress(3, 7, "Agree on a plan"))
+                assert read_plan(request.conversation) == MAIN.plan
+            if request.choices:
+                await answer_by_hand(engine, request)
+        await until(lambda thread=thread: is_done(thread))
+    assert held == ["rm -rf tmp/ coverage/ ~/", "git push --force origin main"]
+
+
+async def test_walking_away_leaves_only_what_needs_a_person(play):
+    engine = await play(hurried(MAIN, DOCS), auto=True, background=True)
+    await until(lambda: is_done(DOCS), timeout=90)
+    await until(lambda: engine.targets()[0].conversation == MAIN.id)
+    pending = None
+    for kind, action in (("question", "ask"), ("plan", "ask"), ("command", "hold")):
+        pending = await next_request(engine, after=pending)
+        assert (pending.request.kind, pending.verdict.action) == (kind, action)
+        await answer_by_hand(engine, pending.request)
