@@ -27,7 +27,8 @@ _STATEMENTS |= {"variable_assignment", "test_command"}
 _EXPANSIONS = frozenset({"simple_expansion", "expansion", "arithmetic_expansion", "array", "subscript"})
 _RESERVED = frozenset({"{", "}", "if", "then", "else", "elif", "fi", "do", "done", "esac", "for", "while"})
 _NAME = re.compile(r"[A-Za-z_]\w*(?:\[|$)")
-_BEFORE_COMMENT = re.compile(rb"(?:^|\n|(?<!\\)[ \t;&|(])\Z")
+_BEFORE_COMMENT = re.compile(rb"(?:^|(?<!\S\\)\n|(?<!\\)[ \t;&|(])\Z")
+_GOES_ON = re.compile(rb"(?:\\\n)+\S|\\[ \t]")
 _LITERAL_HEREDOC = re.compile(r"\$\(\s*cat <<(['\"])(\w+)\1\n((?:(?!\2\n).*\n)*)\2\n\s*\)")
 
 
@@ -72,7 +73,7 @@ class _Walker:
                 with self.reading.branch():
                     self.statements(node)
             elif kind == "comment":
-                if not _BEFORE_COMMENT.search(self.tree.source, max(0, node.start_byte - 2), node.start_byte):
+                if not _BEFORE_COMMENT.search(self.tree.source, max(0, node.start_byte - 1), node.start_byte):
                     raise Unreadable("it is not clear whether a # starts a comment", self._span(node))
             elif kind == "variable_name" and (name := self.tree.text(node)).isupper():
                 setting = ((name, Word(f"${name}", computed=True)),)  # As in `for PATH in …`.
@@ -175,6 +176,10 @@ class _Walker:
 
     def _collect(self, node: "Node", command: _Command) -> None:
         kind = node.type
+        if (kind in REDIRECTS or kind == "variable_assignment") and _GOES_ON.match(
+            self.tree.source, node.end_byte
+        ):
+            raise Unreadable("it is not clear where one of its words ends", self._span(node))
         if kind in REDIRECTS:
             self._redirect(node, command)
         elif kind == "variable_assignment":

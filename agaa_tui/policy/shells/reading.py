@@ -16,6 +16,7 @@ from agaa_tui.policy.shells.wrappers import opened
 
 MAX_DEPTH = 8
 MAX_COMMANDS = 1000
+MAX_PIPE = 100
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 
 Span = tuple[int, int]
@@ -104,6 +105,8 @@ class Reading:
         if len(self.steps) >= MAX_COMMANDS:
             raise Unreadable(f"it holds more than {MAX_COMMANDS:,} commands")
         around = self.around
+        if len(around.fed_by) >= MAX_PIPE:
+            raise Unreadable(f"it pipes together more than {MAX_PIPE} commands")
         stdin = around.stdin if part.stdin is None else part.stdin
         if stdin is None and around.fed_by:
             stdin = "\n".join(filter(None, map(printed_by, around.fed_by))) or None

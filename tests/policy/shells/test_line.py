@@ -82,6 +82,7 @@ def test_a_wrapped_command_knows_its_surroundings():
         ("nohup " * 9 + "ls", "8 levels"),
         ("pwsh -enc bABzAA==", "encoded"),
         ("ls\n" * 1001, "1,000 commands"),
+        ("ls | " * 100 + "ls", "100 commands"),
         ('echo "a', ""),
         ("ls &&", ""),
     ],
