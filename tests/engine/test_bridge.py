@@ -150,6 +150,16 @@ async def test_blind_commands_obey(panel, start_host, start_engine, rounds, opti
     assert (host.ran, rows(engine)) == ([], [])
 
 
+async def test_pause_stops_blind_commands_but_not_the_key(panel, start_host, start_engine, rounds):
+    host = start_host()
+    await panel.show("waiting")
+    engine = await start_engine(ports=(panel.port,), blind_commands=True)
+    await until(lambda: host.ran)
+    engine.set_paused(True)
+    assert await stays_quiet(host, rounds)
+    assert engine.bridge.available(engine.pending()[0].request.target) == ""
+
+
 async def test_a_request_must_have_been_unknown_for_a_while(
     panel, start_host, start_engine, rounds, monkeypatch
 ):
