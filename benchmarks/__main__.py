@@ -1,0 +1,28 @@
+"""python -m benchmarks [NAME...]. docs/performance.md has the method. Exits with 1 if a target is missed."""
+
+import asyncio
+import sys
+
+from benchmarks import guard, latency, resources, startup, streaming
+from benchmarks.stage import scratch_home
+
+BENCHMARKS = {
+    "latency": lambda: asyncio.run(latency.measure()),
+    "streaming": lambda: asyncio.run(streaming.measure()),
+    "startup": startup.measure,
+    "resources": lambda: asyncio.run(resources.measure()),
+    "guard": lambda: guard.main() == 0,
+}
+
+
+def main(names):
+    if unknown := set(names) - BENCHMARKS.keys():
+        sys.exit(f"No benchmark is named {', '.join(unknown)}. There are: {', '.join(BENCHMARKS)}.")
+    met = True
+    for name in names or BENCHMARKS:
+        with scratch_home():
+            met &= BENCHMARKS[name]()
+    return 0 if met else 1
+
+
+sys.exit(main(sys.argv[1:]))
