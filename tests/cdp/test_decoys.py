@@ -30,6 +30,8 @@ IN_THE_PANEL = {
         box("Note", row(label)) for label in ("Run", "Accept", "Allow", "Retry", "Proceed")
     ),
     "continue without a limit": box("Welcome back", row("Continue")),
+    "continue to sign in or to pay": box("Sign in to use the agent", row("Continue"))
+    + box("Upgrade to raise your limit", row("Continue")),
     "continue below prose about the agent": (
         '<div><div class="prose"><p>The agent hit a limit.</p></div>' + row("Continue") + "</div>"
     ),

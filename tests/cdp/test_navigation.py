@@ -83,6 +83,11 @@ async def test_an_allow_once_for_something_else_is_not_pressed(open_panel, react
     assert "Allow Once" not in await panel.clicks()
 
 
+async def test_a_site_prompt_whose_every_grant_is_in_the_menu(panel):
+    request = await panel.request_for(box("Agent needs permission to act on a.test", row("Deny", MORE)))
+    assert (request.kind, request.subject, request.choice("once").text) == ("url", "a.test", "Allow Once")
+
+
 async def test_a_menu_that_is_already_open_is_used(replica, seen):
     await replica.show("site", "a.test", narrow=True)
     await replica.js("document.querySelector('[aria-haspopup=menu]').click()")

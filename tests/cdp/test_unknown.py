@@ -91,6 +91,15 @@ async def test_a_new_label_beside_a_refusal_is_unknown(panel):
     assert "npm test" in request.subject
 
 
+async def test_an_error_card_in_another_language_is_unknown(panel):
+    card = box("Agent abgebrochen", row("Schließen", marked("retry-button", "Wiederholen", "button")))
+    request = await panel.request_for(card)
+    assert (request.kind, [choice.text for choice in request.choices]) == (
+        "unknown",
+        ["Schließen", "Wiederholen"],
+    )
+
+
 async def test_cards_for_a_person_are_unknown_whatever_they_hold(panel):
     await panel.put("".join(marked(name, run_card(name)) for name in PERSON_ONLY))
     await panel.put(

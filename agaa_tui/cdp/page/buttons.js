@@ -98,7 +98,11 @@ function kindByButtons(control, card) {
   const { group } = control;
   if (group === "proceed") return enclosing(control.element, SELECT.plan) ? "plan" : "";
   if (group === "quota") return beside("dismiss") ? "quota" : "";
-  if (group === "retry") return beside("quota") ? "quota" : beside("dismiss") ? "retry" : "";
+  if (group === "retry") {
+    if (beside("quota")) return "quota";
+    if (beside("dismiss")) return "retry";
+    return control.element.matches(SELECT.retry) && card.controls.length > 1 ? "unknown" : "";
+  }
   if (group === "dismiss" || !beside("reject")) return "";
   if (group === "run") return "command";
   if (group === "reject") return card.controls.length > 1 ? "unknown" : "";
@@ -175,7 +179,8 @@ function readButtonPrompt(element) {
     return null;
   if (lead.group === "expand" && element.closest('[aria-expanded="true"]')) return null;
 
-  const found = findHeading(near, lead.group);
+  const onlyInMenu = lead.group === "reject" && near.controls.some((control) => control.group === "menu");
+  const found = findHeading(near, onlyInMenu ? "allow" : lead.group);
   let kind = found?.shape.kind ?? kindByButtons(lead, near);
   if (!kind) return null;
   const rivals = primaries.filter((other) => other !== lead && other.label === lead.label);

@@ -6,6 +6,7 @@ const BLOCKS = new Set(
 const TEXTLESS = new Set(["svg", "STYLE", "SCRIPT", "TEXTAREA", "SELECT", "TEMPLATE"]);
 const NATIVE_BUTTON = "button,vscode-button";
 const LONGEST_LABEL = 120;
+const LONGEST_HINT = 20;
 const MOST_NODES_IN_A_CARD = 5000;
 
 /** The outermost panel roots of this document. @type {Element[]} */
@@ -175,7 +176,8 @@ function takeSurvey(element) {
         const fragment = tidy(child.data);
         if (!fragment) continue;
         found.fragments.push(fragment);
-        found.hasText = true;
+        // A shortcut hint beside a button says nothing about the card.
+        found.hasText ||= fragment.length > LONGEST_HINT || withoutShortcut(fragment) !== "";
         onlyCode = false;
       } else if (child instanceof Element && !TEXTLESS.has(child.nodeName)) visitElement(child, block);
     }

@@ -26,9 +26,12 @@ function splitCommand(block) {
   }
   // Only the first two spans count: a `$` further on is part of the command, and nothing before it may be lost.
   const [one, two] = nodes.filter((node) => !isBlank(node));
-  const sign = [one, two].find(
-    (node) => node instanceof Element && /^\s*\$\s+$/.test(node.textContent ?? ""),
-  );
+  /** @param {Node | undefined} node */
+  const isSign = (node) =>
+    node instanceof Element &&
+    textOf(node) === "$" &&
+    /^\s*\$\s/.test(`${node.textContent}${node.nextSibling?.textContent}`);
+  const sign = [one, two].find(isSign);
   if (sign && one instanceof Element) {
     const command = trimBlanks(exactText(nodes.slice(nodes.indexOf(sign) + 1)));
     return { folder: sign === one ? "" : textOf(one), command, prompted: true };
@@ -52,6 +55,9 @@ function commandOf(card) {
   if (blocks.length > 1) doubt = "the card shows more than one command";
   else if (showsFinishedStep(card)) doubt = "the text may belong to a step that has already run";
   else if (subject.endsWith("…")) doubt = CUT_SHORT;
+  else if (!blocks[0]?.prompted && /^(?:[~/.…]|[A-Za-z]:)[^\n$]*\$ /.test(subject)) {
+    doubt = "its folder cannot be told from its command";
+  }
   return { subject, folder: blocks[0]?.folder ?? "", doubt };
 }
 
@@ -69,10 +75,13 @@ const fileNamesIn = (text) =>
         .map((word) => word.replace(/^["'`(]+|["'`),:?]+$|\.$/g, ""))
         .filter((word) => FILE_NAME.test(word) || EXTENSIONLESS_FILE.test(word));
 
+/** The labels of buttons that answer nothing, such as a file that opens. @param {Survey} card */
+const captionsOf = (card) => card.controls.filter(({ group }) => !group).map(({ label }) => label);
+
 /** @param {Survey} card */
 function fileNamesOf(card) {
-  const texts = [...card.fragments, ...card.codes.map(textOf)].filter((text) => text.length < 500);
-  return [...new Set(texts.flatMap(fileNamesIn))];
+  const texts = [...card.fragments, ...card.codes.map(textOf), ...captionsOf(card)];
+  return [...new Set(texts.filter((text) => text.length < 500).flatMap(fileNamesIn))];
 }
 
 /** The list of files can stand beside the bar that counts them. Chat that names a file is no such list.
@@ -87,7 +96,7 @@ function withFileList(bar) {
 function filesOf(card) {
   const names = fileNamesOf(card);
   if (names.length) return names.join("\n");
-  const count = PATTERN.file_count.exec(linesOf(card).join("\n"))?.[1];
+  const count = PATTERN.file_count.exec([...linesOf(card), ...captionsOf(card)].join("\n"))?.[1];
   return count ? `${count} ${count === "1" ? "file" : "files"}` : cardText(card);
 }
 
@@ -95,7 +104,7 @@ function filesOf(card) {
 function toolOf(card) {
   const marked = [...card.codes, ...card.commands].map(textOf).find((text) => /^[\w.:/-]+$/.test(text));
   const words = card.fragments
-    .flatMap((text) => text.split(" "))
+    .flatMap((text) => text.replace(" / ", "/").split(" "))
     .map((word) => word.replace(/^\W+|\W{1,3}$/g, ""));
   const named =
     words.find((word) => /^[\w.-]+\/[\w.-]+$/.test(word)) ??

@@ -13,10 +13,15 @@ function readUnrecognised(element, { fallback }) {
 /** @param {string} text */
 const saysWaiting = (text) => text.length < 200 && WAITING.test(text);
 
-/** Its text may be in pieces. @param {Element} element */
+/** Whether it is a few pieces of text, and so cheap to read whole. @param {Element} element */
+const isPhrase = (element) =>
+  element.childElementCount <= MOST_PARTS_OF_A_CARD &&
+  [...element.children].every((child) => !child.firstElementChild && !BLOCKS.has(child.nodeName));
+
+/** @param {Element} element */
 const ownTextSaysWaiting = (element) =>
   [...element.childNodes].some((node) => node instanceof Text && saysWaiting(node.data)) ||
-  (element.childNodes.length <= MOST_PARTS_OF_A_CARD && saysWaiting(element.textContent ?? ""));
+  (isPhrase(element) && saysWaiting(element.textContent ?? ""));
 
 /** The buttons in a part that could answer something: no toggles, and none of a finished step.
  * @param {Element} part */
