@@ -11,6 +11,7 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.extension_host",
     "tests.support.pages",
+    "tests.support.ports",
     "tests.support.product",
 ]
 

@@ -39,7 +39,8 @@ async def diagnose(paths: Paths, ports: tuple[int, ...]) -> list[Check]:
         fix = "Mend that, or move the file away. The checks below use the defaults."
         of_config = Check("config", "fail", str(error), fix)
     running = [each for each in ProcessList().look() if each.product] if config.discover else None
-    start = f"Run `agaa-tui launch`, or type: {launch_line(launch_port(config, ports))}"
+    port = launch_port(config, ports)
+    start = f"Run `agaa-tui launch{f' --port {port}' if ports else ''}`, or type: {launch_line(port)}"
     async with surveying(ports, config) as survey:
         if survey.profile_problem:
             of_config = Check("config", "fail", survey.profile_problem, f"Mend it in {paths.config}.")

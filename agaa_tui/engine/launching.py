@@ -75,7 +75,8 @@ def _launch(
     wait: float,
 ) -> LaunchReport:
     choices = [named_program(program)] if program else installed()
-    running = [each for each in ProcessList().look() if each.product] if config.discover else []
+    processes = ProcessList(choices[0] if program else None)
+    running = [each for each in processes.look() if each.product] if config.discover else []
     found = Discovery().find(ports, config)
     # Of two products, the one in use is the one that is meant.
     in_use = {each.product for each in running}
@@ -85,7 +86,7 @@ def _launch(
         if _is_antigravity(each) and not another_product:
             return _already_open(each, folder)
     if same := [each for each in running if chosen is None or each.product == chosen.product]:
-        raise LaunchError(_explain_running(same, port, chosen))
+        return _already_running(same, ports, port, chosen)
     if chosen is None:
         raise LaunchError(
             "Antigravity was not found in its usual places. Name it: agaa-tui launch --program PATH"
@@ -111,12 +112,17 @@ def _already_open(found: Found, folder: Path | None) -> LaunchReport:
     return LaunchReport(True, message, port)
 
 
-def _explain_running(running: list[Running], port: int, chosen: Installed | None) -> str:
+def _already_running(
+    running: list[Running], ports: tuple[int, ...], port: int, chosen: Installed | None
+) -> LaunchReport:
     name = next(each.product.name for each in running if each.product)
     for each in running:
         if (given := each.port()) and isinstance(probe(given), Browser):
-            return f"{name} already runs with its debug port on {given}. Use it with: agaa-tui --port {given}"
-    return (
+            message = (
+                f"{name} already runs with its debug port on {given}. Use it with: agaa-tui --port {given}"
+            )
+            return LaunchReport(given in ports, message, given)
+    raise LaunchError(
         f"{name} is already running (process {running[0].pid}) without a debug port, and only a fresh start "
         "can open one. Save your work and quit it, with all of its windows. Then launch again, or type:\n"
         f"  {launch_line(port, chosen.program if chosen else None)}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from agaa_tui.host.products import PORT_FLAG, Product, product_of, read_port_file
+from agaa_tui.host.products import PORT_FLAG, Installed, Product, product_of, read_port_file
 
 # A new process may yet become another program, as a launcher script does, so it is read again until then.
 SETTLING = 8.0
@@ -34,7 +34,16 @@ class Running(Struct, frozen=True):
         return written[0] if written else None
 
 
-def _read(pid: int) -> Running | None:
+def _age(pid: int) -> float:
+    import psutil
+
+    try:
+        return max(0.0, time.time() - psutil.Process(pid).create_time())
+    except psutil.Error:
+        return 0.0
+
+
+def _read(pid: int, named: Installed | None) -> Running | None:
     import psutil
 
     try:
@@ -44,7 +53,7 @@ def _read(pid: int) -> Running | None:
         if not arguments or _HELPER.search(line):
             return None
         ports = [int(port) for port in _PORT.findall(line) if int(port) < 65536]
-        if not ports and "antigravity" not in line.lower():
+        if not (ports or named or "antigravity" in line.lower()):
             return None
         # Another user's IDE is not ours to answer.
         if process.username() != psutil.Process().username():
@@ -54,6 +63,8 @@ def _read(pid: int) -> Running | None:
     except (psutil.Error, OSError):
         return None
     product = next(filter(None, map(product_of, names)), None)
+    if named and str(named.program) in names:
+        product = named.product
     if not (product or ports):
         return None
     return Running(pid, product, ports[-1] if ports else None, _data_folder(arguments, line))
@@ -68,8 +79,9 @@ def _data_folder(arguments: list[str], line: str) -> Path | None:
 class ProcessList:
     """Reads the command line of new processes only, which keeps a look every second or two cheap."""
 
-    def __init__(self) -> None:
-        self._first_seen: dict[int, float] = {}
+    def __init__(self, named: Installed | None = None) -> None:
+        self._named = named  # A program that the user says is Antigravity, whatever it is called.
+        self._born: dict[int, float] = {}
         self._known: dict[int, Running | None] = {}
         self._forget_at = 0.0
         self._lock = threading.Lock()
@@ -81,9 +93,11 @@ class ProcessList:
             now = time.monotonic()
             if now > self._forget_at:
                 self._known, self._forget_at = {}, now + MEMORY
-            self._first_seen = {pid: self._first_seen.get(pid, now) for pid in psutil.pids()}
+            self._born = {pid: self._born.get(pid) or now - _age(pid) for pid in psutil.pids()}
             self._known = {
-                pid: self._known[pid] if pid in self._known and now - seen > SETTLING else _read(pid)
-                for pid, seen in self._first_seen.items()
+                pid: self._known[pid]
+                if pid in self._known and now - born > SETTLING
+                else _read(pid, self._named)
+                for pid, born in self._born.items()
             }
             return [running for running in self._known.values() if running]

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from agaa_tui.host.products import PORT_FLAG, Installed, Product
 
-_FLAG = re.compile(rf"""(?:^|[ \t])(["']?){PORT_FLAG}[= ]"?(\d+)"?\1(?=[\s"']|$)""")
+_FLAG = re.compile(rf"""(?:^|[ \t])(["']?){PORT_FLAG}[= ]("?)(?P<port>\d+)\2\1(?=[\s"']|$)""")
 
 
 class SetupError(Exception):
@@ -42,14 +42,14 @@ class System(Protocol):
 
 def port_in(text: str) -> int | None:
     flag = _FLAG.search(text)
-    return int(flag[2]) if flag else None
+    return int(flag["port"]) if flag else None
 
 
 def change_flag(line: str, port: int | None) -> str:
     """Changes or removes a flag that is there."""
     if port is None:
         return _FLAG.sub("", line)
-    return _FLAG.sub(lambda flag: flag[0].replace(flag[2], str(port)), line)
+    return _FLAG.sub(lambda flag: flag[0].replace(flag["port"], str(port)), line)
 
 
 class Files:
