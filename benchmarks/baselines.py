@@ -25,7 +25,7 @@ setInterval(function poll() {
   for (let element; (element = walker.nextNode()); ) {
     const text = element.textContent.trim().toLowerCase();
     const isLabel = text.length < 50 && ["run", "accept", "allow", "retry"].some((word) => text.startsWith(word));
-    if (isLabel && element.tagName === "BUTTON" && element.parentElement.textContent.includes("Reject")) element.click();
+    if (isLabel && element.tagName === "BUTTON" && /Reject/.test(element.closest(".card")?.textContent)) element.click();
   }
 }, 1500);
 """  # noqa: E501

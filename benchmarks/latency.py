@@ -2,26 +2,33 @@
 
 import asyncio
 import json
+import random
 from statistics import median
 
 from benchmarks.baselines import floor, poller
 from benchmarks.stage import interface, report, watching, windows
 
 TARGET = 3.0
-ROUNDS, WARM_UP, PROMPTS, GAP = 3, 10, 30, 0.06
+ROUNDS, WARM_UP, PROMPTS = 3, 5, 25
+# A wider grant is selected, so the radio card takes two clicks.
 STEPS = {"button": {"shape": "run"}, "radio": {"shape": "radio", "selected": 1}}
 PAGES = {"short": {}, "hidden": {"hidden": True}, "1,000 turns": {"turns": 1000}}
+FOR_SCALE = [
+    ("radio, short, with no sign of the pick", watching, STEPS["radio"] | {"plain": True}, (0.1, 0.15)),
+    ("button, short, by the poller", poller, STEPS["button"], (0, 1.5)),
+]
 
 
-async def delays(replica, step, count, gap=GAP):
-    times = []
+async def delays(replica, step, count, gaps=(0.1, 0.15)):
+    """Uneven gaps keep the prompts out of step with the page's frames, and with the poller."""
+    times, chance = [], random.Random(0)
     for number in range(count):
         shown = json.dumps(step | {"subject": f"npm test -- cart-{number} | tail -20"})
         answer = await replica.js(
             f"new Promise((done) => {{ replica.onAnswer = done; replica.show({shown}) }})"
         )
         times.append(answer["clicked"] - answer["shown"])
-        await asyncio.sleep(gap)
+        await asyncio.sleep(chance.uniform(*gaps))
     return times
 
 
@@ -46,9 +53,9 @@ async def measure():
     async with windows() as open_window:
         met = [await compare(open_window, page, watching, name) for name, page in PAGES.items()]
         met.append(await compare(open_window, {}, interface, "short, in the interface"))
-        replica = await open_window()
-        async with poller(replica.tab):
-            # A gap that does not divide its period lets prompts fall all over it.
-            times = [(await delays(replica, STEPS["button"], 1, 0.17 * turn))[0] for turn in range(9)]
-        report("click, button, short, by the poller", f"{median(times):.0f} ms", None)
+        for name, clicker, step, gaps in FOR_SCALE:
+            replica = await open_window()
+            async with clicker(replica.tab):
+                report(f"click, {name}", f"{median(await delays(replica, step, 15, gaps)):.0f} ms", None)
+            await replica.tab.close()
     return all(met)

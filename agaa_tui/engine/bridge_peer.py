@@ -11,7 +11,6 @@ from agaa_tui.engine.wording import decision_line
 from agaa_tui.host.bridge.addresses import Address
 from agaa_tui.host.bridge.client import BridgeError, Client
 from agaa_tui.model import Decider, Decision
-from agaa_tui.text import mask_secrets
 
 if TYPE_CHECKING:
     from agaa_tui.engine.core import Engine
@@ -50,7 +49,7 @@ class Peer:
             workspace=next(iter(self.address.folders), ""),
             kind="unknown",
             label=LABEL,
-            subject=mask_secrets(pending.request.subject) if pending else "whatever was waiting, unseen",
+            subject=pending.request.subject if pending else "whatever was waiting, unseen",
             by=by,
             rule="--blind-commands" if by == "rule" else "",
             choice=LABEL,
@@ -59,9 +58,12 @@ class Peer:
             verdict="auto" if by == "rule" else "ask",
             reason=f"{reason} Unguarded: {', '.join(self.commands)}.",
         )
-        return replace(decision, id=self._engine.record(decision))
+        row = self._engine.journal.record(decision)
+        if pending and (ticket := self._engine.desk.find(pending.request.id)):
+            ticket.bridged = True
+        return row
 
     def complete(self, row: Decision, *, answered: bool) -> None:
         row = replace(row, outcome="confirmed" if answered else "unconfirmed")
-        self._engine.complete(row.id, row.outcome)
+        self._engine.journal.complete(row.id, row.outcome)
         self._engine.emit(Event("decision", decision_line(row), decision=row))

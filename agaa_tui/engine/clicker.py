@@ -130,10 +130,14 @@ class Clicker:
             self._close_row(ticket, "confirmed")
         elif ticket.click in ("landed", "lost"):
             self._close_row(ticket, "unconfirmed", "The window did not show what became of the click.")
-        elif not ticket.click and ticket.left == "answered" and ticket.listed:
-            if not self._engine.keeps_history_of(ticket.request.target):
-                return
+        elif not (ticket.click or ticket.bridged) and self._was_answered_in_ide(ticket):
             self._tell(self._engine.journal.note(self._decision(ticket, "ide", "external")))
+
+    def _was_answered_in_ide(self, ticket: Ticket) -> bool:
+        """A read-only instance cannot tell: the one that clicks may have answered it."""
+        if ticket.left != "answered" or not ticket.listed or self._engine.options.dry_run:
+            return False
+        return self._desk.panels[ticket.request.target].target.port not in self._engine.peers.following
 
     def _close_row(self, ticket: Ticket, outcome: Outcome, reason: str = "") -> None:
         row, ticket.row, ticket.click, ticket.state = ticket.row, None, "", "waiting"

@@ -25,7 +25,7 @@ from agaa_tui.engine.source import Source
 from agaa_tui.engine.views import ActiveRule, Event, Options, Pending, Refused, Status
 from agaa_tui.engine.wording import event_json
 from agaa_tui.host.notify import Notifier
-from agaa_tui.model import Answer, ClickResult, Decision, Endpoint, Lifetime, Outcome, Request, Rule, Target
+from agaa_tui.model import Answer, ClickResult, Endpoint, Lifetime, Request, Rule, Target
 from agaa_tui.policy.judge import warm_up
 from agaa_tui.policy.rules import describe
 from agaa_tui.settings import Config
@@ -226,11 +226,6 @@ class Engine:
             return "This is a dry run, which clicks nothing."
         return self.obstacle(target_id, automatic=automatic)
 
-    def keeps_history_of(self, target_id: str) -> bool:
-        return (
-            not self.options.dry_run and self.desk.panels[target_id].target.port not in self.peers.following
-        )
-
     def circumstances_changed(self) -> None:
         """Pause, a rule or a fault has changed, so every request is judged again."""
         if self.stopped != self._announced_stop:
@@ -251,12 +246,6 @@ class Engine:
             self.source.configure(config)
             self.emit(Event("config", f"Reloaded {self.paths.config}."))
         self.circumstances_changed()
-
-    def record(self, decision: Decision) -> int:
-        return self.journal.record(decision).id
-
-    def complete(self, row_id: int, outcome: Outcome) -> None:
-        self.journal.complete(row_id, outcome)
 
     # What the user does
 

@@ -130,7 +130,7 @@ class Desk:
     def decide(self, ticket: Ticket) -> bool:
         """Sets the verdict and the state. True if a rule is to click now."""
         request, now = ticket.request, time.time()
-        verdict = self._judge(request)
+        verdict = self._judge(ticket)
         ticket.state, ticket.due, ticket.deferred = "waiting", None, False
         if ticket.pressed or request.clicked:
             ticket.pressed, ticket.state = True, "not responding"
@@ -151,13 +151,16 @@ class Desk:
         return verdict.action == "auto" and ticket.state == "waiting" and not self._engine.options.dry_run
 
     def rules_would_answer(self, ticket: Ticket) -> bool:
-        if ticket.pressed or ticket.trouble or self._judge(ticket.request).action != "auto":
+        if ticket.pressed or ticket.trouble or self._judge(ticket).action != "auto":
             return False
         return not self.pacing.pace(ticket.request, ticket.since, time.time()).objection
 
-    def _judge(self, request: Request) -> Verdict:
+    def _judge(self, ticket: Ticket) -> Verdict:
+        case = (ticket.request, self._engine.rulebook.in_force(), self._engine.context)
         try:
-            return judge(request, self._engine.rulebook.in_force(), self._engine.context)
+            if not ticket.judged or ticket.judged[0] != case:
+                ticket.judged = (case, judge(*case))
+            return ticket.judged[1]
         except Exception:
             # A fault of ours must neither click nor hide the request.
             log.exception("Could not judge a request")

@@ -13,11 +13,14 @@ class Ticket:
     request: Request
     since: float
     verdict: Verdict = field(default_factory=lambda: Verdict("ask", ""))
+    # The policy's own verdict, with the request, rules and context for which it holds.
+    judged: tuple[object, Verdict] | None = None
     state: Literal["waiting", "countdown", "clicking", "not responding"] = "waiting"
     due: float | None = None
     listed: bool = True  # An unknown request is not, until it has outlasted a render.
     deferred: bool = False  # It waits for another prompt, and not for a person.
     pressed: bool = False  # A click may have reached it, so only a person may press it again.
+    bridged: bool = False  # The bridge's commands were sent for it, and have the row of history.
     trouble: str = ""  # Why an automatic click gave no answer and is not tried again.
     misses: int = 0
     row: Decision | None = None  # The history row of a click whose outcome is open.

@@ -24,6 +24,7 @@ async def listed(engine, subject=None, *, verdict=None, state=None, kind=None):
             wanted = (subject, verdict, state, kind)
             if all(want in (None, fact) for want, fact in zip(wanted, facts, strict=True)):
                 return each
+        return None
 
     return await until(match, f"a pending request {subject} {verdict} {state} {kind}")
 

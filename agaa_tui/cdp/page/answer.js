@@ -35,24 +35,28 @@ function yieldToPage(attempt) {
   });
 }
 
-/** A checked radio does not prove that the page has heard of it. Gives a test of whether it has had time to. */
-function commitTimer() {
+/** A checked radio does not prove that the page has heard of it. Gives a test of whether it has: it has
+ * redrawn that option, or has had time to. @param {Element} [option] */
+function commitWatch(option) {
   const end = performance.now() + COMMIT_TIME.clock;
-  let fired = false;
-  setTimeout(() => (fired = true), COMMIT_TIME.timer);
-  return () => fired || performance.now() > end;
-}
-
-/** @param {Entry} entry @param {boolean} clicked */
-function markClicked(entry, clicked) {
-  entry.clicked = clicked;
-  entry.description = describe(entry);
+  let committed = false;
+  const redraws = new MutationObserver(commit);
+  const timer = setTimeout(commit, COMMIT_TIME.timer);
+  function commit() {
+    committed = true;
+    redraws.disconnect();
+    clearTimeout(timer);
+  }
+  const row = option && (option.closest("label") ?? option);
+  if (row) redraws.observe(row, { attributes: true, childList: true, subtree: true });
+  return () => committed || performance.now() > end;
 }
 
 /** @param {Entry} entry @param {HTMLElement} element @returns {Result} */
 function press(entry, element) {
-  markClicked(entry, true);
+  entry.clicked = true;
   act(() => element.click());
+  entry.description = describe(entry);
   return { state: "clicked" };
 }
 
@@ -141,15 +145,16 @@ async function answerWithOptions(entry, order, wanted) {
     const note = actions.some((action) => action.takes_note) ? prompt.note : null;
     if (next) {
       toggled.add(next.text);
+      // Too early a Submit would send what was selected before. With nothing selected, it can send no grant.
+      if (wrong.length > 1 || prompt.facts.multi_select) hasCommitted = commitWatch(next.pick);
       press(entry, /** @type {HTMLElement} */ (next.pick));
-      hasCommitted = commitTimer();
       blocked = TOO_LATE;
       // Two turns: one for the page's handlers, and one for the work that they schedule.
       await yieldToPage(0);
     } else if (wrong.length) blocked = "";
     else if (order.note && actions.some((action) => action.takes_note) && !wroteNote) {
       blocked = "the card has no box for the note";
-      if (note) [wroteNote, hasCommitted] = [writeNote(note, order.note), commitTimer()];
+      if (note) [wroteNote, hasCommitted] = [writeNote(note, order.note), commitWatch()];
     } else if (wroteNote && note?.value !== order.note) blocked = "the card did not take the note";
     else if (!hasCommitted()) blocked = TOO_LATE;
     else if (isReady(submit)) return press(entry, submit);
@@ -160,7 +165,8 @@ async function answerWithOptions(entry, order, wanted) {
   }
   // An option that ignores its click is a prompt that does not respond.
   if (!blocked && toggled.size) return { state: "clicked" };
-  markClicked(entry, false);
+  entry.clicked = false;
+  entry.description = describe(entry);
   entry.stuck = !entry.prompt.ready;
   if (epoch !== started || ["", TOO_LATE].includes(blocked))
     return { state: "late", reason: blocked || TOO_LATE };

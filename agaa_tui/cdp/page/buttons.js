@@ -42,8 +42,8 @@ function surroundings(card) {
   for (let node = parentOf(card.element); node && rings.length < 2; node = parentOf(node)) {
     if (isBoundary(card.element) || isBoundary(node) || node.childElementCount > MOST_PARTS_OF_A_CARD) break;
     if (node.childNodes.length === 1) continue;
-    const outer = survey(node);
-    if (!outer || addsAnswers(inner, outer) || showsFinishedStep(outer)) break;
+    const outer = surveyIfUnfinished(node);
+    if (!outer || addsAnswers(inner, outer)) break;
     if (outer.lines.length + outer.commands.length > inner.lines.length + inner.commands.length)
       rings.push(outer);
     inner = outer;

@@ -64,7 +64,7 @@ function optionsOf(card) {
   const innermost = all(card, SELECT.option).filter((option) => !first(option, SELECT.option));
   const inputs = innermost.map((option) => (option instanceof HTMLLabelElement && option.control) || option);
   return [...new Set(inputs)].map((input) => {
-    const label = (input instanceof HTMLInputElement && (input.labels?.[0] ?? input.parentElement)) || input;
+    const label = input instanceof HTMLInputElement ? labelFor(input, card) : input;
     const note = first(label, "textarea");
     const words = [...label.childNodes].map((node) => optionWords(node)).join("");
     const marked = first(label, SELECT.option_text);
@@ -76,6 +76,13 @@ function optionsOf(card) {
     };
   });
 }
+
+/** Not by `labels`, which searches the whole document. @param {HTMLInputElement} input @param {Element} card */
+const labelFor = (input, card) =>
+  input.closest("label") ??
+  all(card, "label[for]").find((label) => label.getAttribute("for") === input.id) ??
+  input.parentElement ??
+  input;
 
 /** An option's text without the digit of its shortcut. @param {Node} node @returns {string} */
 function optionWords(node) {

@@ -8,6 +8,7 @@ const NATIVE_BUTTON = "button,vscode-button";
 const LONGEST_LABEL = 120;
 const LONGEST_HINT = 20;
 const MOST_NODES_IN_A_CARD = 5000;
+const LONGEST_LIST_IN_A_CARD = 200;
 
 /** The outermost panel roots of this document. @type {Element[]} */
 let roots = [];
@@ -120,7 +121,13 @@ function asControl(element) {
 
 /** Surveys of the page as it is now; `forgetSurveys` must follow any change. @type {Map<Element, Survey | null>} */
 const surveys = new Map();
-const forgetSurveys = () => surveys.clear();
+/** @type {typeof surveys} */
+const unfinished = new Map();
+
+function forgetSurveys() {
+  surveys.clear();
+  unfinished.clear();
+}
 
 /** What an element holds, or null if it is too large to be a card. @param {Element} element */
 function survey(element) {
@@ -128,8 +135,15 @@ function survey(element) {
   return surveys.get(element) ?? null;
 }
 
-/** @param {Element} element @returns {Survey | null} */
-function takeSurvey(element) {
+/** The same, but null at the first sign of a finished step, so that it never walks a transcript.
+ * @param {Element} element */
+function surveyIfUnfinished(element) {
+  if (!unfinished.has(element)) unfinished.set(element, takeSurvey(element, PATTERN.finished));
+  return unfinished.get(element) ?? null;
+}
+
+/** @param {Element} element @param {RegExp} [giveUpAt] A line. @returns {Survey | null} */
+function takeSurvey(element, giveUpAt) {
   /** @type {Survey} */
   const found = { element, controls: [], lines: [], fragments: [], commands: [], codes: [], hasText: false };
   let budget = MOST_NODES_IN_A_CARD;
@@ -138,7 +152,9 @@ function takeSurvey(element) {
 
   /** @param {Element} block */
   function endLine(block) {
-    if (!onlyCode) found.lines.push({ text: tidy(line), block });
+    const text = onlyCode ? "" : tidy(line);
+    if (text) found.lines.push({ text, block });
+    if (text && giveUpAt?.test(text)) budget = 0;
     line = "";
     onlyCode = true;
   }
@@ -169,6 +185,7 @@ function takeSurvey(element) {
 
   /** @param {Element | ShadowRoot} parent @param {Element} block */
   function visit(parent, block) {
+    if (parent.childElementCount > LONGEST_LIST_IN_A_CARD) budget = 0;
     if (parent instanceof Element && parent.shadowRoot) visit(parent.shadowRoot, block);
     for (let child = parent.firstChild; child && --budget > 0; child = child.nextSibling) {
       if (child instanceof Text) {

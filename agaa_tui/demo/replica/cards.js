@@ -33,6 +33,10 @@ function optionList({ options, selected, multi, disabled = [] }, writeIn, onchan
   );
 }
 
+function highlight(input) {
+  for (const label of input.closest("div").children) label.classList.toggle("picked", label.control.checked);
+}
+
 /** What is picked and written in a card. */
 function picked(element) {
   const inputs = [...element.querySelectorAll("input:checked")];
@@ -54,7 +58,10 @@ function takeover(step, answer, { heading, body, writeIn, submit = "Submit" }) {
     { test: "interaction-takeover-card" },
     el("div.heading", { test: "ask-question-header-text" }, heading),
     body,
-    optionList(step, writeIn, () => step.submitsItself && send()),
+    optionList(step, writeIn, ({ target }) => {
+      if (!step.plain) highlight(target);
+      if (step.submitsItself) send();
+    }),
     actions(
       button("Skip", answer, { test: "interaction-skip-button" }),
       button(submit, send, { test: "interaction-continue-button", hint: submit === "Submit" && " ↵" }),

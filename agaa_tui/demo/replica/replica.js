@@ -24,6 +24,7 @@
 //   collapsed {step}          The inner step is mounted after Expand, which counts as an answer.
 //   waiting {buttons}         "Waiting for user input" under a card that no build has had.
 //   radio, inline {heading, options, selected, disabled, extra: {test, text}, submitsItself}
+//                             With `plain`, a radio card does not highlight the option that is picked.
 //   question, inline-question {options, multi, writeIn}; question {pages: [{subject, options, multi}]}
 //   subagent, person {test, buttons}
 //   say, user                 A line of chat, which waits for no answer.

@@ -35,11 +35,14 @@ class RuleDialog(ListDialog[tuple[tuple[Rule, ...], Lifetime]]):
         yield self._settings
 
     def on_mount(self) -> None:
-        self.fill([joined(" + ", map(rule_text, offer)) for offer in self._offers], 0)
+        entries = [joined(" + ", map(rule_text, offer)) for offer in self._offers]
+        # Every command is never what Enter alone allows.
+        is_sweeping = any(rule.kind == "command" and not rule.command for rule in self._offers[0])
+        self.fill(entries, None if is_sweeping else 0)
         self._show_settings()
 
     def hints(self) -> list[tuple[str, str, str]]:
-        return [("enter", "enter", "add the rule")]
+        return [("down", self.keymap["down"], "choose"), ("enter", "enter", "add the rule")]
 
     def pressed(self, key: str, action: str | None) -> bool:
         if key == "w" and self._workspace:
