@@ -20,6 +20,8 @@ const scopes = new Map();
 const dirty = new Set();
 /** Whether the title, the roots or the sidebar may have changed. */
 let frameChanged = true;
+/** Where the last mutation was. A move or a new class is a mutation elsewhere, and so replaces it. @type {Site | null} */
+let lastSite = null;
 
 const observer = new MutationObserver((records) => onMutations(records));
 
@@ -53,6 +55,7 @@ function findRoots() {
   const added = outermost.filter((root) => !roots.includes(root));
   if (!added.length && outermost.length === roots.length) return;
   roots = outermost;
+  lastSite = null;
   frameChanged = true;
   for (const root of added) observer.observe(root, IN_DETAIL);
   sweep();
@@ -128,15 +131,30 @@ function touch(node) {
   }
 }
 
+/** @param {Node} target @returns {Site} */
+function siteOf(target) {
+  const element = target instanceof Element ? target : target.parentElement;
+  const owner = element?.closest(OWNS_ITS_TEXT);
+  const inRoot = rootOf(target) !== undefined;
+  return { target, element, owner, inRoot, inProse: inRoot && !owner && !!element?.closest(SELECT.prose) };
+}
+
+/** Whether it only adds text, bare or in a span, which in prose can be no prompt. @param {MutationRecord} record */
+function addsOnlyText({ addedNodes, removedNodes }) {
+  const added = /** @type {Element | undefined} */ (addedNodes[0]);
+  return addedNodes.length < 2 && !removedNodes.length && !added?.firstElementChild;
+}
+
 /** @param {MutationRecord[]} records */
 function absorb(records) {
   let removedElements = false;
   for (const record of records) {
     const { target, type } = record;
-    const inRoot = rootOf(target) !== undefined;
     touch(target);
-    const element = target instanceof Element ? target : target.parentElement;
-    const owner = element?.closest(OWNS_ITS_TEXT);
+    // Tokens stream into one place, which is looked up once.
+    if (lastSite?.target !== target || type === "attributes") lastSite = siteOf(target);
+    if (lastSite.inProse && type !== "attributes" && addsOnlyText(record)) continue;
+    const { element, owner, inRoot } = lastSite;
     if (owner?.nodeName === "TITLE") frameChanged = true;
     else if (owner) noteOwner(owner, inRoot);
 

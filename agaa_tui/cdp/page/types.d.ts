@@ -111,3 +111,12 @@ interface Result {
   state: "clicked" | "stale" | "late" | "no_choice";
   reason?: string;
 }
+
+/** The place of a mutation. `owner` is the control, sidebar row or title that it is part of. */
+interface Site {
+  target: Node;
+  element: Element | null;
+  owner: Element | null | undefined;
+  inRoot: boolean;
+  inProse: boolean;
+}

@@ -43,6 +43,7 @@ function stop() {
   clearTimeout(leaseTimer);
   for (const collection of [anchors, scopes, dirty, sidebarRows, present, told]) collection.clear();
   roots = [];
+  lastSite = null;
   if (memory.stop === stop) delete memory.stop;
   setTimeout(() => turns.port1.close(), 1000);
 }

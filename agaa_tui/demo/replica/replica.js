@@ -239,11 +239,14 @@ const replica = (window.replica = {
   stream(tokens, every = 20) {
     const paragraph = prose("");
     remember(opened(), paragraph);
+    const start = performance.now();
     let sent = 0;
     return new Promise((resolve) => {
       const timer = setInterval(() => {
-        paragraph.firstChild.append(el("span.animate-markdown", `token${sent} `));
-        if (++sent >= tokens) resolve(clearInterval(timer));
+        // By the clock, since a page that is busy drawing skips ticks.
+        const due = Math.min(tokens, (performance.now() - start) / every);
+        while (sent < due) paragraph.firstChild.append(el("span.animate-markdown", `token${sent++} `));
+        if (sent >= tokens) resolve(clearInterval(timer));
       }, every);
     });
   },
