@@ -1,8 +1,10 @@
 """python -m benchmarks [NAME...]. docs/performance.md has the method. Exits with 1 if a target is missed."""
 
 import asyncio
+import compileall
 import sys
 
+import agaa_tui
 from benchmarks import guard, latency, resources, startup, streaming
 from benchmarks.stage import scratch_home
 
@@ -18,6 +20,8 @@ BENCHMARKS = {
 def main(names):
     if unknown := set(names) - BENCHMARKS.keys():
         sys.exit(f"No benchmark is named {', '.join(unknown)}. There are: {', '.join(BENCHMARKS)}.")
+    # As an install does, even where Python is told to write no bytecode.
+    compileall.compile_dir(agaa_tui.__path__[0], quiet=1)
     met = True
     for name in names or BENCHMARKS:
         with scratch_home():

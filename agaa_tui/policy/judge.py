@@ -11,14 +11,13 @@ from agaa_tui.policy.matching import has_label, has_subject, in_workspace, same_
 from agaa_tui.policy.prefixes import coverage, resembles, words_of
 from agaa_tui.policy.rules import describe
 from agaa_tui.policy.scene import on_windows
-from agaa_tui.policy.shells.bash_tree import parser
 
 NO_RULE = "no rule covers it"
 
 
 def warm_up() -> None:
-    """Loads the bash parser, which the first command would otherwise wait for."""
-    parser()
+    """Loads the bash parser and compiles patterns, which the first command would otherwise wait for."""
+    judge(Request(kind="command", label="Run", subject="git log | head -3"), (), Context(shell="bash"))
 
 
 def judge(request: Request, rules: Iterable[Rule], context: Context) -> Verdict:

@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import threading
 import time
 from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from agaa_tui.engine.views import Refused
 from agaa_tui.store.config import ConfigError
@@ -21,6 +23,23 @@ if TYPE_CHECKING:
     from agaa_tui.ui.app import AgaaApp
 
 log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+
+def _without_holding_up_quit(work: Callable[..., Result], *arguments: object) -> Awaitable[Result]:
+    """Python would wait at exit for a thread of asyncio's own."""
+    outcome: Future[Result] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(*arguments))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(outcome)
 
 
 class Actions:
@@ -119,7 +138,7 @@ class Actions:
         self._launching = True
         self.app.say("Launching Antigravity…")
         try:
-            report = await asyncio.to_thread(launch_ide, self.engine.config, self.engine.options.ports)
+            report = await _without_holding_up_quit(launch_ide, self.engine.config, self.engine.options.ports)
         finally:
             self._launching = False
         self.app.say(report.message, GOOD if report.ok else BAD)

@@ -40,7 +40,8 @@ def _connection(status: Status, detail: int) -> Content:
         return plain("◌ connecting" if detail else "◌ wait", WARN)
     if status.connection == "disconnected":
         return plain("○ disconnected" if detail else "○ offline", f"bold {BAD}")
-    where = f" {', '.join(map(str, status.ports))} · {counted(status.panels, 'panel')} "
+    ports = ",".join(f" {port}" for port in status.ports if port)  # The demo can play without one.
+    where = f"{ports} · {counted(status.panels, 'panel')} "
     return plain("● connected" if detail else "● on", GOOD) + plain(where if detail == 3 else "", MUTED)
 
 

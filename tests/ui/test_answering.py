@@ -129,6 +129,16 @@ async def test_auto_approve_defaults_to_the_narrowest_rule_for_the_session(ui):
     await ui.sees("Removed", "manual")
 
 
+async def test_enter_alone_never_allows_every_command(ui):
+    script = "python - <<EOF\nprint(1)\nEOF"
+    await ui.show(script)
+    await ui.press("A", "enter")
+    await ui.sees("Auto-approve")
+    assert not ui.app.engine.rules()
+    await ui.press("j", "enter")
+    await ui.answered((script, "Run"))
+
+
 async def test_a_rule_for_one_workspace_and_15_minutes(ui):
     await ui.show("npm test")
     await ui.press("A", "w", "l", "G", "enter", "4")

@@ -149,6 +149,8 @@ async function answerWithOptions(entry, order, wanted) {
       if (wrong.length > 1 || prompt.facts.multi_select) hasCommitted = commitWatch(next.pick);
       press(entry, /** @type {HTMLElement} */ (next.pick));
       blocked = TOO_LATE;
+      // What the pick redrew is read once, by the recheck below.
+      absorb(observer.takeRecords());
       // Two turns: one for the page's handlers, and one for the work that they schedule.
       await yieldToPage(0);
     } else if (wrong.length) blocked = "";
