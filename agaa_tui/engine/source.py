@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from agaa_tui.model import Answer, ClickResult, Endpoint, Listener, Request
+from agaa_tui.model import Answer, ClickResult, Listener, Request
 from agaa_tui.settings import Config
 
 

@@ -119,9 +119,8 @@ async def test_a_subject_of_a_megabyte_is_held_and_marked_as_cut(replica, watch)
 async def test_five_hundred_prompts_at_once(replica, watch):
     running = watch("--port", replica.port, "--auto")
     await running.sees("panel", "watching")
-    await replica.js(
-        "for (let n = 0; n < 500; n++) replica.add({shape: 'run', subject: n % 50 ? `echo ${n}` : `rm /etc/${n}`})"
-    )
+    steps = [{"shape": "run", "subject": f"echo {n}" if n % 50 else f"rm /etc/{n}"} for n in range(500)]
+    await replica.js(f"{json.dumps(steps)}.forEach(replica.add)")
     await until(lambda: len(running.find("decision", outcome="confirmed")) == 490, timeout=150)
     assert set(await clicked_once_and_recorded(replica)) == {f"echo {n}" for n in range(500) if n % 50}
     assert stored("outcome").count(("confirmed",)) == 490
