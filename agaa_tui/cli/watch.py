@@ -43,11 +43,11 @@ async def _watch(engine: "Engine", as_json: bool) -> None:
     import asyncio
     import contextlib
     import json
-    import os
     import signal
     import sys
     import time
 
+    from agaa_tui.cli.printing import Printer
     from agaa_tui.engine.views import Event
     from agaa_tui.engine.wording import event_json
     from agaa_tui.text import mask_secrets, visible
@@ -63,18 +63,16 @@ async def _watch(engine: "Engine", as_json: bool) -> None:
             line = json.dumps(event_json(event, time.time()))
         else:
             line = f"{time.strftime('%H:%M:%S')} {event.name:12} {visible(mask_secrets(event.message))}"
-        try:
-            sys.stdout.write(f"{line}\n")
-            sys.stdout.flush()
-            if event.name == "alert" and engine.config.notify.bell and sys.stderr.isatty():
-                click.echo("\a", nl=False, err=True)
-        except OSError:
-            # The reader has gone, and nobody would learn of a click.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            end()
+        rings = event.name == "alert" and engine.config.notify.bell and not as_json and sys.stdout.isatty()
+        printer.print(f"{line}\a" if rings else line)
 
+    def end_soon(*_: object) -> None:
+        loop.call_soon_threadsafe(end)
+
+    # Without a reader, nobody would learn of a click.
+    printer = Printer(on_reader_gone=end_soon)
     engine.subscribe(show)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(end))
-    with contextlib.suppress(asyncio.CancelledError):
+        signal.signal(number, end_soon)
+    with contextlib.closing(printer), contextlib.suppress(asyncio.CancelledError):
         await running

@@ -45,7 +45,8 @@ class Clicker:
         async with self._desk.panels[ticket.request.target].turn:
             await self._engine.live_config.catch_up()
             # Pause, the rules or the page may have changed while it waited for its turn.
-            if not ticket.left and self._desk.decide(ticket) and (choice := ticket.verdict.choice):
+            is_open = not (ticket.left or ticket.row)
+            if is_open and self._desk.decide(ticket) and (choice := ticket.verdict.choice):
                 with contextlib.suppress(Refused):
                     await self._press(ticket, Answer((choice,)), "rule")
                     return

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from agaa_tui.engine import pause
 from agaa_tui.engine.attention import Attention
-from agaa_tui.engine.background import Background
+from agaa_tui.engine.background import Background, waiting_in
 from agaa_tui.engine.configuration import policy_context
 from agaa_tui.engine.desk import Desk
 from agaa_tui.engine.journal import Journal
@@ -142,7 +142,8 @@ class Engine:
             for rule in self.rulebook.take_expired():
                 self.emit(Event("notice", f"A rule has expired: {describe(rule)}."))
                 self.circumstances_changed()
-            self.background.start_tours()
+            self.background.forget_the_answered()
+            self.background.start_visits()
             await asyncio.sleep(TICK)
 
     # Hearing from the engine
@@ -167,7 +168,7 @@ class Engine:
         if self._running:
             self._attention.poke()
             if self.options.background:
-                self.background.start_tours()
+                self.background.start_visits()
         for observer in self._observers:
             observer()
 
@@ -183,8 +184,7 @@ class Engine:
         return sorted(listed, key=lambda pending: pending.since)
 
     def targets(self) -> list[Target]:
-        targets = (panel.target for panel in self.desk.panels.values())
-        return [replace(target, waiting=self.background.waiting(target)) for target in targets]
+        return [replace(panel.target, waiting=waiting_in(panel)) for panel in self.desk.panels.values()]
 
     def endpoints(self) -> tuple[Endpoint, ...]:
         return self.listening.endpoints or ()

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from agaa_tui.engine.clicker import Clicker
@@ -41,7 +41,7 @@ class Desk:
     def update(self, target: Target, requests: tuple[Request, ...]) -> None:
         panel = self.panels.get(target.id) or self.panels.setdefault(target.id, Panel(target))
         before, known = panel.target, panel.tickets
-        panel.target, panel.tickets = target, {}
+        panel.target, panel.tickets, panel.is_gone = target, {}, False
         changed, arrived = [], []
         for request in requests:
             if ticket := known.pop(request.id, None):
@@ -52,11 +52,7 @@ class Desk:
                 ticket = Ticket(request, time.time())
                 arrived.append(ticket)
             panel.tickets[request.id] = ticket
-        if before.conversation != target.conversation:
-            self._park(panel, before.conversation, list(known.values()))
-        else:
-            for ticket in known.values():
-                self._see_off(ticket, answered=not self._was_replaced(ticket, arrived))
+        self._part_with(panel, before.conversation, known.values(), arrived)
         for ticket in arrived:
             self._welcome(panel, ticket)
         for ticket in (*changed, *arrived):
@@ -85,20 +81,25 @@ class Desk:
         self.pacing.left(ticket.request, time.time(), answered=answered)
         self.clicker.conclude(ticket)
 
-    def _park(self, panel: Panel, conversation: str, tickets: list[Ticket]) -> None:
-        panel.parked[conversation] = [ticket for ticket in tickets if ticket.state != "clicking"]
-        if not panel.parked[conversation]:
-            del panel.parked[conversation]
+    def _part_with(self, panel: Panel, left: str, tickets: Iterable[Ticket], arrived: list[Ticket]) -> None:
+        """`left` is the conversation that was open before this report."""
+        has_switched, is_switching = left != panel.target.conversation, time.time() < panel.leaving_until
         for ticket in tickets:
-            self._see_off(ticket, answered=False)
-        if awaited := panel.parked.get(panel.target.conversation):
-            asyncio.get_running_loop().call_later(REMOUNT, awaited.clear)
+            is_clicking, conversation = ticket.state == "clicking", ticket.request.conversation
+            if has_switched or (is_switching and not is_clicking):
+                if not is_clicking and (has_switched or conversation == panel.leaving):
+                    panel.parked.setdefault(conversation, []).append(ticket)
+                self._see_off(ticket, answered=False)
+            else:
+                self._see_off(ticket, answered=not self._was_replaced(ticket, arrived))
+        if has_switched:
+            panel.expected = panel.parked.pop(panel.target.conversation, [])
+            asyncio.get_running_loop().call_later(REMOUNT, panel.expected.clear)
 
     def _welcome(self, panel: Panel, ticket: Ticket) -> None:
         panel.last_arrival = ticket.since
-        parked = panel.parked.get(ticket.request.conversation, [])
-        if earlier := next((each for each in parked if each.likeness == ticket.likeness), None):
-            parked.remove(earlier)
+        if earlier := next((each for each in panel.expected if each.likeness == ticket.likeness), None):
+            panel.expected.remove(earlier)
             ticket.since, ticket.pressed, ticket.trouble = earlier.since, earlier.pressed, earlier.trouble
             ticket.announced = earlier.announced
             return

@@ -1,6 +1,9 @@
 """Takes in what the source sees, and tells of connections and windows as they come and go."""
 
+import asyncio
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from agaa_tui.engine.views import Event
 from agaa_tui.engine.wording import nothing_found
@@ -8,6 +11,8 @@ from agaa_tui.model import Endpoint, Request, Target
 
 if TYPE_CHECKING:
     from agaa_tui.engine.core import Engine
+
+LOST_WARNING = 60.0  # Seconds.
 
 
 class Listening:
@@ -24,6 +29,7 @@ class Listening:
         for port in before.keys() - now.keys() if not engine.is_ending else ():
             self.lost[port] = f"The IDE on port {port} is lost. agaa-tui reconnects when it is back."
             engine.emit(Event("disconnected", self.lost[port]))
+            asyncio.get_running_loop().call_later(LOST_WARNING, self._end_warning, port, self.lost[port])
             self._told_of_none = nothing_found(endpoints)
         for port in now.keys() - before.keys():
             # An IDE can come back on another port.
@@ -45,16 +51,31 @@ class Listening:
             engine.emit(Event("panel", f"{target.window}: {target.state}{surface}"))
         engine.desk.update(target, requests)
         if before != target:
-            engine.background.target_changed(before, target)
+            engine.background.target_changed(before, engine.desk.panels[target.id])
         engine.changed()
 
     def target_gone(self, target_id: str) -> None:
         engine = self._engine
-        if (panel := engine.desk.panels.get(target_id)) and panel.target.surface and not engine.is_ending:
-            engine.emit(Event("panel", f"{panel.target.window}: the panel is gone"))
-        engine.background.target_gone(target_id)
-        engine.desk.drop(target_id)
+        if not (panel := engine.desk.panels.get(target_id)):
+            return
+        if engine.background.is_away(target_id):
+            engine.desk.update(
+                replace(panel.target, surface="", state="no panel", conversation="", waiting=()), ()
+            )
+            panel.is_gone = True
+        else:
+            if panel.target.surface and not engine.is_ending:
+                engine.emit(Event("panel", f"{panel.target.window}: the panel is gone"))
+            panel.is_gone = False
+            engine.background.give_way(target_id)
+            engine.desk.drop(target_id)
         engine.changed()
+
+    def _end_warning(self, port: int, message: str) -> None:
+        """While another IDE is connected, one that stays away was closed on purpose."""
+        if self.lost.get(port) is message and _connected(self.endpoints or ()):
+            del self.lost[port]
+            self._engine.changed()
 
     def problem(self, message: str) -> None:
         self.fault = message

@@ -57,10 +57,10 @@ def needs_of(engine: "Engine") -> Iterator[Need]:
         if target.state in ("not responding", "crashed"):
             yield Need(target.id, "window", blind_spot(target))
         parked = (ticket for tickets in panel.parked.values() for ticket in tickets)
-        for ticket in (*panel.tickets.values(), *parked):
+        for ticket in (*panel.tickets.values(), *panel.expected, *parked):
             if ticket.needs_person:
                 request, verdict = ticket.request, ticket.verdict
                 message = f"{headline(request)}. {verdict.reason}"
                 sort = f"{verdict.action} {request.kind}" if verdict.action == "hold" else verdict.action
                 yield Need((ticket.since, ticket.likeness), sort, message, ticket.view())
-        yield from engine.background.needs(target)
+        yield from engine.background.needs(panel)

@@ -1,11 +1,12 @@
 """The engine's own, changing record of each panel and of each request in it."""
 
 import asyncio
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
 from agaa_tui.engine.views import Pending
-from agaa_tui.model import Decision, Request, Target, Verdict
+from agaa_tui.model import Conversation, Decision, Request, Target, Verdict
 
 
 @dataclass(eq=False)
@@ -49,12 +50,29 @@ class Ticket:
         return Pending(self.request, self.verdict, self.state, self.since, self.due)
 
 
+@dataclass
+class Leftover:
+    """What a visit to a conversation could not answer."""
+
+    conversation: Conversation
+    again_at: float = math.inf
+    is_puzzle: bool = False  # It waits, and no request tells for what.
+
+
 @dataclass(eq=False)
 class Panel:
     target: Target
     tickets: dict[str, Ticket] = field(default_factory=dict)
-    # By conversation: what waited there when another one was opened.
-    parked: dict[str, list[Ticket]] = field(default_factory=dict)
     last_arrival: float = 0.0
+    # By conversation: what waited when another was opened, what our visit left, and when a dot was last seen.
+    parked: dict[str, list[Ticket]] = field(default_factory=dict)
+    leftovers: dict[str, Leftover] = field(default_factory=dict)
+    dots: dict[str, float] = field(default_factory=dict)
+    last_visits: dict[str, float] = field(default_factory=dict)
+    expected: list[Ticket] = field(default_factory=list)  # Parked in the conversation that has just opened.
+    # The conversation that a visit is switching from. Prompts that go meanwhile have not been answered.
+    leaving: str = ""
+    leaving_until: float = 0.0
+    is_gone: bool = False  # Kept for a visit only, since a switch may rebuild the whole page.
     # One click at a time, so that each is judged on the page as the last one left it.
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)

@@ -77,6 +77,19 @@ async def test_watch_ends_when_its_reader_does(replica):
             process.kill()
 
 
+async def test_watch_goes_on_and_can_be_ended_while_nobody_reads_its_output(replica):
+    await replica.queue(*({"shape": "run", "subject": f"echo {n} {'x' * 5000}"} for n in range(30)))
+    command = [*PROGRAM, "watch", "--auto", "--json", "--port", str(replica.port)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            await replica.answered(30)
+            process.terminate()
+            process.wait(30)
+            assert process.stderr.read() == b""
+        finally:
+            process.kill()
+
+
 async def test_pause_outlasts_a_restart_and_says_so(replica, watch):
     assert "next start will be paused" in run("pause").stdout
     running = watch("--port", replica.port, "--auto")

@@ -123,6 +123,41 @@ async def test_a_dot_without_a_prompt_is_a_matter_for_a_person(engine_on, replic
     assert not engine.status().all_clear
 
 
+SLOW_SWITCHES = {
+    "the prompts go first": """
+        const cards = document.querySelectorAll(".card");
+        for (const card of cards) card.remove();
+        setTimeout(() => open(id), 100);""",
+    "the whole view is rebuilt": """
+        const view = document.querySelector("main"), parent = view.parentElement;
+        view.remove();
+        setTimeout(() => (parent.append(view), open(id)), 200);""",
+}
+
+
+@pytest.mark.parametrize("switch", SLOW_SWITCHES)
+async def test_a_switch_that_takes_a_moment_answers_nothing_and_still_comes_back(engine_on, replica, switch):
+    await replica.js(f"{{ const open = replica.open; replica.open = (id) => {{ {SLOW_SWITCHES[switch]} }} }}")
+    engine = await engine_on(auto=True, background=True)
+    await replica.queue(command("rm -rf /"))
+    since = (await listed(engine, "rm -rf /")).since
+    await replica.queue(command("pwd"), command("rm -rf ~"), conversation="api")
+    await until(lambda: "rm -rf ~" in waiting(engine).get("api", ""))
+    await replica.queue(command("ls"), conversation="docs")
+    await until(lambda: replica.js("replica.visits.length >= 4"))
+    assert (await listed(engine, "rm -rf /")).since == since
+    assert await replica.js("replica.visits") == ["api", "main", "docs", "main"]
+    assert stored("subject", "by") == [("pwd", "rule"), ("ls", "rule")]
+
+
+async def test_one_that_is_answered_elsewhere_is_no_longer_listed(engine_on, replica):
+    engine = await engine_on(background=True)
+    await replica.queue(command("npm test"), conversation="api")
+    await until(lambda: waiting(engine).get("api") and "api" in next(iter(engine.desk.panels.values())).dots)
+    await replica.call("clear", "api")
+    await until(lambda: engine.status().all_clear)
+
+
 async def test_quitting_in_a_visit_goes_back_first(replica):
     write_config(timings={"retry_delay": 4})
     await replica.queue({"shape": "error"}, conversation="api")
