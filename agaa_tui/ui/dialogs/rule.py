@@ -42,7 +42,7 @@ class RuleDialog(ListDialog[tuple[tuple[Rule, ...], Lifetime]]):
         self._show_settings()
 
     def hints(self) -> list[tuple[str, str, str]]:
-        return [("down", self.keymap["down"], "choose"), ("enter", "enter", "add the rule")]
+        return [("down", self.keymap["down"], "choose"), ("enter", "enter", "add")]
 
     def pressed(self, key: str, action: str | None) -> bool:
         if key == "w" and self._workspace:

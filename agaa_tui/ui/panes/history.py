@@ -99,7 +99,7 @@ class HistoryPane(RowPane[Decision]):
         today = time.localtime(item.time)[:3] == time.localtime()[:3]
         when = plain(time.strftime("%H:%M" if today else "%m-%d", time.localtime(item.time)), MUTED)
         roomy = width >= ROOMY
-        kind = plain(f"{short_kind(item.kind):<5}", MUTED) if roomy else None
+        kind = plain(f"{short_kind(item.kind):<6}", MUTED) if roomy else None
         left = joined(" ", (when, _mark(item), kind, subject_line(item.kind, item.subject or item.label)))
         window = self.window_column(item.window, width)
         by = plain(_DECIDERS[item.by].rjust(4), "$accent" if item.by == "rule" else MUTED)
