@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import itertools
 import logging
 import secrets
 import time
@@ -22,7 +21,6 @@ log = logging.getLogger(__name__)
 
 PATIENCE = 3.0  # Seconds without a reply before a window counts as not responding.
 SHORTEST_LEASE = 20.0
-_binding_numbers = itertools.count(1)
 
 
 class Watching:
@@ -139,7 +137,8 @@ class Document:
         context = await self._enter_world()
         await self.leave()
         # Added after the world exists, a binding needs no Runtime.enable, and so no console traffic.
-        self.binding, self._sequence = f"agaaReport{next(_binding_numbers)}", 0
+        # The browser hands a call to every client that has a binding of that name, so ours is unique.
+        self.binding, self._sequence = f"agaaReport{secrets.token_hex(8)}", 0
         await self._send("Runtime.addBinding", {"name": self.binding, "executionContextId": context})
         lease = max(SHORTEST_LEASE, 6 * self._watching.timings.poll)
         setup = {"binding": self.binding, "lease": lease * 1000, "prefix": self._frame_id[:8]}

@@ -63,7 +63,8 @@ def _tell_all(action: str, as_json: bool) -> None:
         else:
             state = msgspec.convert(reply["status"], Status)
             click.echo(f"Process {address.pid}: {status_line(state)}")
-            for warning in filter(None, (state.stopped, *state.warnings)):
+            stopped = state.stopped and f"Automatic clicks have stopped. {state.stopped}"
+            for warning in filter(None, (stopped, *state.warnings)):
                 click.echo(f"  {visible(warning)}")
     if not addresses:
         next_start = " The next start will be paused." if is_marked(paths) else ""

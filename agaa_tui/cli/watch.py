@@ -66,12 +66,23 @@ async def _watch(engine: "Engine", as_json: bool) -> None:
         rings = event.name == "alert" and engine.config.notify.bell and not as_json and sys.stdout.isatty()
         printer.print(f"{line}\a" if rings else line)
 
+    warned: set[str] = set()
+
+    def show_new_warnings() -> None:
+        standing = engine.bridge.warnings()
+        for warning in standing:
+            if warning not in warned:
+                show(Event("problem", warning))
+        warned.clear()
+        warned.update(standing)
+
     def end_soon(*_: object) -> None:
         loop.call_soon_threadsafe(end)
 
     # Without a reader, nobody would learn of a click.
     printer = Printer(on_reader_gone=end_soon)
     engine.subscribe(show)
+    engine.on_change(show_new_warnings)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, end_soon)
     with contextlib.closing(printer), contextlib.suppress(asyncio.CancelledError):

@@ -57,6 +57,7 @@ class Engine:
     ) -> None:
         self.paths, self.options, self._given_source = paths, options, source
         self.paused = pause.is_marked(paths)
+        self.last_key = 0.0  # When the user last pressed a key in the interface, in seconds since the epoch.
         self.context = policy_context(config, paths)
         self.live_config = LiveConfig(paths, config, check_config, self._config_read)
         rows = config.limits.history_rows
@@ -237,14 +238,15 @@ class Engine:
         self.background.reconsider()
         self.desk.review_all()
 
-    def _config_read(self) -> None:
+    def _config_read(self, is_news: bool) -> None:
         config = self.config
         if not self.live_config.fault:
             self.rulebook.config = self.desk.pacing.config = config
             self.context = policy_context(config, self.paths)
             self.history.max_rows = config.limits.history_rows
             self.source.configure(config)
-            self.emit(Event("config", f"Reloaded {self.paths.config}."))
+            if is_news:
+                self.emit(Event("config", f"Reloaded {self.paths.config}."))
         self.circumstances_changed()
 
     # What the user does
@@ -313,7 +315,7 @@ class Engine:
             getattr(config_edit, edit)(self.paths.config, *arguments)
         except ConfigError as error:
             raise Refused(str(error)) from None
-        self.live_config.read()
+        self.live_config.read(is_news=False)
 
     async def raise_window(self, target_id: str) -> bool:
         return await self.source.raise_window(target_id)

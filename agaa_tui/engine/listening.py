@@ -19,6 +19,7 @@ class Listening:
     def __init__(self, engine: "Engine") -> None:
         self.endpoints: tuple[Endpoint, ...] | None = None  # None until the ports have been tried.
         self.lost: dict[int, str] = {}  # By port, until an IDE connects.
+        self.losses = 0
         self.fault = ""
         self._engine = engine
         self._told_of_none = ""
@@ -28,6 +29,7 @@ class Listening:
         self.endpoints = endpoints
         for port in before.keys() - now.keys() if not engine.is_ending else ():
             self.lost[port] = f"The IDE on port {port} is lost. agaa-tui reconnects when it is back."
+            self.losses += 1
             engine.emit(Event("disconnected", self.lost[port]))
             asyncio.get_running_loop().call_later(LOST_WARNING, self._end_warning, port, self.lost[port])
             self._told_of_none = nothing_found(endpoints)

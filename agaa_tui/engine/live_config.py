@@ -19,7 +19,7 @@ class LiveConfig:
         paths: Paths,
         config: Config,
         check: Callable[[Config], None] | None,
-        on_read: Callable[[], None],
+        on_read: Callable[[bool], None],
     ) -> None:
         self.current = config
         self.fault = ""
@@ -38,9 +38,10 @@ class LiveConfig:
         while (stamp := self._stamp()) != self._read_at:
             await asyncio.sleep(SETTLING)
             if stamp == self._stamp() != self._read_at:
-                self.read()
+                self.read(is_news=True)
 
-    def read(self) -> None:
+    def read(self, *, is_news: bool) -> None:
+        """It is no news after an edit of our own."""
         self._read_at = self._stamp()
         try:
             config = read_config(self._paths)
@@ -50,4 +51,4 @@ class LiveConfig:
             self.fault = str(error)
         else:
             self.current, self.fault = config, ""
-        self._on_read()
+        self._on_read(is_news)

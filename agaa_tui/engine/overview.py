@@ -49,7 +49,7 @@ def needs_of(engine: "Engine") -> Iterator[Need]:
     if engine.stopped:
         yield Need(engine.stopped, "stopped", f"Automatic clicks have stopped. {engine.stopped}", urgent=True)
     for port, message in engine.listening.lost.items():
-        yield Need(port, "lost", message, urgent=True)
+        yield Need((port, engine.listening.losses), "lost", message, urgent=True)
     for panel in engine.desk.panels.values():
         target = panel.target
         if target.port in engine.peers.following:
@@ -60,7 +60,7 @@ def needs_of(engine: "Engine") -> Iterator[Need]:
         for ticket in (*panel.tickets.values(), *panel.expected, *parked):
             if ticket.needs_person:
                 request, verdict = ticket.request, ticket.verdict
-                message = f"{headline(request)}. {verdict.reason}"
+                message = f"{headline(request)} [{verdict.action}] {verdict.reason}"
                 sort = f"{verdict.action} {request.kind}" if verdict.action == "hold" else verdict.action
                 yield Need((ticket.since, ticket.likeness), sort, message, ticket.view())
         yield from engine.background.needs(panel)

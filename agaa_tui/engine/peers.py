@@ -54,8 +54,7 @@ class Peers:
         if self._engine.options.dry_run:
             return
         before, endpoints = (self.following, self.fault), self._engine.endpoints()
-        kept = {name for each in endpoints if each.state != "foreign" for name in _claims(each)}
-        for name in self._locks.keys() - kept:
+        for name in self._locks.keys() - self._own_claims():
             self._locks.pop(name).release()
         try:
             in_use = [each for each in endpoints if each.state in ("connecting", "connected")]
@@ -124,8 +123,9 @@ class Peers:
         return [reply for reply in replies if reply]
 
     def _own_claims(self) -> list[str]:
+        """Closed ports count too: a pause may come before the IDE does."""
         return [
-            name for each in self._engine.endpoints() if each.state == "connected" for name in _claims(each)
+            name for each in self._engine.endpoints() if each.state != "foreign" for name in _claims(each)
         ]
 
     def _reply(self, message: Message) -> Message:

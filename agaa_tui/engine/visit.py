@@ -35,7 +35,8 @@ class Visit:
     async def run(self) -> None:
         panel, conversation = self._panel, self._conversation
         await _until(self._is_at_rest, LONGEST_VISIT)
-        if panel.target.conversation != conversation.id and await self._may_switch():
+        is_due = panel.target.conversation != conversation.id and not self._user_is_answering()
+        if is_due and await self._may_switch():
             self.home, self._started = panel.target.conversation, time.time()
             panel.last_visits[conversation.id] = self._started
             try:
@@ -101,6 +102,11 @@ class Visit:
             ticket.state == "clicking" or not ticket.listed or (ticket.due or math.inf) < soon
             for ticket in self._panel.tickets.values()
         )
+
+    def _user_is_answering(self) -> bool:
+        """A switch would take away the request that they are reading, or writing a note for."""
+        is_here = time.time() < self._engine.last_key + self._engine.config.timings.background_idle
+        return is_here and any(ticket.needs_person for ticket in self._panel.tickets.values())
 
     async def _user_is_active(self) -> bool:
         idle = await self._engine.source.idle_seconds(self._panel.target.id)

@@ -31,6 +31,8 @@ def judge(request: Request, rules: Iterable[Rule], context: Context) -> Verdict:
         return Verdict("hold", f"your rule says: {describe(rule)}", (rule,))
     if rule := _first_match("mute", relevant, request, line, context):
         return Verdict("muted", f"your rule says: {describe(rule)}", (rule,))
+    if request.kind == "quota":
+        return Verdict("ask", "its buttons can spend money, so none is pressed; wait, or see it in the IDE")
     if request.kind not in ALLOWABLE_KINDS:
         return Verdict("ask", "only a person can answer this kind of prompt")
     return _allowed([rule for rule in relevant if rule.action == "allow"], request, line, context)

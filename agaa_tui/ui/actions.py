@@ -81,7 +81,7 @@ class Actions:
         self.app.draw_soon(0)
 
     async def confirm(self, press: Press) -> None:
-        raise Refused(f"Nothing to confirm. A held request takes {self.main.keymap['approve']} first.")
+        raise Refused(f'Nothing to confirm. On a held request, press "{self.main.keymap["approve"]}" first.')
 
     async def pause(self, press: Press) -> None:
         pausing = not self.engine.status().paused
@@ -100,7 +100,7 @@ class Actions:
             self.main.enlarge(not self.main.enlarged)
         elif await self.engine.open_conversation(row.target.id, row.conversation.id):
             self.main.activate(self.main.pending)
-            self.app.say(f"Opened {row.conversation.title}.", GOOD)
+            self.app.say(f"Opening {row.conversation.title}.", GOOD)
         else:
             raise Refused("That conversation could not be opened. Open it in the IDE.")
 

@@ -110,7 +110,10 @@ class Answering:
         if result.state != "clicked":
             raise Refused(f"Nothing was clicked: {result.reason}")
         verb = {"once": "Approved", "wider": "Granted", "reject": "Rejected"}.get(answer.choices[0].role)
-        self.app.say(f"{verb or 'Answered'}: {_brief(request.subject or request.heading)}", MUTED)
+        if verb == "Rejected" and request.kind == "question":
+            verb = "Skipped"
+        about = _brief(request.subject or request.heading, self.app.size.width - 12)
+        self.app.say(f"{verb or 'Answered'}: {about}", MUTED)
 
 
 def _acts_at_once(action: str, item: Pending) -> bool:
@@ -120,5 +123,5 @@ def _acts_at_once(action: str, item: Pending) -> bool:
     return action in ("reject", "mute")
 
 
-def _brief(text: str) -> str:
-    return shorten(visible(text[:100]), 28)
+def _brief(text: str, width: int = 28) -> str:
+    return shorten(visible(text[: width + 1]), width)

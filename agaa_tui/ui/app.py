@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 import sys
+import time
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
@@ -178,6 +179,8 @@ class AgaaApp(App[str]):
 
     async def _take_key(self, event: events.Key) -> bool:
         """Takes keys strictly in turn, so that what is typed for a dialog never reaches a request."""
+        if self.actions:
+            self.engine.last_key = time.time()
         if event.key in FIXED:
             return False
         if self.screen is not self.main:

@@ -29,6 +29,7 @@ class Snapshot(Struct, frozen=True):
     rules: list[ActiveRule]
     progress: dict[str, Progress | None]  # By conversation.
     launch_line: str  # Empty while connected.
+    looks_nowhere: bool
 
     def next_tick(self) -> float | None:
         """In how many seconds a clock on the screen moves; None while there is none."""
@@ -57,8 +58,16 @@ class Snapshots:
             self._read_at = time.monotonic()
         status = engine.status()
         line = "" if status.connection == "connected" else self._launch_line()
+        nowhere = not (engine.options.ports or engine.config.ports or engine.config.discover)
         return Snapshot(
-            status, engine.pending(), targets, engine.endpoints(), engine.rules(), self._progress, line
+            status,
+            engine.pending(),
+            targets,
+            engine.endpoints(),
+            engine.rules(),
+            self._progress,
+            line,
+            nowhere,
         )
 
     def _launch_line(self) -> str:

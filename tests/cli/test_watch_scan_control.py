@@ -101,6 +101,10 @@ async def test_pause_outlasts_a_restart_and_says_so(replica, watch):
     await running.sees("decision", outcome="confirmed")
 
 
+async def test_watch_warns_of_blind_commands(watch):
+    await watch("--blind-commands").sees("problem", "the guard does not apply")
+
+
 def test_status_is_a_no_when_nothing_runs():
     assert "not running" in run("status", code=1).stdout
 

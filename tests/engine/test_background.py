@@ -1,9 +1,10 @@
 import asyncio
+import time
 
 import pytest
 
 from agaa_tui.model import Rule
-from tests.support.observing import listed, messages, pressed, stored
+from tests.support.observing import listed, messages, press, pressed, stored
 from tests.support.product import run_json, running_engine, write_config
 from tests.support.waiting import until
 
@@ -86,6 +87,17 @@ async def test_no_switch_while_the_user_is_typing(engine_on, replica):
     assert await replica.js("replica.visits") == []
     write_config(timings={"background_idle": 0})
     await until(lambda: replica.js("replica.visits.join() === 'api,main'"))
+
+
+async def test_no_switch_away_from_a_request_that_the_user_is_answering_here(engine_on, replica):
+    engine = await engine_on(auto=True, background=True)
+    await replica.show("run", "rm -rf /")
+    held = await listed(engine, verdict="hold")
+    engine.last_key = time.time() + 600
+    await replica.queue(command("ls"), conversation="api")
+    await until(lambda: waiting(engine) and messages(engine, "alert"))
+    await press(engine, held, "reject")
+    assert pressed(await replica.answered(2)) == [("rm -rf /", "Reject"), ("ls", "Submit")]
 
 
 async def test_one_that_needs_a_person_is_visited_again_only_for_a_rule_that_covers_it(engine_on, replica):

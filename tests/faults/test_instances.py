@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from agaa_tui.engine.views import Refused
 from agaa_tui.host.instances import call, running_instances
 from tests.faults.checks import answers_again, clicked_once_and_recorded, status
+from tests.support.browser import free_port
 from tests.support.observing import listed, messages, press, stored
-from tests.support.product import run, write_config
+from tests.support.product import run, run_json, write_config
 from tests.support.waiting import until
 
 
@@ -67,6 +68,29 @@ async def test_a_second_instance_is_read_only_until_the_first_ends(
     await replica.call("add", {"shape": "run", "subject": "date"})
     await until(lambda: stored("subject", "outcome") == [("date", "confirmed")])
     assert [answer["subject"] for answer in await replica.answers()] == ["ls", "pwd", "date"]
+
+
+async def test_two_instances_never_hear_each_others_watcher(browser, open_replica, watch):
+    first = watch("--port", browser.port, "--auto")
+    await first.sees("connected")
+    second = watch("--port", browser.port)
+    await second.sees("notice", "Read-only")
+    for number in range(4):
+        replica = await open_replica()
+        await until(lambda n=number: min(len(each.find("panel", "watching")) for each in (first, second)) > n)
+        await answers_again(replica, f"echo {number}")
+    assert stored("outcome") == [("confirmed",)] * 4
+    assert [row["waiting"] for row in await asyncio.to_thread(run_json, "status")] == [0, 0]
+
+
+async def test_the_pause_key_reaches_the_other_before_the_ide_is_there(watch, start_engine, paths, tmp_path):
+    port = free_port()
+    first = watch("--port", port, "--auto", env=other_home(tmp_path))
+    await first.sees("disconnected")
+    second = await start_engine(ports=(port,))
+    await until(lambda: second.endpoints() and len(running_instances(paths.runtime)) == 2)
+    second.set_paused(True)
+    await first.sees("paused")
 
 
 async def test_a_forwarded_port_is_the_same_endpoint(replica, relay, watch):

@@ -1,6 +1,7 @@
 import asyncio
 
 import pytest
+from textual.app import active_app
 
 from agaa_tui.engine.configuration import read_config
 from agaa_tui.engine.views import Options
@@ -29,6 +30,7 @@ async def open_app(paths, monkeypatch):
         app = AgaaApp(paths, read_config(paths), Options(ports=(PORT,), **options), source, note)
         tasks.append(asyncio.create_task(run(app, source, size, started)))
         await asyncio.wait((started, tasks[-1]), return_when=asyncio.FIRST_COMPLETED)
+        active_app.set(app)  # Pilot lays the screen out from the test's task, too.
         await until(lambda: (source.listener and app.main.snapshot) or app.return_value)
         return started.result()
 

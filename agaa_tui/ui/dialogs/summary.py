@@ -42,7 +42,9 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
         except (Refused, HistoryError) as error:
             self._suggestions, text = (), plain(str(error), BAD)
         else:
-            self._suggestions, text = summary.suggestions, facts(*summary.rows())
+            now = self._engine.status()
+            waiting = f"{now.waiting:,}" + (f", {now.held:,} held" if now.held else "")
+            self._suggestions, text = summary.suggestions, facts(*summary.rows(), ("Still waiting", waiting))
         self.reader.show(name, "", lines(plain(name, "bold"), text))
         entries = [
             joined(" + ", map(rule_text, suggestion.rules)) + plain(f" ({suggestion.count}× by hand)", MUTED)

@@ -58,6 +58,8 @@ def next_step(snapshot: Snapshot, keymap: Keymap) -> Content:
 
 
 def how_to_connect(snapshot: Snapshot, keymap: Keymap) -> Content:
+    if snapshot.looks_nowhere:
+        return plain("No port is tried: config.toml has no `ports`, and `discover` is off. Add a port there.")
     return paragraphs(
         lines(*map(endpoint_line, snapshot.endpoints)),
         lines(

@@ -85,7 +85,8 @@ class PendingPane(RowPane[Pending]):
 
     def details(self, snapshot: Snapshot) -> tuple[str, Content]:
         if item := self.selected:
-            title = f"{item.request.kind.capitalize()} · {item.request.window}"
+            kind = item.request.kind
+            title = f"{kind.upper() if kind in ('mcp', 'url') else kind.capitalize()} · {item.request.window}"
             return title, request_text(item, snapshot, self.keymap)
         return "Next step", next_step(snapshot, self.keymap)
 
