@@ -41,6 +41,8 @@ async def diagnose(paths: Paths, ports: tuple[int, ...]) -> list[Check]:
     running = [each for each in ProcessList().look() if each.product] if config.discover else None
     port = launch_port(config, ports)
     start = f"Run `agaa-tui launch{f' --port {port}' if ports else ''}`, or type: {launch_line(port)}"
+    if not (ports or config.ports or config.discover):
+        start = f"No port is tried: add {port} to `ports` in {paths.config}, or turn `discover` on."
     async with surveying(ports, config) as survey:
         if survey.profile_problem:
             of_config = Check("config", "fail", survey.profile_problem, f"Mend it in {paths.config}.")

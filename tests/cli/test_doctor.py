@@ -57,3 +57,8 @@ async def test_a_bad_config_or_selector_is_a_problem_and_the_rest_is_still_check
 
 def test_a_named_port_that_is_something_else(machine, listen):
     assert "another protocol" in failures(machine, "--port", listen(b"220 mail\r\n").port)["port"]["detail"]
+
+
+def test_a_config_that_tries_no_port_is_named_as_the_cause(machine):
+    write_config(ports=[], discover=False)
+    assert "No port is tried" in failures(machine)["port"]["fix"]
