@@ -34,7 +34,7 @@ def test_the_history_is_read_and_continued(tmp_path):
             decision(
                 id=1,
                 time=1790000000.5,
-                workspace="/work/shop",
+                workspace="/srv/shop",
                 by="rule",
                 rule="allow command npm test",
                 verdict="auto",
