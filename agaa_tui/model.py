@@ -40,6 +40,7 @@ class Request(Struct, frozen=True, kw_only=True):
     heading: str = ""
     detail: str = ""  # The rest of the card, such as a quota's refresh time.
     folder: str = ""  # The folder prefix that a command card shows.
+    causes: tuple[str, ...] = ()  # The command that the card is for, with and without what may be a caption.
     doubt: str = ""  # Why the subject may not be all that would run; never automatic if set.
     choices: tuple[Choice, ...] = ()
     multi_select: bool = False

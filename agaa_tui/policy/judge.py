@@ -1,6 +1,8 @@
 """The verdict on a request: the guard, then hold rules, mute rules and allow rules, else ask."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from agaa_tui.model import ALLOWABLE_KINDS, Choice, Finding, Request, Rule, Verdict
 from agaa_tui.policy.context import Context
@@ -41,12 +43,19 @@ def judge(request: Request, rules: Iterable[Rule], context: Context) -> Verdict:
 def _objection(request: Request, line: Line | None, context: Context) -> Finding | None:
     if line is None:
         places = Places(request.workspace, context, on_windows(request, context))
-        findings = list(inspect_subject(request, places))
+        findings = [*inspect_subject(request, places), *_inspect_cause(request, context)]
     else:
         findings = [line.finding] if line.finding else []
     enabled = next((finding for finding in findings if finding.check not in context.disabled), None)
     # The page's doubt is about which text a click would approve, so no switch lifts it.
     return enabled or (Finding("unreadable", request.doubt) if request.doubt else None)
+
+
+def _inspect_cause(request: Request, context: Context) -> Iterator[Finding]:
+    """A harmless path or site can be all that a destructive command still waits for."""
+    for cause in filter(None, request.causes):
+        if finding := check_line(replace(request, kind="command", subject=cause), context).finding:
+            yield Finding(finding.check, f"it is asked for a held command: {finding.reason}")
 
 
 def _is_general(rule: Rule) -> bool:

@@ -136,6 +136,14 @@ async def test_a_subject_that_may_not_be_all_is_in_doubt(panel):
     assert [bool(request.doubt) for request in await panel.seen.listed()] == [True, True, False]
 
 
+async def test_a_path_card_tells_the_command_that_it_is_for(panel):
+    trigger = marked("permission-trigger-command", "Requested by: cd a\nrm -rf b")
+    before = await panel.request_for(radio_card("/srv", "Allow write access to this path?", extra=trigger))
+    assert (before.kind, before.subject, before.causes[-1]) == ("path", "/srv", "cd a\nrm -rf b")
+    await panel.js("test('permission-trigger-command').textContent = 'ls'")
+    assert (await panel.seen.only()).id != before.id
+
+
 async def test_a_subject_that_the_user_is_typing_is_followed_and_in_doubt(panel):
     before = await panel.request_for(radio_card("ls"))
     await panel.js("test('permission-target-editor').select()")

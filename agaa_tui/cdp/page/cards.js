@@ -91,10 +91,10 @@ function optionWords(node) {
   return isBadge || TEXTLESS.has(node.nodeName) ? "" : [...node.childNodes].map(optionWords).join("");
 }
 
-/** Whether it shows this command and no more, after a caption at most. @param {Element} trigger @param {string} command */
-function namesCommand(trigger, command) {
-  const text = textOf(first(trigger, "pre,code") ?? trigger);
-  return [text, text.replace(/^(?:[\p{L} ]+[:：] ?)?(?:\$ )?/u, "")].includes(tidy(command));
+/** The command that brought a card up: as written, and without a caption. @param {Element} trigger */
+function readingsOfCause(trigger) {
+  const text = trimBlanks(exactText((first(trigger, "pre,code") ?? trigger).childNodes));
+  return [text, text.replace(/^(?:[\p{L} ]+[:：]\s*)?(?:\$ )?/u, "")];
 }
 
 /** @param {Element} card @param {string} heading @returns {Facts} */
@@ -112,15 +112,16 @@ function permissionFacts(card, heading) {
     headings,
   )?.shape;
   const kind = grants.length || !shape ? "permission" : shape.kind;
+  const causes = trigger ? readingsOfCause(trigger) : [];
   let doubt = "";
   if (subject.endsWith("…")) doubt = CUT_SHORT;
   else if (editor && typedSubjects.get(editor) === written) doubt = "you are editing it in the IDE";
-  else if (kind === "command" && trigger && !namesCommand(trigger, subject)) {
+  else if (kind === "command" && trigger && !causes.map(tidy).includes(tidy(subject))) {
     doubt = "the card names another command as its cause";
   }
   const shown = kind === "permission" ? subject || detail || heading : subject;
   const label = kind === "command" ? "Run" : "Allow";
-  return { kind, label, heading, subject: shown, detail: shown === detail ? "" : detail, doubt };
+  return { kind, label, heading, causes, subject: shown, detail: shown === detail ? "" : detail, doubt };
 }
 
 /** @param {Element} card @returns {Prompt | null} */

@@ -47,7 +47,7 @@ function describe({ id, clicked, prompt }) {
 
 /** @param {Prompt} prompt */
 const identityOf = ({ facts, variant }) =>
-  [conversation, facts.kind, facts.folder, variant, facts.subject].join("\0");
+  [conversation, facts.kind, facts.folder, facts.causes?.[0], variant, facts.subject].join("\0");
 
 /** The entry of a prompt: the same as long as its element and identity are. @param {Prompt} prompt */
 function entryFor(prompt) {
