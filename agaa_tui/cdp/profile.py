@@ -17,6 +17,7 @@ WATCHER_FILES = (
     "vocabulary",
     "dom",
     "subjects",
+    "headings",
     "buttons",
     "cards",
     "unknown",

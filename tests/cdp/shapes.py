@@ -11,6 +11,7 @@ def in_shadow(html):
     return f'<div><template shadowrootmode="open">{html}</template></div>'
 
 
+STATUS = "<span>Waiting for approval</span>"
 TOOL_ROW = row("Always Allow", "Allow this conversation", "Allow", "Deny")
 ERROR = "Agent terminated due to error"
 SITE_ROW = row("Configure", "Deny", "Always Allow", "Allow Once")
@@ -110,6 +111,36 @@ SHAPES = {
         *("edit", "Accept", "/etc/my app/site.conf"),
     ),
     "single edit": (box("Edit cart.ts", row("Reject", "Accept")), "edit", "Accept", "cart.ts"),
+    "an edit that asks": (
+        box("Keep the changes?", row("Reject", "Accept")),
+        "edit",
+        "Accept",
+        "Keep the changes?",
+    ),
+    "an edit below chat that shows a command": (
+        f"<div><p>Run command?</p><pre>ls</pre>{box('Edit .env', row('Reject', 'Accept'))}</div>",
+        *("edit", "Accept", ".env"),
+    ),
+    "a status among the buttons": (
+        f"<div><p>Run command?</p><pre>make</pre>{row(STATUS, 'Reject', 'Accept')}</div>",
+        *("command", "Accept", "make"),
+    ),
+    "a status and no heading": (
+        f"<div>{shell_line('make')}{row(STATUS, 'Reject', 'Accept')}</div>",
+        *("command", "Accept", "make"),
+    ),
+    "a site with a status": (
+        f"<div><p>Agent needs permission to act on a.test</p><div>{row(STATUS, 'Deny', 'Allow')}</div></div>",
+        *("url", "Allow", "a.test"),
+    ),
+    "a heading that folds": (
+        f"<div><button>Send command input?</button><div><pre>y</pre>{row('Reject', 'Accept')}</div></div>",
+        *("permission", "Accept", "Send command input?\ny"),
+    ),
+    "a warning that folds": (
+        f"<div><div role='button'>Run it outside the sandbox?</div><pre>ls</pre>{row('Reject', 'Run')}</div>",
+        *("permission", "Run", "Run it outside the sandbox?\nls"),
+    ),
     "path": (
         box("Allow directory access to /srv/my data?", row("Deny", "Allow Once", "Allow This Conversation")),
         *("path", "Allow Once", "/srv/my data"),

@@ -22,6 +22,33 @@ async def test_prompts_side_by_side_keep_their_own_subjects(panel):
     assert sorted(listed) == sorted(shape[1:] for shape in SHAPES.values())
 
 
+@pytest.mark.parametrize(
+    ("heading", "rest", "kind", "subject"),
+    [
+        ("Run command?", shell_line("make") + row("Reject", "Run"), "command", "make"),
+        ("Send command input?", row("Reject", "Accept"), "permission", "Send command input?"),
+        ("Run outside the sandbox?", f"<div><pre>ls</pre>{row('Reject', 'Run')}</div>", "permission", "ls"),
+        ("Allow directory access to /srv?", row("Deny", "Allow Once"), "path", "/srv"),
+        ("The agent reached its step limit", row("Continue"), "continue", "step limit"),
+    ],
+)
+async def test_a_card_without_a_wrapper_keeps_its_heading(panel, heading, rest, kind, subject):
+    request = await panel.request_for(f"{ran_card()}<p>{heading}</p>{rest}", "#conversation")
+    assert (request.kind, request.heading, request.doubt) == (kind, heading, "")
+    assert request.subject.endswith(subject)
+
+
+async def test_a_command_outside_any_wrapper_is_followed(panel):
+    await panel.request_for(f"<p>Run command?</p><pre>ls</pre>{row('Reject', 'Run')}", "#conversation")
+    await panel.js("$('pre').append(' -la')")
+    assert (await panel.seen.only()).subject == "ls -la"
+
+
+async def test_accept_under_a_strange_question_is_no_edit(panel):
+    request = await panel.request_for(box("Install the extension?", row("Reject", "Accept")))
+    assert (request.kind, request.choice("once")) == ("unknown", None)
+
+
 async def test_shortcut_hints_are_no_part_of_a_label(panel):
     hints = ["⌥⏎", "Alt+⏎", "⌘⏎", " Alt+d", "<kbd>Ctrl</kbd>+<kbd>Enter</kbd>", " (Alt+Enter)"]
     await panel.put("".join(run_card(run=f"Run{hint}") for hint in hints))

@@ -37,10 +37,8 @@ async def test_allow_once_is_taken_from_the_menu(replica, seen):
 @pytest.mark.parametrize(
     ("menu", "into"),
     [
-        (
-            menu_of("Allow a.test", "Allow Once"),
-            "body",
-        ),
+        (menu_of("Allow a.test", "Allow Once"), "body"),
+        (row("Allow Once"), "body"),
         ('<div role="dialog"><div class="cursor-pointer"><span>Allow Once</span></div></div>', "body"),
         (row("Allow in Conversation", "Allow Once"), "div:has(> #more)"),
     ],

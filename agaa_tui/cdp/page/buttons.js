@@ -2,7 +2,6 @@
 
 const MOST_LEVELS_TO_A_CARD = 10;
 const MOST_PARTS_OF_A_CARD = 6;
-const CAUTIOUS_KINDS = ["permission", "quota"];
 
 /** The smallest part of the page around an element that also says something. @param {Element} element */
 function nearestCard(element) {
@@ -51,43 +50,6 @@ function surroundings(card) {
   return rings;
 }
 
-/** @param {Shape[]} shapes @param {string[]} texts */
-function matchHeading(shapes, texts) {
-  const short = texts.filter((text) => text.length < 5000);
-  for (const shape of shapes) {
-    for (const text of short) {
-      const match = shape.heading.exec(text);
-      if (match) return { shape, heading: text, captured: match[1] ?? "" };
-    }
-  }
-  return null;
-}
-
-/** The card's heading. One further out counts if it calls for caution, or plainly heads the card.
- * @param {Survey} card @param {string} group */
-function findHeading(card, group) {
-  const shapes = SHAPES.filter((shape) => shape.buttons.includes(group));
-  const rings = surroundings(card);
-  const cautious = shapes.filter((shape) => CAUTIOUS_KINDS.includes(shape.kind));
-  for (const part of [card, ...rings]) {
-    const match = matchHeading(cautious, [...linesOf(part), ...part.fragments]);
-    if (match) return { ...match, card: part };
-  }
-  const near = matchHeading(shapes, [...linesOf(card), ...card.fragments]);
-  if (near) return { ...near, card };
-  if (linesOf(card).some((line) => line.endsWith("?"))) return null;
-  for (const ring of rings) {
-    const top = ring.lines[0];
-    if (!top || top.block.matches("p,li")) continue;
-    const far = matchHeading(
-      shapes.filter((shape) => !shape.adjacent),
-      [top.text],
-    );
-    if (far) return { ...far, card: ring };
-  }
-  return null;
-}
-
 /** The kind of a prompt without a known heading. @param {Control} control @param {Survey} card */
 function kindByButtons(control, card) {
   /** @param {string} group */
@@ -106,13 +68,21 @@ function kindByButtons(control, card) {
   if (group === "dismiss" || !beside("reject")) return "";
   if (group === "run") return "command";
   if (group === "reject") return card.controls.length > 1 ? "unknown" : "";
-  if (group === "accept") return showsShellPrompt(card) ? "command" : "edit";
+  if (group === "accept") return kindOfAccept(card);
   if (group !== "allow" && group !== "wider") return group === "confirm" ? "permission" : "unknown";
   if (showsShellPrompt(card)) return "command";
   const wider = card.controls.filter((other) => other.group === "wider");
   const marked = wider.some((other) => other.element.matches(SELECT.always));
   const toolRow = wider.length > 1 && control.label.toLowerCase() === "allow";
   return marked || toolRow || linesOf(card).some((line) => PATTERN.tool.test(line)) ? "mcp" : "permission";
+}
+
+/** Accept means an edit, unless its card shows a command or asks about something else. @param {Survey} card */
+function kindOfAccept(card) {
+  const lines = linesOf(card);
+  const aboutFiles = fileNamesOf(card).length > 0 || lines.some((line) => PATTERN.edit.test(line));
+  if (showsShellPrompt(aboutFiles ? card : withCommand(card))) return "command";
+  return aboutFiles || !lines.some((line) => line.endsWith("?")) ? "edit" : "unknown";
 }
 
 /** A command can stand just above the row that asks about it. @param {Survey} card */
@@ -200,7 +170,8 @@ function readButtonPrompt(element) {
   facts.detail = rest.filter((line) => !facts.subject.includes(line)).join("\n");
   // The once button can come and go with the panel's width and its menu; the refusal stays.
   const steady = kind === "url" ? card.controls.find((control) => control.group === "reject") : null;
-  return { key: (steady ?? lead).element, card: card.element, ready: isReady(element), facts, actions };
+  const key = (steady ?? lead).element;
+  return { key, card: card.element, scope: found?.scope, ready: isReady(element), facts, actions };
 }
 
 /** Whether some lesser buttons belong to a prompt whose approval stands just outside them.

@@ -7,6 +7,7 @@ const TEXTLESS = new Set(["svg", "STYLE", "SCRIPT", "TEXTAREA", "SELECT", "TEMPL
 const NATIVE_BUTTON = "button,vscode-button";
 const LONGEST_LABEL = 120;
 const LONGEST_HINT = 20;
+const LONGEST_HEADING = 5000;
 const MOST_NODES_IN_A_CARD = 5000;
 const LONGEST_LIST_IN_A_CARD = 200;
 
@@ -142,8 +143,19 @@ function surveyIfUnfinished(element) {
   return unfinished.get(element) ?? null;
 }
 
-/** @param {Element} element @param {RegExp} [giveUpAt] A line. @returns {Survey | null} */
-function takeSurvey(element, giveUpAt) {
+/** Whether a button is the heading of a card that folds. @param {Control} control */
+function isHeadingToggle({ element, group }) {
+  const text = group ? "" : textOf(element);
+  if (!text || text.length > LONGEST_HEADING) return false;
+  return SHAPES.some(({ heading, buttons, adjacent }) => {
+    const match = buttons.length && !adjacent ? heading.exec(text) : null;
+    return match && (match.index === 0 || text.endsWith("?"));
+  });
+}
+
+/** @param {Element} element @param {RegExp} [giveUpAt] A line. @param {Element[]} [before] Read as if they began it.
+ * @returns {Survey | null} */
+function takeSurvey(element, giveUpAt, before = []) {
   /** @type {Survey} */
   const found = { element, controls: [], lines: [], fragments: [], commands: [], codes: [], hasText: false };
   let budget = MOST_NODES_IN_A_CARD;
@@ -172,12 +184,13 @@ function takeSurvey(element, giveUpAt) {
       return;
     }
     const control = asControl(child);
+    const heads = control !== null && isHeadingToggle(control);
     // A row can be clickable without being a button; then its text belongs to the card.
-    if (control && (control.group || child.matches(`${NATIVE_BUTTON},[role="button"]`))) {
+    if (control && !heads && (control.group || child.matches(`${NATIVE_BUTTON},[role="button"]`))) {
       if (isShown(child)) found.controls.push(control);
       if (!first(child, SELECT.command)) return;
     }
-    const isBlock = BLOCKS.has(child.nodeName);
+    const isBlock = heads || BLOCKS.has(child.nodeName);
     if (isBlock) endLine(block);
     visit(child, isBlock ? child : block);
     if (isBlock) endLine(child);
@@ -200,6 +213,10 @@ function takeSurvey(element, giveUpAt) {
     }
   }
 
+  for (const sibling of before) {
+    visitElement(sibling, sibling);
+    endLine(sibling);
+  }
   visit(element, element);
   endLine(element);
   return budget > 0 ? found : null;

@@ -215,10 +215,8 @@ function reread() {
     }
     const { prompt } = anchor;
     const complete = prompt && prompt.facts.subject && !prompt.fallback;
-    setScope(
-      anchor,
-      complete ? prompt.card : prompt?.fallback ? parentOf(neighbourhood(element)) : neighbourhood(element),
-    );
+    if (complete) setScope(anchor, prompt.scope ?? prompt.card);
+    else setScope(anchor, prompt?.fallback ? parentOf(neighbourhood(element)) : neighbourhood(element));
   }
   dirty.clear();
   forgetSurveys();

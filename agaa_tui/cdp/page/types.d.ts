@@ -36,6 +36,15 @@ interface Survey {
   hasText: boolean;
 }
 
+/** A known heading, and the part of the page that it heads. `captured` is the subject that it names. */
+interface Heading {
+  shape: Shape;
+  heading: string;
+  captured: string;
+  card: Survey;
+  scope?: Element | null;
+}
+
 /** A choice, and how to make it: `pick` an option or `open` a menu first, then `press`. */
 interface Action {
   text: string;
@@ -53,6 +62,7 @@ interface Facts {
   heading?: string;
   detail?: string;
   folder?: string;
+  causes?: string[];
   doubt?: string;
   multi_select?: boolean;
   page?: string;
@@ -62,10 +72,12 @@ interface Facts {
 interface Prompt {
   key: Element;
   card: Element;
+  /** Watched in place of `card`, when the prompt's text begins outside it. */
+  scope?: Element | null;
   ready: boolean;
   facts: Facts;
   actions: Action[];
-  /** Parts of its identity beyond kind, subject and folder. */
+  /** Parts of its identity beyond kind, subject, folder and cause. */
   variant?: string;
   note?: HTMLTextAreaElement | HTMLInputElement | null;
   /** Listed only while nothing else explains why the panel waits. */
