@@ -1,6 +1,7 @@
 """First paint against a bare Textual app, and what a long history costs."""
 
 import contextlib
+import os
 import sys
 import time
 from statistics import median
@@ -61,15 +62,20 @@ def start_and_scroll():
 
 
 def long_history():
-    medians = {}
-    for rows in (1_000, 100_000):
-        with scratch_home():
+    with contextlib.ExitStack() as stack:
+        runs = {}
+        for rows in (1_000, 100_000):
+            stack.enter_context(scratch_home())
             fill_history(rows)
-            medians[rows] = [
-                median(each) for each in zip(*(start_and_scroll() for _ in range(7)), strict=True)
-            ]
+            runs[os.environ["AGAA_HOME"]] = []
+        # In turns, since a shared machine's speed drifts by more than the difference sought.
+        for _ in range(STARTS):
+            for home, times in runs.items():
+                os.environ["AGAA_HOME"] = home
+                times.append(start_and_scroll())
+    medians = [map(median, zip(*times, strict=True)) for times in runs.values()]
     met = True
-    for name, short, long in zip(("start", "scrolling"), *medians.values(), strict=True):
+    for name, short, long in zip(("start", "scrolling"), *medians, strict=True):
         figures = f"{long * 1000:.0f} ms, with 1,000 rows {short * 1000:.0f} ms: {long / short:.2f} times"
         met &= report(f"{name} with 100,000 history rows", figures, long <= NOISE * short)
     return met
