@@ -79,10 +79,9 @@ function kindByButtons(control, card) {
 
 /** Accept means an edit, unless its card shows a command or asks about something else. @param {Survey} card */
 function kindOfAccept(card) {
-  const lines = linesOf(card);
-  const aboutFiles = fileNamesOf(card).length > 0 || lines.some((line) => PATTERN.edit.test(line));
+  const aboutFiles = isAboutFiles(card);
   if (showsShellPrompt(aboutFiles ? card : withCommand(card))) return "command";
-  return aboutFiles || !lines.some((line) => line.endsWith("?")) ? "edit" : "unknown";
+  return aboutFiles || !linesOf(card).some((line) => line.endsWith("?")) ? "edit" : "unknown";
 }
 
 /** A command can stand just above the row that asks about it. @param {Survey} card */

@@ -35,8 +35,8 @@ function findHeading(card, group) {
     const far = matchHeading(distant, [top.text]);
     if (far) return { ...far, card: ring };
   }
-  // Accept beside a file's name is an edit, whatever command the chat above it shows.
-  return findLooseHeading(card, group === "accept" && fileNamesOf(card).length ? cautious : distant);
+  // Accept on a card about files is an edit, whatever command the chat above it shows.
+  return findLooseHeading(card, group === "accept" && isAboutFiles(card) ? cautious : distant);
 }
 
 /** A heading that stands before a card that has none, with only text and commands between them.

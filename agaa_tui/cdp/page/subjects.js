@@ -84,6 +84,10 @@ function fileNamesOf(card) {
   return [...new Set(texts.filter((text) => text.length < 500).flatMap(fileNamesIn))];
 }
 
+/** @param {Survey} card */
+const isAboutFiles = (card) =>
+  fileNamesOf(card).length > 0 || linesOf(card).some((line) => PATTERN.edit.test(line));
+
 /** The list of files can stand beside the bar that counts them. Chat that names a file is no such list.
  * @param {Survey} bar */
 function withFileList(bar) {
