@@ -117,14 +117,6 @@ SHAPES = {
         "Accept",
         "Keep the changes?",
     ),
-    "an edit below chat that shows a command": (
-        f"<div><p>Run command?</p><pre>ls</pre>{box('Edit .env', row('Reject', 'Accept'))}</div>",
-        *("edit", "Accept", ".env"),
-    ),
-    "an unnamed edit below chat that shows a command": (
-        f"<div><p>Run command?</p><pre>ls</pre>{box('Pending changes', row('Reject', 'Accept'))}</div>",
-        *("edit", "Accept", "Pending changes"),
-    ),
     "a status among the buttons": (
         f"<div><p>Run command?</p><pre>make</pre>{row(STATUS, 'Reject', 'Accept')}</div>",
         *("command", "Accept", "make"),

@@ -44,6 +44,18 @@ async def test_a_command_outside_any_wrapper_is_followed(panel):
     assert (await panel.seen.only()).subject == "ls -la"
 
 
+@pytest.mark.parametrize("text", ["Edit .env", "This may change files"])
+@pytest.mark.parametrize(
+    "above",
+    ["<p>Run command?</p><pre>make</pre>", "<h4>Run command?</h4><pre>make</pre>", shell_line("make")],
+)
+async def test_accept_that_could_mean_a_command_or_an_edit_is_left_to_a_person(panel, above, text):
+    request = await panel.request_for(f"<div>{above}{box(text, row('Reject', 'Accept'))}</div>")
+    assert (request.kind, request.choice("once")) == ("unknown", None)
+    assert "make" in request.subject
+    assert text in request.subject
+
+
 async def test_accept_under_a_strange_question_is_no_edit(panel):
     request = await panel.request_for(box("Install the extension?", row("Reject", "Accept")))
     assert (request.kind, request.choice("once")) == ("unknown", None)

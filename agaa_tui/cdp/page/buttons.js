@@ -79,9 +79,8 @@ function kindByButtons(control, card) {
 
 /** Accept means an edit, unless its card shows a command or asks about something else. @param {Survey} card */
 function kindOfAccept(card) {
-  const aboutFiles = isAboutFiles(card);
-  if (showsShellPrompt(aboutFiles ? card : withCommand(card))) return "command";
-  return aboutFiles || !linesOf(card).some((line) => line.endsWith("?")) ? "edit" : "unknown";
+  if (showsShellPrompt(withCommand(card))) return "command";
+  return isAboutFiles(card) || !linesOf(card).some((line) => line.endsWith("?")) ? "edit" : "unknown";
 }
 
 /** A command can stand just above the row that asks about it. @param {Survey} card */
@@ -157,6 +156,9 @@ function readButtonPrompt(element) {
 
   let card = found?.card ?? near;
   if (kind === "command") card = withCommand(card);
+  // Accept speaks of files, and only what is around it of a command: either reading could skip a check.
+  const borrowed = card !== near && found?.card !== near;
+  if (kind === "command" && lead.group === "accept" && borrowed && isAboutFiles(near)) kind = "unknown";
   if (kind === "edit") card = withFileList(card);
   if (kind === "plan") card = survey(enclosing(element, SELECT.plan) ?? card.element) ?? card;
   const actions = buttonActions(kind, lead, kind === "plan" ? near : card);

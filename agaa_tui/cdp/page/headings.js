@@ -35,8 +35,7 @@ function findHeading(card, group) {
     const far = matchHeading(distant, [top.text]);
     if (far) return { ...far, card: ring };
   }
-  // Accept on a card about files is an edit, whatever command the chat above it shows.
-  return findLooseHeading(card, group === "accept" && isAboutFiles(card) ? cautious : distant);
+  return findLooseHeading(card, distant);
 }
 
 /** A heading that stands before a card that has none, with only text and commands between them.
