@@ -9,6 +9,7 @@ from agaa_tui.store.paths import Paths
 
 pytest_plugins = [
     "tests.support.browser",
+    "tests.support.disks",
     "tests.support.extension_host",
     "tests.support.pages",
     "tests.support.ports",

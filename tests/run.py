@@ -46,7 +46,7 @@ def install_from_debian(*packages):
 
 
 def installed_browser():
-    return ask_python("from agaa_tui.host.browser import find_browser; print(find_browser() or '')")
+    return ask_python("from agaa_tui.cdp.browser import find_browser; print(find_browser() or '')")
 
 
 def get_browser():

@@ -14,8 +14,8 @@ from msgspec import Struct
 from agaa_tui.cdp.connection import CdpError, Connection, Json
 from agaa_tui.cdp.places import Place
 from agaa_tui.cdp.profile import local_call, merged_profile, watcher_expression
-from agaa_tui.model import Answer, ClickResult, Conversation, Listener, Request
-from agaa_tui.settings import Config
+from agaa_tui.config.schema import Config
+from agaa_tui.model import Activity, Answer, ClickResult, Conversation, Listener, Request
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +45,7 @@ class FrameFacts(Struct, frozen=True):
     title: str = ""
     surface: str = ""
     conversation: str = ""
+    activity: Activity = ""
     can_return: bool = False
     waiting: tuple[Conversation, ...] = ()
     bad_selectors: tuple[str, ...] = ()

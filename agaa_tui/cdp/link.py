@@ -46,9 +46,14 @@ class Frame:
 
 
 class Link:
-    def __init__(self, connection: Connection, port: int, watching: Watching, listener: Listener) -> None:
+    def __init__(self, connection: Connection, endpoint: str, watching: Watching, listener: Listener) -> None:
         self.windows: dict[str, Window] = {}
-        self._connection, self._port, self._watching, self._listener = connection, port, watching, listener
+        self._connection, self._endpoint, self._watching, self._listener = (
+            connection,
+            endpoint,
+            watching,
+            listener,
+        )
         self._sessions: dict[str, Session] = {}
         self._frames: dict[str, Frame] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -156,7 +161,7 @@ class Link:
         elif info["type"] == "iframe" or info["targetId"] in self.windows:
             return
         else:
-            window = self.windows[info["targetId"]] = Window(info["targetId"], self._port, self._listener)
+            window = self.windows[info["targetId"]] = Window(info["targetId"], self._endpoint, self._listener)
         session = Session(session_id, info["targetId"], parent.id if parent else "", window)
         self._sessions[session_id] = session
         self._spawn(self._set_up(session, info))

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from agaa_tui.cdp.places import Place
-from agaa_tui.settings import Profile
+from agaa_tui.config.profile import Profile
 
 HERE = Path(__file__).parent
 # In the order in which their constants need each other.

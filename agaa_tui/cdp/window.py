@@ -8,13 +8,13 @@ from agaa_tui.model import Listener, Request, Target
 
 
 class Window:
-    def __init__(self, window_id: str, port: int, listener: Listener) -> None:
+    def __init__(self, window_id: str, endpoint: str, listener: Listener) -> None:
         self.id = window_id
         self.documents: dict[str, Document] = {}
         self.crashed = False
         # The title that the browser gave, while a page that may be ours has yet to answer at all.
         self.silent_title: str | None = None
-        self._port, self._listener = port, listener
+        self._endpoint, self._listener = endpoint, listener
         self._name = window_name("", "", "")
         self._had_panel = False
         self._shown: dict[str, tuple[Target, tuple[Request, ...]]] = {}
@@ -53,7 +53,7 @@ class Window:
         if not panels and (is_ide or silent or (self._had_panel and (top or self.crashed))):
             target = Target(
                 id=self.id,
-                port=self._port,
+                endpoint=self._endpoint,
                 window_id=self.id,
                 window=window_name(title, "", "") if title else self._name,
                 surface="",
@@ -71,13 +71,14 @@ class Window:
         surface = "nested" if facts.surface == "app" and place.nested else facts.surface
         return Target(
             id=frame_id,
-            port=self._port,
+            endpoint=self._endpoint,
             window_id=self.id,
             window=window_name(self._title() or facts.title, surface, place.workspace),
             surface=surface,
             state="watching" if document.responding else "not responding",
             workspace=place.workspace,
             conversation=facts.conversation,
+            activity=facts.activity,
             can_return=facts.can_return,
             waiting=facts.waiting,
             unlisted=document.unlisted,

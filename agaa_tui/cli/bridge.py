@@ -13,7 +13,7 @@ from agaa_tui.cli.options import json_option
 from agaa_tui.text import visible
 
 if TYPE_CHECKING:
-    from agaa_tui.host.bridge.addresses import Address
+    from agaa_tui.bridge.addresses import Address
 
 EXAMPLES = """\b
 Examples:
@@ -38,8 +38,8 @@ def bridge() -> None:
 
 @contextlib.contextmanager
 def _reporting_errors() -> Iterator[None]:
-    from agaa_tui.host.bridge.installing import InstallError
-    from agaa_tui.host.launch import LaunchError
+    from agaa_tui.bridge.installing import InstallError
+    from agaa_tui.ide.launch import LaunchError
 
     try:
         yield
@@ -53,7 +53,7 @@ def _reporting_errors() -> Iterator[None]:
 @program_option
 def install(program: str | None) -> None:
     """Install or update the extension."""
-    from agaa_tui.host.bridge import installing
+    from agaa_tui.bridge import installing
 
     with _reporting_errors():
         for command_line in installing.command_lines(program):
@@ -66,7 +66,7 @@ def install(program: str | None) -> None:
 @program_option
 def uninstall(program: str | None) -> None:
     """Remove the extension."""
-    from agaa_tui.host.bridge import installing
+    from agaa_tui.bridge import installing
 
     with _reporting_errors():
         for command_line in installing.command_lines(program):
@@ -80,7 +80,7 @@ def uninstall(program: str | None) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def pack(file: Path) -> None:
     """Write the extension to FILE, a .vsix, and install nothing."""
-    from agaa_tui.host.bridge.package import packed
+    from agaa_tui.bridge.package import packed
 
     try:
         # A slip of the hand must not cost a file of another kind.
@@ -112,7 +112,7 @@ def status(program: str | None, as_json: bool) -> None:
 
 
 def _installations(program: str | None) -> list[dict[str, Any]]:
-    from agaa_tui.host.bridge.installing import InstallError, command_lines, installed_version
+    from agaa_tui.bridge.installing import InstallError, command_lines, installed_version
 
     def row(command_line: Path | None, version: str | None, problem: str = "") -> dict[str, Any]:
         name = str(command_line) if command_line else None
@@ -127,7 +127,7 @@ def _installations(program: str | None) -> list[dict[str, Any]]:
 def _windows() -> list[dict[str, Any]]:
     import asyncio
 
-    from agaa_tui.host.bridge.addresses import live_addresses
+    from agaa_tui.bridge.addresses import live_addresses
     from agaa_tui.store.paths import Paths
 
     async def ask_all() -> list[dict[str, Any] | None]:
@@ -137,7 +137,7 @@ def _windows() -> list[dict[str, Any]]:
 
 
 async def _ask(address: "Address") -> dict[str, Any] | None:
-    from agaa_tui.host.bridge.client import BridgeError, Gone, connect
+    from agaa_tui.bridge.client import BridgeError, Gone, connect
 
     row = {"type": "window", "window": address.window, "folders": address.folders}
     try:
@@ -150,7 +150,7 @@ async def _ask(address: "Address") -> dict[str, Any] | None:
 
 
 def _line(row: dict[str, Any]) -> str:
-    from agaa_tui.host.bridge.package import manifest
+    from agaa_tui.bridge.package import manifest
 
     if row["type"] == "window":
         commands = ", ".join(row["commands"]) or "none of the accept commands"

@@ -29,8 +29,8 @@ def capture(file: Path | None, output: Path | None, force: bool, ports: tuple[in
     """
     import asyncio
 
-    from agaa_tui.engine.capture import is_capture, take_capture
-    from agaa_tui.engine.views import Refused
+    from agaa_tui.diagnose.capture import is_capture, take_capture
+    from agaa_tui.model import Refused
     from agaa_tui.store.log import start_logging
     from agaa_tui.store.paths import Paths
 

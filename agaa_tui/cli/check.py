@@ -46,7 +46,7 @@ def check(
 
     Put the command in quotes. Exits with 0 if it would run by itself, and with 1 if it would wait.
     """
-    from agaa_tui.engine.configuration import policy_context
+    from agaa_tui.config.validate import policy_context
     from agaa_tui.policy.rules import AUTO_RULES
     from agaa_tui.store.paths import Paths
 

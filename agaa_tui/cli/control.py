@@ -38,10 +38,10 @@ def _tell_all(action: str, as_json: bool) -> None:
 
     import msgspec
 
+    from agaa_tui.control.instances import Message, call, running_instances
     from agaa_tui.engine.pause import is_marked, mark
     from agaa_tui.engine.views import Status
     from agaa_tui.engine.wording import status_line
-    from agaa_tui.host.instances import Message, call, running_instances
     from agaa_tui.store.paths import Paths, private_folder
     from agaa_tui.text import visible
 

@@ -30,7 +30,7 @@ def doctor(ports: tuple[int, ...], as_json: bool) -> None:
 
     import msgspec
 
-    from agaa_tui.engine.doctor import diagnose
+    from agaa_tui.diagnose.doctor import diagnose
     from agaa_tui.store.log import start_logging
     from agaa_tui.store.paths import Paths
 

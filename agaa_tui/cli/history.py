@@ -167,9 +167,9 @@ def _print_summary(stored: "History", wanted: "Filter", paths: "Paths", as_json:
 
     import msgspec
 
-    from agaa_tui.engine.configuration import policy_context
-    from agaa_tui.engine.summary import summarise
+    from agaa_tui.config.validate import policy_context
     from agaa_tui.policy.rules import AUTO_RULES, describe
+    from agaa_tui.summary import summarise
 
     config = config_or_exit(paths)
     rules = (*config.rules, *(AUTO_RULES if config.auto else ()))

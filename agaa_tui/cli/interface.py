@@ -9,9 +9,9 @@ import click
 from agaa_tui.cli.options import BadConfig, config_or_exit, options_from
 
 if TYPE_CHECKING:
-    from agaa_tui.engine.source import Source
+    from agaa_tui.config.schema import Config
     from agaa_tui.engine.views import Options
-    from agaa_tui.settings import Config
+    from agaa_tui.source import Source
     from agaa_tui.store.paths import Paths
 
 
@@ -39,7 +39,7 @@ def run_interface(
     paths: "Paths", config: "Config", options: "Options", source: "Source | None" = None, note: str = ""
 ) -> None:
     """Returns when the user quits. `note` is shown at the start."""
-    from agaa_tui.store.config import ConfigError
+    from agaa_tui.config.load import ConfigError
     from agaa_tui.text import visible
     from agaa_tui.ui.app import AgaaApp
 

@@ -19,7 +19,7 @@ Examples:
 def checked_program(ctx: click.Context, param: click.Parameter, name: str | None) -> Path | None:
     if name is None:
         return None
-    from agaa_tui.host.launch import LaunchError, named_program
+    from agaa_tui.ide.launch import LaunchError, named_program
 
     try:
         return named_program(name).program
@@ -44,7 +44,7 @@ def launch(folder: Path | None, program: Path | None, ports: tuple[int, ...], wa
 
     It outlives this terminal. One that already runs is never stopped.
     """
-    from agaa_tui.engine.launching import launch_ide
+    from agaa_tui.ide.launching import launch_ide
     from agaa_tui.store.paths import Paths
 
     config = config_or_exit(Paths.for_user())

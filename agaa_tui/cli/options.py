@@ -8,8 +8,8 @@ import click
 from agaa_tui.model import ALLOWABLE_KINDS, KINDS, Rule
 
 if TYPE_CHECKING:
+    from agaa_tui.config.schema import Config
     from agaa_tui.engine.views import Options
-    from agaa_tui.settings import Config
     from agaa_tui.store.paths import Paths
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -103,8 +103,8 @@ def options_from(flags: Mapping[str, Any]) -> "Options":
 
 
 def config_or_exit(paths: "Paths") -> "Config":
-    from agaa_tui.engine.configuration import read_config
-    from agaa_tui.store.config import ConfigError
+    from agaa_tui.config.load import ConfigError
+    from agaa_tui.config.validate import read_config
     from agaa_tui.text import visible
 
     try:

@@ -45,8 +45,8 @@ def scan(file: Path | None, as_json: bool, **flags: Any) -> None:
     import json
 
     from agaa_tui.engine.core import Engine
-    from agaa_tui.engine.views import Refused
     from agaa_tui.engine.wording import nothing_found, pending_json, pending_line
+    from agaa_tui.model import Refused
     from agaa_tui.store.log import start_logging
     from agaa_tui.store.paths import Paths
     from agaa_tui.text import visible
@@ -58,7 +58,7 @@ def scan(file: Path | None, as_json: bool, **flags: Any) -> None:
     start_logging(paths)
     with contextlib.ExitStack() as stack:
         if file:
-            from agaa_tui.engine.replay import replay
+            from agaa_tui.diagnose.replay import replay
 
             try:
                 flags["ports"] = (stack.enter_context(replay(file)),)

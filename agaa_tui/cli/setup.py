@@ -12,8 +12,8 @@ from agaa_tui.cli.options import config_or_exit, port_option
 from agaa_tui.text import visible
 
 if TYPE_CHECKING:
-    from agaa_tui.host.setup.changes import Change, Setup
-    from agaa_tui.settings import Config
+    from agaa_tui.config.schema import Config
+    from agaa_tui.ide.setup.changes import Change, Setup
 
 EXAMPLES = """\b
 Examples:
@@ -38,8 +38,8 @@ def setup(ports: tuple[int, ...], program: Path | None, undo: bool, yes: bool) -
     Adds it to the shortcuts on Windows, to your copy of the desktop entry on Linux, and to a small launcher
     on macOS. Any local program can control an IDE whose port is open.
     """
-    from agaa_tui.host.setup.changes import Setup, system_for
-    from agaa_tui.host.setup.starter import SetupError
+    from agaa_tui.ide.setup.changes import Setup, system_for
+    from agaa_tui.ide.setup.starter import SetupError
     from agaa_tui.store.paths import Paths
 
     paths = Paths.for_user()
@@ -60,9 +60,9 @@ def setup(ports: tuple[int, ...], program: Path | None, undo: bool, yes: bool) -
 def _set_up(
     changer: "Setup", config: "Config", ports: tuple[int, ...], program: Path | None, yes: bool
 ) -> None:
-    from agaa_tui.engine.launching import usable_ports
-    from agaa_tui.host.launch import launch_line, named_program
-    from agaa_tui.host.products import installed
+    from agaa_tui.ide.launch import launch_line, named_program
+    from agaa_tui.ide.launching import usable_ports
+    from agaa_tui.ide.products import installed
 
     usual = usable_ports(config, ())
     changes, chosen = changer.plan([named_program(program)] if program else installed(), ports, usual)
@@ -103,7 +103,7 @@ def _show(changes: list["Change"]) -> None:
 
 
 def _make(changes: list["Change"], make: Callable[["Change"], None], yes: bool) -> None:
-    from agaa_tui.host.setup.starter import SetupError
+    from agaa_tui.ide.setup.starter import SetupError
 
     try:
         agreed = yes or click.confirm("Go ahead?")

@@ -13,11 +13,11 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec import Struct
 
+from agaa_tui.cdp.browser import BrowserError, LocalBrowser, find_browser
 from agaa_tui.demo.server import ReplicaServer, replica_page
 from agaa_tui.demo.story import Story, write_artifacts
 from agaa_tui.demo.story_source import StorySource
-from agaa_tui.engine.source import Source
-from agaa_tui.host.browser import BrowserError, LocalBrowser, find_browser
+from agaa_tui.source import Source
 from agaa_tui.store.paths import Paths
 
 CONFIG = """\

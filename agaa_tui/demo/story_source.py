@@ -8,17 +8,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from agaa_tui.config.schema import Config
 from agaa_tui.demo.prompts import CHAT, request_for
 from agaa_tui.demo.story import Step, Story, Thread, write_artifacts
 from agaa_tui.model import Answer, ClickResult, Conversation, Endpoint, Listener, Request, Target
-from agaa_tui.settings import Config
 
 TARGET = "demo"
-NO_PORT = 0
 
 
 class StorySource:
     """As in Antigravity, only the open conversation shows its prompt, and the others show that they wait."""
+
+    name = "story"
 
     def __init__(self, story: Story, home: Path) -> None:
         self._story, self._home = story, home
@@ -30,7 +31,7 @@ class StorySource:
 
     async def run(self, listener: Listener) -> None:
         self._listener = listener
-        listener.endpoints_changed((Endpoint(NO_PORT, "connected", "demo", browser_id="demo"),))
+        listener.endpoints_changed((Endpoint(TARGET, "connected", "demo", browser_id="demo"),))
         self._publish()
         self._started.set()
         await asyncio.gather(*map(self._play, self._story.conversations))
@@ -71,7 +72,7 @@ class StorySource:
         threads = self._story.conversations
         target = Target(
             id=TARGET,
-            port=NO_PORT,
+            endpoint=TARGET,
             window_id=TARGET,
             window=self._story.project,
             surface="app",

@@ -138,7 +138,7 @@ class Clicker:
         """A read-only instance cannot tell: the one that clicks may have answered it."""
         if ticket.left != "answered" or not ticket.listed or self._engine.options.dry_run:
             return False
-        return self._desk.panels[ticket.request.target].target.port not in self._engine.peers.following
+        return self._desk.panels[ticket.request.target].target.endpoint not in self._engine.peers.following
 
     def _close_row(self, ticket: Ticket, outcome: Outcome, reason: str = "") -> None:
         row, ticket.row, ticket.click, ticket.state = ticket.row, None, "", "waiting"

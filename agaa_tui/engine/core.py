@@ -10,33 +10,33 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from agaa_tui.alerts.notify import Notifier
+from agaa_tui.config.load import ConfigError
+from agaa_tui.config.reload import LiveConfig
+from agaa_tui.config.schema import Config
+from agaa_tui.config.validate import policy_context
 from agaa_tui.engine import pause
 from agaa_tui.engine.attention import Attention
 from agaa_tui.engine.background import Background, waiting_in
-from agaa_tui.engine.configuration import policy_context
 from agaa_tui.engine.desk import Desk
 from agaa_tui.engine.journal import Journal
 from agaa_tui.engine.listening import Listening
-from agaa_tui.engine.live_config import LiveConfig
 from agaa_tui.engine.overview import needs_of, status_of
 from agaa_tui.engine.peers import Peers
 from agaa_tui.engine.rulebook import RETRY_RULES, Rulebook
-from agaa_tui.engine.source import Source
 from agaa_tui.engine.views import ActiveRule, Event, Options, Pending, Refused, Status
 from agaa_tui.engine.wording import event_json
-from agaa_tui.host.notify import Notifier
 from agaa_tui.model import Answer, ClickResult, Endpoint, Lifetime, Request, Rule, Target
 from agaa_tui.policy.judge import warm_up
 from agaa_tui.policy.rules import describe
-from agaa_tui.settings import Config
-from agaa_tui.store.config import ConfigError
+from agaa_tui.source import Source
 from agaa_tui.store.history import History
 from agaa_tui.store.paths import Paths
 from agaa_tui.text import mask_secrets, visible
 
 if TYPE_CHECKING:
-    from agaa_tui.engine.bridge import BridgeLink
-    from agaa_tui.engine.summary import Summary
+    from agaa_tui.bridge.link import BridgeLink
+    from agaa_tui.summary import Summary
 
 log = logging.getLogger(__name__)
 
@@ -85,13 +85,13 @@ class Engine:
     def source(self) -> Source:
         if self._given_source:
             return self._given_source
-        from agaa_tui.engine.cdp_source import CdpSource
+        from agaa_tui.ide.cdp_source import CdpSource
 
         return CdpSource(self.options.ports, self.config)
 
     @cached_property
     def bridge(self) -> "BridgeLink":
-        from agaa_tui.engine.bridge import BridgeLink
+        from agaa_tui.bridge.link import BridgeLink
 
         return BridgeLink(self)
 
@@ -197,7 +197,7 @@ class Engine:
         return self.rulebook.listed()
 
     def summary(self, since: float | None) -> "Summary":
-        from agaa_tui.engine.summary import summarise
+        from agaa_tui.summary import summarise
 
         return summarise(self.history, since, self.rulebook.in_force(), self.context)
 
@@ -214,7 +214,7 @@ class Engine:
             return "Paused, so no rule answers it."
         if self.is_ending:
             return "agaa-tui is closing."
-        if target.port in self.peers.following if target else self.peers.following:
+        if target.endpoint in self.peers.following if target else self.peers.following:
             return "Read-only: another agaa-tui answers the prompts of this IDE."
         if target and target.state in ("not responding", "crashed"):
             return "Its window is not responding."
@@ -309,7 +309,7 @@ class Engine:
         self._edit_config("save_setting", "theme", name)
 
     def _edit_config(self, edit: str, *arguments: object) -> None:
-        from agaa_tui.store import config_edit
+        from agaa_tui.config import edit as config_edit
 
         try:
             getattr(config_edit, edit)(self.paths.config, *arguments)

@@ -52,7 +52,7 @@ def needs_of(engine: "Engine") -> Iterator[Need]:
         yield Need((port, engine.listening.losses), "lost", message, urgent=True)
     for panel in engine.desk.panels.values():
         target = panel.target
-        if target.port in engine.peers.following:
+        if target.endpoint in engine.peers.following:
             continue
         if target.state in ("not responding", "crashed"):
             yield Need(target.id, "window", blind_spot(target))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from agaa_tui.config.schema import Config
 from agaa_tui.model import Request
-from agaa_tui.settings import Config
 
 HOUR = 3600.0
 FRUITLESS_EXPANDS = 2

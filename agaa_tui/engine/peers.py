@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from agaa_tui.control.instances import Message, Reception, call, try_lock
 from agaa_tui.engine.views import Event
-from agaa_tui.host.instances import Message, Reception, call, try_lock
 from agaa_tui.model import Endpoint
 from agaa_tui.store.paths import private_folder
 
@@ -26,12 +26,12 @@ def _digest(*texts: str) -> str:
 def _claims(endpoint: Endpoint) -> list[str]:
     """The port's lock outlasts a restart of the IDE; the browser's holds through any forwarded port."""
     browser = [f"browser-{_digest(endpoint.browser_id)}"] if endpoint.browser_id else []
-    return [f"port-{endpoint.port}", *browser]
+    return [endpoint.id, *browser]
 
 
 class Peers:
     def __init__(self, engine: "Engine") -> None:
-        self.following: frozenset[int] = frozenset()  # The ports on which another instance clicks.
+        self.following: frozenset[str] = frozenset()  # The ports on which another instance clicks.
         self.fault = ""  # Why we cannot tell whether one does.
         self._engine = engine
         self._reception = Reception(engine.paths.runtime, os.getpid(), self._reply)
@@ -43,7 +43,7 @@ class Peers:
     def warnings(self) -> list[str]:
         warnings = [self._unreachable] if self._unreachable else []
         if self.following:
-            ports = ", ".join(map(str, sorted(self.following)))
+            ports = ", ".join(each.removeprefix("port-") for each in sorted(self.following))
             who = f"another agaa-tui (process {self._leader['pid']})" if self._leader else "another agaa-tui"
             differs = self._engine.paused and self._leader.get("paused") is False
             warnings.append(f"Read-only: {who} clicks on port {ports}{', and is not paused' * differs}.")
@@ -58,9 +58,7 @@ class Peers:
             self._locks.pop(name).release()
         try:
             in_use = [each for each in endpoints if each.state in ("connecting", "connected")]
-            self.following = frozenset(
-                each.port for each in in_use if not all(map(self._hold, _claims(each)))
-            )
+            self.following = frozenset(each.id for each in in_use if not all(map(self._hold, _claims(each))))
             self.fault = ""
         except OSError as error:
             self.fault = f"No lock can be taken, so another agaa-tui might click too: {error}"
@@ -68,7 +66,7 @@ class Peers:
             return
         if self.following - before[0]:
             self._engine.emit(Event("notice", self.warnings()[-1]))
-        elif any(each.port in before[0] - self.following for each in endpoints if each.state == "connected"):
+        elif any(each.id in before[0] - self.following for each in endpoints if each.state == "connected"):
             self._engine.emit(Event("notice", "The other agaa-tui has ended. This one has taken over."))
         self._engine.circumstances_changed()
 

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
+from agaa_tui.config.schema import Config
 from agaa_tui.engine.views import ActiveRule, Options
 from agaa_tui.model import Lifetime, Rule
 from agaa_tui.policy.rules import AUTO_RULES
-from agaa_tui.settings import Config
 
 SHORT_LIFE = 15 * 60.0
 RETRY_RULES = (Rule("allow", kind="retry"), Rule("allow", kind="continue"))

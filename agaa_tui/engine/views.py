@@ -4,11 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from agaa_tui.model import Decision, Lifetime, Request, Rule, Verdict
+from agaa_tui.model import Decision, Lifetime, Refused, Request, Rule, Verdict
 
-
-class Refused(Exception):
-    """An action that the engine will not take. The message says why, for the user."""
+__all__ = ["ActiveRule", "Event", "Options", "Pending", "Refused", "Status"]
 
 
 class Options(Struct, frozen=True, kw_only=True):

@@ -4,7 +4,7 @@ import sys
 
 from msgspec import Struct
 
-from agaa_tui.model import Shell
+from agaa_tui.model import Mode, Shell
 
 
 class Context(Struct, frozen=True):
@@ -13,3 +13,7 @@ class Context(Struct, frozen=True):
     home: str = ""
     own_folders: tuple[str, ...] = ()  # Our config and state, which an agent must not change.
     disabled: frozenset[str] = frozenset()  # Names of guard checks that are switched off.
+    mode: Mode = "manual"
+    mode_retries: bool = True  # Whether auto mode covers Retry and Continue. A key switches this.
+    outside_sandbox: bool = False  # The mode and the rules may answer commands that leave the sandbox.
+    reads_outside_sandbox: bool = False  # Safe and auto mode may answer those of them that only read.

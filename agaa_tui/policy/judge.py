@@ -25,7 +25,7 @@ def warm_up() -> None:
 def judge(request: Request, rules: Iterable[Rule], context: Context) -> Verdict:
     line = check_line(request, context) if request.kind == "command" else None
     if finding := _objection(request, line, context):
-        return Verdict("hold", finding.reason, finding=finding)
+        return Verdict("hold", finding.reason, findings=(finding,))
     relevant = [
         rule for rule in rules if rule.kind in (None, request.kind) and in_workspace(rule, request, context)
     ]

@@ -26,7 +26,7 @@ __all__ = ["Filter", "History", "HistoryError", "Tally", "decision_json"]
 MAX_TEXT = 10_000  # As long as any command that the guard reads.
 _PRUNE_BATCH = 500  # A lowered limit is reached in steps, so that no one write takes long.
 
-_FIELDS = Decision.__struct_fields__
+_FIELDS = Decision.__struct_fields__[:-2]
 _TEXTS = ("window", "workspace", "label", "subject", "rule", "choice", "reason")
 _COLUMNS = ", ".join(f'"{name}"' for name in _FIELDS)
 _INSERT = f"INSERT INTO decisions ({_COLUMNS}) VALUES (NULL{', ?' * (len(_FIELDS) - 1)})"

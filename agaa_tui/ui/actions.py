@@ -9,8 +9,8 @@ from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
+from agaa_tui.config.load import ConfigError
 from agaa_tui.engine.views import Refused
-from agaa_tui.store.config import ConfigError
 from agaa_tui.store.history import HistoryError
 from agaa_tui.ui.answering import ANSWERS, Answering
 from agaa_tui.ui.dialogs.base import ask
@@ -129,7 +129,7 @@ class Actions:
             self.app.say(await self.engine.bridge.send(target_id))
 
     async def launch(self, press: Press) -> None:
-        from agaa_tui.engine.launching import launch_ide
+        from agaa_tui.ide.launching import launch_ide
 
         if self.engine.status().connection == "connected":
             raise Refused("Antigravity is connected already.")

@@ -12,8 +12,8 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.theme import BUILTIN_THEMES, Theme
 
+from agaa_tui.config.schema import Config
 from agaa_tui.engine.views import Event, Options
-from agaa_tui.settings import Config
 from agaa_tui.store.paths import Paths
 from agaa_tui.ui.bars import terminal_title
 from agaa_tui.ui.drawing import BAD, WARN, block
@@ -25,7 +25,7 @@ from agaa_tui.ui.themes import load_theme
 
 if TYPE_CHECKING:
     from agaa_tui.engine.core import Engine
-    from agaa_tui.engine.source import Source
+    from agaa_tui.source import Source
     from agaa_tui.ui.actions import Actions
 
 # Changes are drawn together after this long, so an automatic click never waits for a repaint of its request.

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from textual.events import Key
 from textual.keys import Keys
 
-from agaa_tui.store.config_errors import config_error, quoted
+from agaa_tui.config.errors import config_error, quoted
 
 
 @runtime_checkable

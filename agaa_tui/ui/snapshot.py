@@ -7,8 +7,8 @@ from msgspec import Struct
 from textual.message import Message
 
 from agaa_tui.engine.views import ActiveRule, Pending, Status
+from agaa_tui.ide.artifacts import read_progress
 from agaa_tui.model import Endpoint, Progress, Target
-from agaa_tui.store.artifacts import read_progress
 
 if TYPE_CHECKING:
     from agaa_tui.engine.core import Engine
@@ -71,8 +71,8 @@ class Snapshots:
         )
 
     def _launch_line(self) -> str:
-        from agaa_tui.engine.launching import launch_port
-        from agaa_tui.host.launch import launch_line
+        from agaa_tui.ide.launch import launch_line
+        from agaa_tui.ide.launching import launch_port
 
         # Finding the program looks through the disk, so the line is kept while nothing changes.
         engine = self._engine

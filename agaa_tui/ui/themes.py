@@ -7,8 +7,8 @@ from typing import Any
 from textual.color import Color, ColorParseError
 from textual.theme import Theme
 
-from agaa_tui.store.config import read_source
-from agaa_tui.store.config_errors import config_error, quoted, syntax_error
+from agaa_tui.config.errors import config_error, quoted, syntax_error
+from agaa_tui.config.load import read_source
 from agaa_tui.store.paths import Paths
 
 # The variables of ours, which styles name beside those that Textual derives.

@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
+from agaa_tui.config.schema import Labels, Profile
 from agaa_tui.model import Answer, Choice
-from agaa_tui.settings import Labels, Profile
 from tests.cdp.markup import ALWAYS, ONCE, radio_card, run_card
 from tests.cdp.watching import settings
 from tests.support.waiting import until

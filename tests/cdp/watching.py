@@ -4,9 +4,9 @@ import asyncio
 import contextlib
 import json
 
-from agaa_tui.engine.cdp_source import CdpSource
+from agaa_tui.config.schema import Config, Profile, Timings
+from agaa_tui.ide.cdp_source import CdpSource
 from agaa_tui.model import Answer
-from agaa_tui.settings import Config, Profile, Timings
 from tests.support.waiting import until
 
 

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 
+from agaa_tui.bridge import installing
+from agaa_tui.bridge.package import manifest
 from agaa_tui.cli.main import cli
-from agaa_tui.host.bridge import installing
-from agaa_tui.host.bridge.package import manifest
-from agaa_tui.host.products import APP, IDE, Installed
+from agaa_tui.ide.products import APP, IDE, Installed
 from tests.support.extension_host import STEP
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in IDE is a script with a #! line")

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from agaa_tui.engine.replay import replay
-from agaa_tui.engine.survey import surveying
-from agaa_tui.settings import Config
+from agaa_tui.config.schema import Config
+from agaa_tui.diagnose.replay import replay
+from agaa_tui.diagnose.survey import surveying
 from tests.support.browser import free_port
 from tests.support.product import run, run_json
 

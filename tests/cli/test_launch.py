@@ -4,9 +4,9 @@ import psutil
 import pytest
 
 from agaa_tui.cdp.probe import probe
-from agaa_tui.engine import launching
-from agaa_tui.engine.launching import launch_ide, usable_ports
-from agaa_tui.settings import Config
+from agaa_tui.config.schema import Config
+from agaa_tui.ide import launching
+from agaa_tui.ide.launching import launch_ide, usable_ports
 from tests.support.browser import free_port
 from tests.support.machine import ELECTRON
 from tests.support.ports import http_reply

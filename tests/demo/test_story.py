@@ -6,14 +6,14 @@ import contextlib
 import pytest
 from msgspec.structs import replace
 
+from agaa_tui.config.validate import read_config
 from agaa_tui.demo.prompts import CHAT, request_for
 from agaa_tui.demo.stage import staged
 from agaa_tui.demo.story import load_story
-from agaa_tui.engine.configuration import read_config
 from agaa_tui.engine.core import Engine
 from agaa_tui.engine.views import Options
+from agaa_tui.ide.artifacts import read_plan, read_progress
 from agaa_tui.model import KINDS, Answer, Progress
-from agaa_tui.store.artifacts import read_plan, read_progress
 from tests.support.product import write_config
 from tests.support.waiting import until
 

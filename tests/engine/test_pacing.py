@@ -1,6 +1,6 @@
+from agaa_tui.config.schema import Config
 from agaa_tui.engine.pacing import Pacing
 from agaa_tui.model import Request
-from agaa_tui.settings import Config
 from tests.support.observing import listed, messages, press
 from tests.support.product import write_config
 from tests.support.waiting import until

@@ -1,9 +1,9 @@
 import pytest
 
+from agaa_tui.config.load import load_config
 from agaa_tui.engine import rulebook
 from agaa_tui.engine.views import Refused
 from agaa_tui.model import Rule
-from agaa_tui.store.config import load_config
 from tests.support.observing import listed, messages, press, pressed
 from tests.support.product import run, write_config
 from tests.support.waiting import until

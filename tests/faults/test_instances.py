@@ -6,8 +6,8 @@ import sqlite3
 import pytest
 from msgspec.structs import replace
 
+from agaa_tui.control.instances import call, running_instances
 from agaa_tui.engine.views import Refused
-from agaa_tui.host.instances import call, running_instances
 from tests.faults.checks import answers_again, clicked_once_and_recorded, status
 from tests.support.browser import free_port
 from tests.support.observing import listed, messages, press, stored

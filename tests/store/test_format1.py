@@ -4,8 +4,8 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+from agaa_tui.config.load import load_config
 from agaa_tui.model import Rule
-from agaa_tui.store.config import load_config
 from agaa_tui.store.history import Filter, History
 from tests.store.decisions import decision, stored_subjects
 

@@ -8,8 +8,8 @@ import socket
 
 import pytest
 
+from agaa_tui.cdp.browser import LocalBrowser, find_browser
 from agaa_tui.cdp.connection import CdpError, open_connection
-from agaa_tui.host.browser import LocalBrowser, find_browser
 from tests.support.waiting import until
 
 # `web.test` plays the web. No other name resolves, so no test can leave this machine.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from agaa_tui.host.bridge.package import SOURCE
+from agaa_tui.bridge.package import SOURCE
 from tests.support.waiting import wait_until
 
 STEP = "antigravity.agent.acceptAgentStep"

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from agaa_tui.host import products
+from agaa_tui.ide import products
 
 ANTIGRAVITY = "Mozilla/5.0 Antigravity/2.35.2 Chrome/140.0 Electron/39.1 Safari/537.36"
 ELECTRON = "Mozilla/5.0 Notes/4.1 Chrome/140.0 Electron/39.1 Safari/537.36"

@@ -103,7 +103,7 @@ def watch():
 @contextlib.asynccontextmanager
 async def running_engine(source=None, **options):
     """An engine on the scratch home's config; `options` are those of Options. It keeps its `events`."""
-    from agaa_tui.engine.configuration import read_config
+    from agaa_tui.config.validate import read_config
     from agaa_tui.engine.core import Engine
     from agaa_tui.engine.views import Options
 

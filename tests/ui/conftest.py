@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from textual.app import active_app
 
-from agaa_tui.engine.configuration import read_config
+from agaa_tui.config.validate import read_config
 from agaa_tui.engine.views import Options
 from agaa_tui.ui import key_guard
 from agaa_tui.ui.app import AgaaApp

@@ -17,14 +17,16 @@ RADIO = (
     Choice("No (tell the agent what to do instead)", "reject", takes_note=True),
 )
 SHOP = Target(
-    id="shop", port=PORT, window_id="1", window="shop", surface="side panel", state="watching",
+    id="shop", endpoint=f"port-{PORT}", window_id="1", window="shop", surface="side panel", state="watching",
     workspace="/home/me/shop", conversation="c1",
 )  # fmt: skip
 
 
 class MemorySource:
     def __init__(self, connected=True):
-        self.endpoints = (Endpoint(PORT, "connected" if connected else "closed", browser_id="memory"),)
+        self.endpoints = (
+            Endpoint(SHOP.endpoint, "connected" if connected else "closed", port=PORT, browser_id="memory"),
+        )
         self.targets = {SHOP.id: SHOP} if connected else {}
         self.requests = []
         self.answers, self.raised, self.opened = [], [], []

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from textual.color import Color
 
-from agaa_tui.store.config import ConfigError
+from agaa_tui.config.load import ConfigError
 from agaa_tui.ui.keys import ACTIONS, Keymap
 from agaa_tui.ui.themes import load_theme
 from tests.support.product import write_config

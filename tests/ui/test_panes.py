@@ -3,7 +3,7 @@ import time
 import pytest
 from textual import events
 
-from agaa_tui.engine import launching
+from agaa_tui.ide import launching
 from agaa_tui.model import Conversation, Decision, Endpoint
 from agaa_tui.store.history import History
 from agaa_tui.ui.keys import ACTIONS
@@ -64,7 +64,7 @@ async def test_disconnected_names_each_port_and_offers_to_launch(open_app, monke
     report = launching.LaunchReport(False, "Antigravity is not installed.", PORT)
     monkeypatch.setattr(launching, "launch_ide", lambda config, ports: launched.append(ports) or report)
     ui = await open_app((80, 24), connected=False)
-    ui.source.endpoints += (Endpoint(PORT + 1, "foreign", detail="Chrome"),)
+    ui.source.endpoints += (Endpoint("other", "foreign", detail="Chrome", port=PORT + 1),)
     ui.source.report()
     await ui.sees("disconnected", f"{PORT} closed", "not Antigravity: Chrome", f"debugging-port={PORT}")
     await ui.press("L")

@@ -4,9 +4,9 @@ import os
 
 import pytest
 
+from agaa_tui.bridge import client
+from agaa_tui.bridge.addresses import live_addresses
 from agaa_tui.engine.views import Refused
-from agaa_tui.host.bridge import client
-from agaa_tui.host.bridge.addresses import live_addresses
 from tests.support.extension_host import STEP, TERMINAL
 from tests.support.product import run, run_json
 from tests.support.waiting import until

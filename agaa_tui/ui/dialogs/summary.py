@@ -12,7 +12,7 @@ from agaa_tui.ui.panes.rules import rule_text
 
 if TYPE_CHECKING:
     from agaa_tui.engine.core import Engine
-    from agaa_tui.engine.summary import Suggestion
+    from agaa_tui.summary import Suggestion
 
 
 class SummaryDialog(ListDialog[tuple[Rule, ...]]):

@@ -81,7 +81,7 @@ class TargetsPane(RowPane[TargetRow]):
                 ("State", target.state),
                 ("Surface", target.surface),
                 ("Workspace", target.workspace),
-                ("Port", str(target.port)),
+                ("Port", target.endpoint.removeprefix("port-")),
                 ("Not listed", f"{target.unlisted:,} more prompts" if target.unlisted else ""),
             ),
             lines(*map(endpoint_line, snapshot.endpoints)),

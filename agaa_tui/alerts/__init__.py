@@ -1,0 +1,1 @@
+"""Delivers alerts to the desktop, a phone or a program."""

@@ -1,0 +1,30 @@
+"""The config as the engine and the commands need it: read, checked against the guard, and watched."""
+
+import sys
+from pathlib import Path
+
+from agaa_tui.config.load import config_error, load_config
+from agaa_tui.config.schema import Config
+from agaa_tui.policy.checks import CHECKS
+from agaa_tui.policy.context import Context
+from agaa_tui.store.paths import Paths
+
+
+def read_config(paths: Paths) -> Config:
+    """Raises ConfigError."""
+    config = load_config(paths.config)
+    for name in config.guard.disable:
+        if name not in CHECKS:
+            problem = f"there is no check named {name!r}"
+            raise config_error(paths.config, "guard.disable", problem, given=name, known=CHECKS)
+    return config
+
+
+def policy_context(config: Config, paths: Paths) -> Context:
+    return Context(
+        shell=config.shell,
+        platform=sys.platform,
+        home=str(Path.home()),
+        own_folders=tuple(map(str, paths.own_folders)),
+        disabled=frozenset(config.guard.disable),
+    )

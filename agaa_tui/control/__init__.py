@@ -1,0 +1,1 @@
+"""How another process reaches a running agaa-tui."""

@@ -1,0 +1,1 @@
+"""Finding out why a prompt is not seen: doctor, capture and replay."""

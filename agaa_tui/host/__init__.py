@@ -1,1 +1,0 @@
-"""The user's machine: programs, shortcuts, notifications and the bridge."""

@@ -1,0 +1,1 @@
+"""Antigravity on this machine: finding it, starting it, and reading its files."""

@@ -1,0 +1,76 @@
+"""What an agent asks for, and how it is answered."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+RoutineKind = Literal["command", "edit", "path", "url", "mcp", "retry", "continue", "expand"]
+Kind = Literal[RoutineKind, "plan", "permission", "question", "quota", "unknown"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+ROUTINE_KINDS: tuple[Kind, ...] = get_args(RoutineKind)
+ALLOWABLE_KINDS: tuple[Kind, ...] = (*ROUTINE_KINDS, "plan")
+
+Access = Literal["read", "write"]  # To act on a site counts as writing.
+Origin = Literal["page", "hook"]
+
+
+class Choice(Struct, frozen=True):
+    """One answer that a prompt offers. `option` answers a question; `other` is a button we cannot place."""
+
+    text: str
+    role: Literal["once", "wider", "reject", "option", "write_in", "other"]
+    takes_note: bool = False
+
+
+class Request(Struct, frozen=True, kw_only=True):
+    """One prompt or tool call. Its id changes whenever its kind or subject does. All text is untrusted."""
+
+    id: str = ""
+    source: Origin = "page"
+    target: str = ""
+    window: str = ""
+    workspace: str = ""  # The folder, where the source can tell it.
+    remote: str = ""  # The kind of remote (wsl, ssh-remote), if the workspace is on one.
+    conversation: str = ""
+    kind: Kind
+    label: str
+    subject: str  # For an edit, one file a line.
+    access: Access | None = None  # For a path or a site, where the request says.
+    outside_sandbox: bool = False  # The kind is `permission`, and the subject is the command.
+    heading: str = ""
+    detail: str = ""  # The rest of the card, such as a quota's refresh time.
+    folder: str = ""  # Where a command would run.
+    causes: tuple[str, ...] = ()  # The command that the card is for, with and without what may be a caption.
+    doubt: str = ""  # Why the subject may not be all that would run; never automatic if set.
+    may_grow: bool = False  # Nothing says that the subject is complete, so it must stand still first.
+    unrecognised: str = ""  # Why a card that looks like a prompt is `unknown`. Empty on a card for a person.
+    choices: tuple[Choice, ...] = ()
+    multi_select: bool = False
+    page: str = ""  # "2 of 3" on a paged question.
+    clicked: bool = False  # The page has already taken a click of ours for it.
+    may_hand_back: bool = False  # Unless it is held or allowed, Antigravity can decide as it would have.
+
+    # These help a person to decide. Only `arguments` is judged.
+    said: str = ""  # What the agent wrote just before it asked.
+    summary: str = ""  # The agent's own summary of the call.
+    arguments: str = (
+        ""  # A tool's arguments: JSON where the call is known, else the card's text.
+    )
+    diff: str = ""  # An edit as a unified diff, where the call is known.
+
+    def choice(self, role: str) -> Choice | None:
+        return next((choice for choice in self.choices if choice.role == role), None)
+
+
+class Answer(Struct, frozen=True):
+    """What to press: one choice, or several on a multi-select question, and any text to write in."""
+
+    choices: tuple[Choice, ...]
+    note: str = ""
+
+
+class ClickResult(Struct, frozen=True):
+    """`stale`, `late` and `no_choice` mean that no answer was given; `lost` that we never heard back."""
+
+    state: Literal["clicked", "stale", "late", "no_choice", "lost"]
+    reason: str = ""
