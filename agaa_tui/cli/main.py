@@ -78,4 +78,5 @@ def main() -> None:
         # A pipe on Windows is not UTF-8 by default, and page text can be anything.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    cli(prog_name="agaa-tui")
+    # Left to itself, click would expand ~, %VAR% and globs in a command that is only to be checked.
+    cli(prog_name="agaa-tui", windows_expand_args=False)

@@ -58,7 +58,15 @@ def _with_options(command: Command, *options: Callable[[Command], Command]) -> C
 def rule_options(command: Command) -> Command:
     return _with_options(
         command,
-        click.option("--auto", is_flag=True, help="Allow every routine kind. The guard still holds."),
+        click.option("--safe", is_flag=True, help="Approve what only reads, and ask about the rest."),
+        click.option(
+            "--auto", is_flag=True, help="Approve all routine requests that the guard does not hold."
+        ),
+        click.option(
+            "--outside-sandbox",
+            is_flag=True,
+            help="Let the mode and the rules approve commands that leave Antigravity's sandbox.",
+        ),
         _text_rule("--allow", "TEXT", "Allow prompts with this button text."),
         _text_rule("--allow-command", "PREFIX", "Allow commands that start with these words."),
         _kind_rule("--allow-kind", ALLOWABLE_KINDS, f"Allow a kind: {', '.join(ALLOWABLE_KINDS)}."),

@@ -27,4 +27,6 @@ def policy_context(config: Config, paths: Paths) -> Context:
         home=str(Path.home()),
         own_folders=tuple(map(str, paths.own_folders)),
         disabled=frozenset(config.guard.disable),
+        mode="auto" if config.auto else "safe" if config.safe else "manual",
+        outside_sandbox=config.outside_sandbox,
     )
