@@ -89,7 +89,7 @@ class History:
         """Commits the decision, and returns it as stored: masked, and with its id."""
         stored = structs.replace(decision, **{name: _storable(getattr(decision, name)) for name in _TEXTS})
         with self._reporting_faults():
-            row_id = self._writer().execute(_INSERT, structs.astuple(stored)[1:]).lastrowid or 0
+            row_id = self._writer().execute(_INSERT, structs.astuple(stored)[1:-2]).lastrowid or 0
         # A row that already has its outcome may never be completed, and no click waits for it.
         if decision.outcome != "unconfirmed":
             self._prune()

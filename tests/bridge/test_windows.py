@@ -7,9 +7,7 @@ from agaa_tui.model import Conversation, Request, Target, Verdict
 
 
 def bridge(name="shop", *folders):
-    return Address(
-        protocol=1, pid=1, endpoint="port-1", token=f"{name}{folders}", proof="", name=name, folders=folders
-    )
+    return Address(protocol=1, pid=1, port=1, token=f"{name}{folders}", proof="", name=name, folders=folders)
 
 
 def panel(id="a", **fields):
