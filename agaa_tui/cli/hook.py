@@ -1,0 +1,147 @@
+"""The `hook` commands: install, uninstall and status."""
+
+import contextlib
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from agaa_tui.text import duration, visible
+
+if TYPE_CHECKING:
+    from agaa_tui.hook.installing import FileChange
+
+EXAMPLES = """\b
+Examples:
+  agaa-tui hook install             show the change, and ask
+  agaa-tui hook install --required  also deny every call while agaa-tui is not running
+  agaa-tui hook status              does it work, and when did a call last arrive?
+  agaa-tui hook uninstall           put back what was there
+"""
+OPTIONAL = "While agaa-tui is not running, Antigravity works as it does without the hook."
+REQUIRED = "While agaa-tui is not running, every tool call is denied."
+
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+
+
+@click.group(epilog=EXAMPLES)
+def hook() -> None:
+    """Have Antigravity show each tool call to agaa-tui before it runs.
+
+    The hook covers the app, the IDE and the CLI, also under Turbo, and needs no debug port.
+    """
+
+
+@hook.command()
+@click.option("--required", is_flag=True, help="Deny every tool call while agaa-tui is not running.")
+@yes_option
+def install(required: bool, yes: bool) -> None:
+    """Add the hook to ~/.gemini/config/hooks.json, and try it."""
+    from agaa_tui.hook import installing
+    from agaa_tui.store.paths import Paths
+
+    paths = Paths.for_user()
+    with _hook_errors():
+        changes = installing.plan_install(paths, required=required)
+        _show(changes)
+        click.echo(REQUIRED if required else OPTIONAL)
+        if changes:
+            _ask(yes)
+        replied = installing.install(paths, changes, required=required)
+    click.echo(
+        f"The hook is {'installed' if changes else 'already installed'}, and it answered a trial call."
+    )
+    if changes:
+        click.echo("Restart Antigravity so that it loads the hook. `agaa-tui hook uninstall` removes it.")
+    if not replied:
+        click.echo("Start `agaa-tui` to see and answer the calls.")
+
+
+@hook.command()
+@yes_option
+def uninstall(yes: bool) -> None:
+    """Remove the hook and its files."""
+    from agaa_tui.hook import installing
+    from agaa_tui.store.paths import Paths
+
+    with _hook_errors():
+        changes = installing.plan_uninstall(Paths.for_user())
+        if not changes:
+            click.echo("The hook is not installed.")
+            return
+        _show(changes)
+        _ask(yes)
+        installing.uninstall(changes)
+    click.echo(
+        "The hook is removed. Restart Antigravity now: until then it may still call the hook, and fail."
+    )
+
+
+@hook.command()
+def status() -> None:
+    """Say whether the hook works, and when a call last arrived.
+
+    Exits with 1 if the hook is not installed, is switched off or does not work.
+    """
+    import time
+
+    from agaa_tui.hook.hooks_file import hooks_path
+    from agaa_tui.hook.status import hook_status
+    from agaa_tui.store.paths import Paths
+
+    found = hook_status(Paths.for_user())
+    if not found.installed:
+        click.echo(visible(found.problem) or "The hook is not installed. `agaa-tui hook install` adds it.")
+        sys.exit(1)
+    lines = [f"The hook is installed{' as required' if found.required else ''} in {hooks_path()}."]
+    if not found.enabled:
+        lines.append('It is switched off there by "enabled": false.')
+    elif found.problem:
+        lines.append(found.problem)
+    else:
+        running = "agaa-tui is running and replies" if found.instance_replies else "no agaa-tui replies"
+        lines += [f"Its command works, and {running}.", REQUIRED if found.required else OPTIONAL]
+    if found.last_call is None:
+        lines.append("No call has arrived yet.")
+    else:
+        lines.append(f"The last call arrived {duration(time.time() - found.last_call)} ago.")
+    if found.unknown_tools:
+        lines.append(
+            f"Tools that agaa-tui does not know, so no rule answers them: {', '.join(found.unknown_tools)}"
+        )
+    click.echo("\n".join(map(visible, lines)))
+    sys.exit(0 if found.enabled and not found.problem else 1)
+
+
+@contextlib.contextmanager
+def _hook_errors() -> Iterator[None]:
+    from agaa_tui.hook.hooks_file import HookError
+
+    try:
+        yield
+    except HookError as error:
+        raise click.ClickException(visible(str(error))) from None
+
+
+def _show(changes: Sequence["FileChange"]) -> None:
+    from agaa_tui.hook.hooks_file import hooks_path
+    from agaa_tui.ide.diffs import unified_diff
+
+    for change in changes:
+        verb = "Remove" if change.after is None else "Create" if change.before is None else "Change"
+        click.secho(f"{verb} {visible(str(change.path))}", bold=True)
+        if change.path == hooks_path():
+            texts = (change.before or b"").decode("utf-8-sig"), (change.after or b"").decode("utf-8-sig")
+            for line in unified_diff("", [texts]).split("\n")[2:]:
+                if line[0] in "+-":
+                    shown = visible(line.expandtabs(4))
+                    click.secho(f"  {shown}", fg="green" if line[0] == "+" else "red")
+
+
+def _ask(yes: bool) -> None:
+    with contextlib.suppress(click.Abort):
+        if yes or click.confirm("Go ahead?"):
+            return
+    click.echo("Nothing was changed. --yes goes ahead without asking.", err=True)
+    sys.exit(1)

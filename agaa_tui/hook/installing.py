@@ -1,0 +1,144 @@
+"""Plans and makes the changes of `hook install` and `hook uninstall`."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from agaa_tui.hook import launcher
+from agaa_tui.hook.hooks_file import (
+    ENTRY,
+    HookError,
+    entries,
+    hooks_path,
+    read_hooks,
+    with_entry,
+    without_entry,
+)
+from agaa_tui.hook.installed import TIMEOUT, read_settings
+from agaa_tui.hook.status import last_call_file, try_command, unknown_tools_file
+from agaa_tui.store.paths import Paths
+
+STOP_TIMEOUT = 30
+
+
+class FileChange(Struct, frozen=True):
+    """None stands for a file that is not there."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+
+
+def plan_install(paths: Paths, *, required: bool) -> list[FileChange]:
+    """The entry comes last, so that it never names a file that is not there yet."""
+    text, earlier = read_hooks(), read_settings()
+    hooks = entries(text)
+    folders = (paths.state, *paths.state.parents, *hooks_path().parents)
+    missing = [str(folder) for folder in folders if not folder.exists()]
+    settings = launcher.Settings(
+        required=required,
+        runtime_folder=str(paths.runtime),
+        last_call_file=str(last_call_file(paths)),
+        pythons=launcher.find_pythons(),
+        hooks_before=earlier.hooks_before if earlier and ENTRY in hooks else "{}\n" if hooks else text,
+        made_folders=tuple(dict.fromkeys((*(earlier.made_folders if earlier else ()), *missing))),
+    )
+    command = launcher.command(required=required)
+    entry = {
+        "PreToolUse": [{"matcher": ".*", "hooks": [{"command": command, "timeout": TIMEOUT}]}],
+        "Stop": [{"command": command, "timeout": STOP_TIMEOUT}],
+    }
+    wanted = {
+        launcher.settings_path(): msgspec.json.encode(settings),
+        launcher.client_path(): launcher.client_copy(settings),
+        launcher.script_path(): launcher.script(settings),
+    }
+    if hooks.get(ENTRY) != entry:
+        wanted[hooks_path()] = with_entry(text or "", entry).encode()
+    return _changes(wanted, text)
+
+
+def plan_uninstall(paths: Paths) -> list[FileChange]:
+    text, settings = read_hooks(), read_settings()
+    wanted: dict[Path, bytes | None] = {}
+    if text and ENTRY in entries(text):
+        rest: str | None = without_entry(text)
+        if settings and not entries(rest):
+            rest = settings.hooks_before
+        wanted[hooks_path()] = None if rest is None else rest.encode()
+    stamp = Path(settings.last_call_file) if settings else last_call_file(paths)
+    ours = (launcher.script_path(), launcher.client_path(), stamp, unknown_tools_file(paths))
+    return _changes(wanted | dict.fromkeys((*ours, launcher.settings_path())), text)
+
+
+def _changes(wanted: Mapping[Path, bytes | None], hooks_text: str | None) -> list[FileChange]:
+    before = {path: _read(path) for path in wanted}
+    before[hooks_path()] = None if hooks_text is None else hooks_text.encode()
+    return [FileChange(path, before[path], after) for path, after in wanted.items() if after != before[path]]
+
+
+def install(paths: Paths, changes: Sequence[FileChange], *, required: bool) -> bool:
+    """Makes the changes and tries the command. True if an instance replied.
+
+    Raises HookError after taking the changes back, since a broken hook would block every tool call.
+    """
+    _check_unchanged(changes)
+    made = []
+    try:
+        with contextlib.suppress(OSError):  # Without it, only the time of the last call is not kept.
+            paths.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for change in changes:
+            _write(change.path, change.after)
+            made.append(change)
+        return try_command(launcher.command(required=required))
+    except HookError as error:
+        for change in reversed(made):
+            _write(change.path, change.before)
+        raise HookError(f"{error} Nothing was changed.") from None
+
+
+def uninstall(changes: Sequence[FileChange]) -> None:
+    _check_unchanged([change for change in changes if change.path == hooks_path()])
+    settings = read_settings()
+    for change in changes:
+        _write(change.path, change.after)
+    for folder in sorted(settings.made_folders if settings else (), key=len, reverse=True):
+        with contextlib.suppress(OSError):  # It stays if anything else has been put there.
+            os.rmdir(folder)
+
+
+def _check_unchanged(changes: Sequence[FileChange]) -> None:
+    for change in changes:
+        if _read(change.path) != change.before:
+            raise HookError(f"{change.path} has changed in the meantime. Run the command again.")
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes() if path.exists() else None
+    except OSError as error:
+        raise HookError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _write(path: Path, content: bytes | None) -> None:
+    """Replaces the file in one step. A link, such as one into the user's dotfiles, stays a link."""
+    file = Path(os.path.realpath(path))
+    draft = file.with_name(f".{file.name}.draft")
+    try:
+        if content is None:
+            file.unlink(missing_ok=True)
+            return
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(content)
+        if file.exists():
+            shutil.copymode(file, draft)
+        draft.replace(file)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+        raise HookError(f"{path} cannot be changed: {error.strerror}.") from None
