@@ -36,6 +36,7 @@ class HookSource:
 
     async def run(self, listener: Listener) -> None:
         self._listener, self._conversations = listener, Conversations(listener)
+        self._endpoints = None
         server = Server(self._paths.runtime, self._take_call)
         try:
             while True:

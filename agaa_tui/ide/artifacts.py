@@ -1,14 +1,50 @@
-"""Reads the plan and the task list that Antigravity keeps for a conversation. Never writes there."""
+"""Reads the files that Antigravity keeps for a conversation, such as its plan. Never writes there."""
 
+import contextlib
+import io
+import os
 import re
-from pathlib import Path
+import stat
+from typing import BinaryIO, NamedTuple
 
 from agaa_tui.model import Progress
 
 MAX_CHARACTERS = 200_000
+PRODUCT_FOLDERS = ("antigravity", "antigravity-ide", "antigravity-cli")  # Under ~/.gemini.
 # The id comes from a page, so it may only ever be one plain folder name.
 _CONVERSATION_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}")
 _TASK = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+`?\[(?P<mark>[ xX/])\]`?\s+(?P<title>\S.*)")
+
+
+class ConversationFile(NamedTuple):
+    """One version of a file in a conversation's folder."""
+
+    modified: int
+    size: int
+    brain: str  # The folder that holds a product's conversations.
+    name: str  # Below that folder.
+
+    def open(self) -> BinaryIO:
+        """Raises OSError, also for a link: the agent writes there, and must not show us another file."""
+        path = os.path.join(os.path.realpath(self.brain), self.name)
+        if os.path.normcase(os.path.realpath(path)) != os.path.normcase(path):
+            raise PermissionError(f"{path} is a link")
+        return open(path, "rb")
+
+
+def newest_file(conversation_id: str, name: str) -> ConversationFile | None:
+    """A conversation can have moved from one product to another. Only plain files count, as a pipe hangs."""
+    if not _CONVERSATION_ID.fullmatch(conversation_id):
+        return None
+    home, name = os.path.expanduser("~"), os.path.join(conversation_id, name)
+    files = []
+    for product in PRODUCT_FOLDERS:
+        brain = os.path.join(home, ".gemini", product, "brain")
+        with contextlib.suppress(OSError):
+            status = os.stat(os.path.join(brain, name))
+            if stat.S_ISREG(status.st_mode):
+                files.append(ConversationFile(status.st_mtime_ns, status.st_size, brain, name))
+    return max(files, default=None)
 
 
 def read_plan(conversation_id: str) -> str | None:
@@ -44,15 +80,11 @@ def _tasks(markdown: str) -> list[tuple[str, str]]:
 
 
 def _read(conversation_id: str, name: str) -> str | None:
-    if not _CONVERSATION_ID.fullmatch(conversation_id):
+    file = newest_file(conversation_id, name)
+    if file is None:
         return None
     try:
-        brain = (Path.home() / ".gemini" / "antigravity" / "brain").resolve()
-        path = (brain / conversation_id / name).resolve()
-        # The agent writes there: a link must not show us another file, nor a pipe hang us.
-        if path.parent != brain / conversation_id or not path.is_file():
-            return None
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            return file.read(MAX_CHARACTERS + 1)
-    except (OSError, RuntimeError):
+        with io.TextIOWrapper(file.open(), encoding="utf-8-sig", errors="replace") as text:
+            return text.read(MAX_CHARACTERS + 1)
+    except OSError:
         return None

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from agaa_tui import tasks
 from agaa_tui.cdp.connection import CdpError, open_connection
 from agaa_tui.cdp.document import PATIENCE, Document, Watching
 from agaa_tui.cdp.link import Link
@@ -14,6 +15,7 @@ from agaa_tui.cdp.profile import merged_profile
 from agaa_tui.cdp.window import Window
 from agaa_tui.config.schema import Config
 from agaa_tui.ide.discovery import Found, discover
+from agaa_tui.ide.transcript_listener import TranscriptListener
 from agaa_tui.model import Answer, ClickResult, Endpoint, Listener, Request, Target
 
 log = logging.getLogger(__name__)
@@ -23,6 +25,8 @@ EVALUATION_TIMEOUT = 10 * PATIENCE
 
 
 class CdpSource:
+    """Reports the cards of every window behind the debug ports, with what the transcripts add to them."""
+
     name = "pages"
 
     def __init__(self, ports: tuple[int, ...], config: Config) -> None:
@@ -33,10 +37,12 @@ class CdpSource:
         self._holding: dict[int, asyncio.Task[None]] = {}
         self._links: dict[int, Link] = {}
         self._tried = asyncio.Event()
-        self._halts: set[asyncio.Task[Any]] = set()
         self._answering: list[Document] = []
 
     async def run(self, listener: Listener) -> None:
+        listener = self._transcripts = TranscriptListener(listener)
+        following = tasks.start(self._transcripts.follow(), "reading transcripts")
+        self._announced = None
         try:
             while True:
                 held = tuple(self._holding)
@@ -47,10 +53,8 @@ class CdpSource:
                 self._announce(listener)
                 await asyncio.sleep(DISCOVERY_INTERVAL)
         finally:
-            holding = list(self._holding.values())
-            for task in holding:
-                task.cancel()
-            await asyncio.gather(*holding, return_exceptions=True)
+            await tasks.stop(following, *self._holding.values())
+            self._holding.clear()  # A task that was cancelled before its start has not removed itself.
 
     def _take(self, found: Found, listener: Listener) -> None:
         endpoint = found.endpoint
@@ -60,7 +64,7 @@ class CdpSource:
             # Two forwarded ports can lead to one browser, whose prompts must be seen once.
             if endpoint.browser_id in (self._endpoints[port].browser_id for port in self._holding):
                 return
-            self._holding[endpoint.port] = asyncio.create_task(self._hold(found, listener))
+            self._holding[endpoint.port] = tasks.start(self._hold(found, listener), f"watching port {endpoint.port}")
         self._endpoints[endpoint.port] = endpoint
 
     async def _hold(self, found: Found, listener: Listener) -> None:
@@ -122,15 +126,13 @@ class CdpSource:
             return ClickResult("stale", "its window is gone")
         self._answering.append(document)
         try:
-            return await document.answer(request, answer, again=again)
+            return await self._transcripts.answer(request, lambda card: document.answer(card, answer, again=again))
         finally:
             self._answering.remove(document)
 
     def halt(self) -> None:
         for document in set(self._answering):
-            task = asyncio.create_task(document.ask("halt"))
-            self._halts.add(task)
-            task.add_done_callback(self._halts.discard)
+            tasks.start(document.ask("halt"), "halting an answer")
 
     async def idle_seconds(self, target_id: str) -> float:
         located = self._locate(target_id)

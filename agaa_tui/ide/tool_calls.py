@@ -202,7 +202,7 @@ def _as_json(arguments: object) -> str:
 def diff_of(call: ToolCall, path: str, current_text: str = "") -> str:
     """The edit as a diff. `current_text` is what a call that writes the whole file would replace."""
     if call.argument("content") is not None:
-        return unified_diff(path, [(current_text, call.text("content"))])
+        return unified_diff(path, [("" if call.argument("appends") else current_text, call.text("content"))])
     chunks = call.argument("chunks")
     parts = (
         [ToolCall("", each) for each in chunks if isinstance(each, dict)] if type(chunks) is list else [call]

@@ -142,6 +142,8 @@ def test_writing_over_a_file_shows_what_is_lost(tmp_path):
     (tmp_path / "a.txt").write_bytes(b"kept\r\nlost\r\n")
     payload = call("write_file", {"Path": "a.txt", "Content": "kept\nnew\n"}, workspacePaths=[str(tmp_path)])
     assert read(payload).request.diff.endswith("\n kept\n-lost\n+new")
+    payload["toolCall"]["args"]["Append"] = True
+    assert "lost" not in read(payload).request.diff
 
 
 def test_a_huge_edit_is_cut_with_a_mark():

@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -44,6 +45,15 @@ def test_progress(folder, tasks, progress):
     assert read_progress(ID) == progress
 
 
+def test_the_newest_plan_of_the_three_products_counts(folder, tmp_path):
+    for age, product in enumerate(("antigravity", "antigravity-cli", "antigravity-ide")):
+        plan = tmp_path / ".gemini" / product / "brain" / ID / PLAN
+        plan.parent.mkdir(parents=True, exist_ok=True)
+        plan.write_text(product)
+        os.utime(plan, (1e9 + age, 1e9 + age))
+        assert read_plan(ID) == product
+
+
 def test_an_id_never_leads_elsewhere(folder):
     brain = folder.parent
     for place in (folder, brain, brain.parent):
@@ -52,6 +62,7 @@ def test_an_id_never_leads_elsewhere(folder):
         assert read_plan(id) is None
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no named pipes among files")
 def test_links_and_pipes_are_not_followed(folder, tmp_path):
     (tmp_path / PLAN).write_text("private")
     (folder / PLAN).symlink_to(tmp_path / PLAN)
