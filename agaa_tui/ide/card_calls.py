@@ -23,7 +23,9 @@ def _matches(card: Request, call: Request) -> bool:
     if _is_command(call):
         return _is_command(card) and _leads(card.subject, call.subject)
     if card.kind == "edit" or (card.kind == "path" and card.access == "write"):
-        return call.kind == "edit" and any(_names_file(line, call.subject) for line in card.subject.split("\n"))
+        return call.kind == "edit" and any(
+            _names_file(line, call.subject) for line in card.subject.split("\n")
+        )
     if card.kind == call.kind == "mcp":
         # Where a server's name ends is not always known, and a card may show the tool alone.
         shown, whole = (each.subject.replace("/", "_").replace("-", "_") for each in (card, call))

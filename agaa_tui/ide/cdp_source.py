@@ -64,7 +64,9 @@ class CdpSource:
             # Two forwarded ports can lead to one browser, whose prompts must be seen once.
             if endpoint.browser_id in (self._endpoints[port].browser_id for port in self._holding):
                 return
-            self._holding[endpoint.port] = tasks.start(self._hold(found, listener), f"watching port {endpoint.port}")
+            self._holding[endpoint.port] = tasks.start(
+                self._hold(found, listener), f"watching port {endpoint.port}"
+            )
         self._endpoints[endpoint.port] = endpoint
 
     async def _hold(self, found: Found, listener: Listener) -> None:
@@ -126,7 +128,9 @@ class CdpSource:
             return ClickResult("stale", "its window is gone")
         self._answering.append(document)
         try:
-            return await self._transcripts.answer(request, lambda card: document.answer(card, answer, again=again))
+            return await self._transcripts.answer(
+                request, lambda card: document.answer(card, answer, again=again)
+            )
         finally:
             self._answering.remove(document)
 

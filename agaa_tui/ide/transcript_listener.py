@@ -83,7 +83,11 @@ class TranscriptListener:
     async def follow(self) -> None:
         """Rereads the transcripts of the cards that wait, and sleeps while none does."""
         while True:
-            ages = [time.monotonic() - card.since for _, cards in self._targets.values() for card in cards.values()]
+            ages = [
+                time.monotonic() - card.since
+                for _, cards in self._targets.values()
+                for card in cards.values()
+            ]
             interval = None if not ages else NEW_INTERVAL if min(ages) < NEW_SECONDS else INTERVAL
             self._new_card.clear()
             with contextlib.suppress(TimeoutError):
@@ -94,7 +98,9 @@ class TranscriptListener:
                 if any(changed):
                     self._publish(target, cards)
 
-    async def answer(self, request: Request, click: Callable[[Request], Awaitable[ClickResult]]) -> ClickResult:
+    async def answer(
+        self, request: Request, click: Callable[[Request], Awaitable[ClickResult]]
+    ) -> ClickResult:
         """Clicks the page's own request, unless the transcript now tells more than was judged."""
         target, cards = self._targets.get(request.target, (None, {}))
         card = next((card for card in cards.values() if card.request().id == request.id), None)

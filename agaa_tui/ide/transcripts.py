@@ -1,4 +1,4 @@
-"""Reads the calls in the last record of a conversation's transcript. While a card waits, its call is there."""
+"""Reads the calls in the last record of a transcript. While a card waits, its call is in that record."""
 
 import json
 import os
@@ -30,7 +30,7 @@ class Transcript:
         self._calls: tuple[Request, ...] = ()
 
     def last_calls(self) -> tuple[Request, ...]:
-        """None at all if the file is missing, half written or strange."""
+        """Empty if the file is missing, half written or strange."""
         file = newest_file(self.conversation_id, TRANSCRIPT)
         if file != self._file:
             self._file, self._calls = file, _read_calls(file) if file else ()

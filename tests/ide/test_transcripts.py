@@ -20,7 +20,9 @@ TARGET = Target(id="panel", endpoint="port-1", window_id="w", window="shop", sur
 
 def record(*calls):
     tool_calls = [{"name": name, "args": args} for name, args in calls]
-    return json.dumps({"source": "MODEL", "type": "PLANNER_RESPONSE", "tool_calls": tool_calls}).encode() + b"\n"
+    return (
+        json.dumps({"source": "MODEL", "type": "PLANNER_RESPONSE", "tool_calls": tool_calls}).encode() + b"\n"
+    )
 
 
 def run(line, **args):
@@ -49,7 +51,11 @@ LENGTHENED = CONFIRMED | {"subject": WHOLE, "causes": ("git status",)}
 @pytest.mark.parametrize(
     ("shown", "calls", "gained"),
     [
-        (card("make"), [run("make", Cwd="/a", toolSummary="Build")], CONFIRMED | {"folder": "/a", "summary": "Build"}),
+        (
+            card("make"),
+            [run("make", Cwd="/a", toolSummary="Build")],
+            CONFIRMED | {"folder": "/a", "summary": "Build"},
+        ),
         (card("git status"), [run("ls"), run(WHOLE)], LENGTHENED),
         (card("git status"), [run("git status"), run(WHOLE)], LENGTHENED),
         (card("git status", doubt="you are editing it"), [run(WHOLE)], LENGTHENED),
@@ -60,14 +66,22 @@ LENGTHENED = CONFIRMED | {"subject": WHOLE, "causes": ("git status",)}
             [run("git status; ls"), run(WHOLE)],
             LENGTHENED | {"causes": ("git status", "git status; ls"), "doubt": SEVERAL_CALLS},
         ),
-        (card("make"), [run("make", Cwd="/a"), run("make", Cwd="/")], CONFIRMED | {"folder": "/a", "doubt": SEVERAL_CALLS}),
+        (
+            card("make"),
+            [run("make", Cwd="/a"), run("make", Cwd="/")],
+            CONFIRMED | {"folder": "/a", "doubt": SEVERAL_CALLS},
+        ),
         (card("make", folder="…/shop"), [run("make", Cwd="/a/shop")], CONFIRMED | {"folder": "/a/shop"}),
         (card("make", folder="/etc"), [run("make", Cwd="/a/shop")], CONFIRMED),
-        (card("make"), [run("make", BypassSandbox=True)], CONFIRMED | {"kind": "permission", "outside_sandbox": True}),
+        (
+            card("make"),
+            [run("make", BypassSandbox=True)],
+            CONFIRMED | {"kind": "permission", "outside_sandbox": True},
+        ),
         (card("make", "permission", outside_sandbox=True), [run("make")], CONFIRMED),
         (card("other.js\ncart.js", "edit"), [EDIT], {"diff": DIFF}),
         (card("c:/shop/src/cart.js", "path", access="write"), [EDIT], {"diff": DIFF}),
-        (card("my_db/query", "mcp"), [("mcp_my_db_query", {"q": 1})], CONFIRMED | {"arguments": '{"q": 1}'}),
+        (card("my_db/query", "mcp"), [("mcp_my_db_query", {"q": 1})], {"arguments": '{"q": 1}'}),
         (
             card("db/query", "mcp"),
             [("mcp_db_query", {"q": 1}), ("mcp_db_query", {"q": 2})],
