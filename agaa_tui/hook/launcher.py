@@ -51,9 +51,9 @@ exit /b 0
 """
 _CMD_ATTEMPT = """\
 if not exist "{python}" goto after{number}
-"{python}" -I -S "%~dpn0.py" 2>nul
+"{python}" -I -S {name}.py 2>nul
 if "%errorlevel%"=="0" exit /b 0
-"{python}" -I -S "%~dpn0.py" --check <nul >nul 2>nul
+"{python}" -I -S {name}.py --check <nul >nul 2>nul
 if "%errorlevel%"=="0" goto interrupted
 :after{number}
 """
@@ -112,14 +112,17 @@ def script(settings: Settings) -> bytes:
     if not WINDOWS:
         return os.fsencode(_SH.format(pythons=shlex.join(settings.pythons), **texts))
     attempts = "".join(
-        _CMD_ATTEMPT.format(python=_in_batch_file(python), number=number)
+        _CMD_ATTEMPT.format(python=_in_batch_file(python), number=number, name=NAME)
         for number, python in enumerate(settings.pythons)
     )
     return _CMD.format(attempts=attempts, **texts).replace("\n", "\r\n").encode("oem", errors="replace")
 
 
 def _in_batch_file(path: str) -> str:
-    """cmd.exe reads the file in a code page that may lack the letters of the user's name."""
+    """cmd.exe reads the file in a code page that may lack the letters of the user's name.
+
+    So such a path starts from the folder of hooks.json, in which the script runs.
+    """
     if not path.isascii() and Path(path).is_relative_to(Path.home()):
-        return "%~dp0" + os.path.relpath(path, hooks_path().parent).replace("%", "%%")
+        return os.path.relpath(path, hooks_path().parent).replace("%", "%%")
     return path.replace("%", "%%")
