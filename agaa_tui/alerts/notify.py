@@ -1,138 +1,142 @@
-"""Calls the user: a desktop notification, and the `notify.command` hook. Neither is ever waited for."""
+"""Delivers each alert through the configured channels: the desktop, ntfy and `notify.command`."""
 
 import asyncio
-import contextlib
-import html
-import importlib.util
 import json
 import logging
-import os
-import signal
-import subprocess
-import sys
-from collections.abc import Coroutine, Mapping, Sequence
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable
+from datetime import datetime
+from functools import partial
+from typing import Any, Literal
 
+from msgspec import Struct
+
+from agaa_tui import tasks
+from agaa_tui.alerts import ntfy
+from agaa_tui.alerts.desktop import Desktop, where_to_allow
+from agaa_tui.alerts.sending import NotSent, run_program
 from agaa_tui.config.schema import Notify
-from agaa_tui.text import mask_secrets, shorten, visible
 
 log = logging.getLogger(__name__)
 
-APP = "agaa-tui"
-TIMEOUT = 15.0
+BACK_OFF = (1.0, 2.0, 4.0, 8.0)  # Seconds before each further try of a push.
 GRACE = 1.0  # For what is under way when we quit.
-AT_ONCE = 16
+AT_ONCE = 4  # Sends on one channel. The others wait for their turn.
+MAX_BACKLOG = 200  # On one channel.
 
-_APPLESCRIPT = ("on run argv", "display notification (item 2 of argv) with title (item 1 of argv)", "end run")
-_BALLOON = (
-    "Add-Type -AssemblyName System.Windows.Forms, System.Drawing;"
-    "$icon = New-Object System.Windows.Forms.NotifyIcon;"
-    "$icon.Icon = [System.Drawing.SystemIcons]::Information; $icon.Visible = $true;"
-    "$icon.ShowBalloonTip(8000, $env:AGAA_TITLE, $env:AGAA_BODY, 'Info');"
-    "Start-Sleep 8; $icon.Dispose()"
-)
-
-
-def system_notifier(title: str, body: str, platform: str = sys.platform) -> tuple[list[str], dict[str, str]]:
-    """The command and the variables that show a notification. The text is never part of a script."""
-    if platform == "win32":
-        command = ["powershell", "-NoProfile", "-NonInteractive", "-Command", _BALLOON]
-        return command, {"AGAA_TITLE": title, "AGAA_BODY": body or title}
-    if platform == "darwin":
-        lines = (word for line in _APPLESCRIPT for word in ("-e", line))
-        return ["osascript", *lines, "--", title, body], {}
-    # notify-send reads backslash escapes in the body, and the desktop then reads markup.
-    body = html.escape(body, quote=False).replace("\\", "\\\\")
-    return ["notify-send", f"--app-name={APP}", "--", title, body], {}
+Channel = Literal["desktop", "notify.ntfy", "notify.command"]
+Send = Callable[[], Awaitable[None]]
 
 
 class Notifier:
-    def __init__(self) -> None:
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._library: Any = None
+    """Sends alerts in the background, so that no click waits for one.
+
+    A push that fails is tried again. If it still fails, `on_failure` gets a sentence for the user, and it
+    gets an empty one once every failed channel has delivered a later alert. The desktop's failures are only
+    logged, since it is on by default and many machines have none.
+    """
+
+    def __init__(self, on_failure: Callable[[str], None]) -> None:
+        self._on_failure = on_failure
+        self._desktop = Desktop()
+        self._under_way: dict[asyncio.Task[None], Channel] = {}
+        self._turns: defaultdict[Channel, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(AT_ONCE))
+        self._failures: dict[Channel, str] = {}
+        self._lost: Counter[Channel] = Counter()
 
     def send(self, settings: Notify, title: str, body: str, event: dict[str, Any]) -> None:
-        if settings.command:
-            self._start(self._hook(settings.command, event))
-        if settings.desktop:
-            self._start(self._desktop(title, body))
+        sends = _sends(settings, self._desktop, title, body, event)
+        for switched_off in self._failures.keys() - {channel for channel, _ in sends}:
+            self._forget_failure(switched_off)
+        for channel, send in sends:
+            if list(self._under_way.values()).count(channel) >= MAX_BACKLOG:
+                self._failed(channel, f"{MAX_BACKLOG} earlier alerts are still waiting to be sent")
+                continue
+            task = tasks.start(self._deliver(channel, send), "sending an alert")
+            self._under_way[task] = channel
+            task.add_done_callback(self._under_way.pop)
 
     async def close(self) -> None:
-        if self._tasks:
-            _, late = await asyncio.wait(self._tasks, timeout=GRACE)
+        if self._under_way:
+            _, late = await asyncio.wait(self._under_way, timeout=GRACE)
             for task in late:
-                task.cancel()
-            await asyncio.gather(*late, return_exceptions=True)
+                self._failed(self._under_way[task], "agaa-tui ended first")
+            await tasks.stop(*late)
 
-    def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        if len(self._tasks) >= AT_ONCE:
-            log.warning("Dropped a notification: %d earlier ones have not ended", AT_ONCE)
-            work.close()
+    async def _deliver(self, channel: Channel, send: Send) -> None:
+        delays = iter(() if channel == "desktop" else BACK_OFF)
+        while True:
+            try:
+                async with self._turns[channel]:
+                    await send()
+            except NotSent as failure:
+                delay = next(delays, None) if failure.may_pass else None
+                if delay is None:
+                    self._failed(channel, str(failure))
+                    return
+                log.info("Trying %s again in %g s: %s", channel, delay, failure)
+                await asyncio.sleep(delay)
+            else:
+                self._forget_failure(channel)
+                return
+
+    def _failed(self, channel: Channel, reason: str) -> None:
+        if channel == "desktop":
+            log.info("No desktop notification: %s", reason)
             return
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._lost[channel] += 1
+        alerts = f"{self._lost[channel]:,} alerts were" if self._lost[channel] > 1 else "An alert was"
+        self._failures[channel] = f"{alerts} not delivered through {channel}: {reason}."
+        log.warning("%s", self._failures[channel])
+        self._on_failure(" ".join(self._failures.values()))
 
-    async def _hook(self, command: Sequence[str], event: dict[str, Any]) -> None:
-        program = os.path.expanduser(command[0])
-        if failure := await _run([program, *command[1:]], stdin=json.dumps(event) + "\n"):
-            # The arguments may hold a push service's token.
-            log.warning("notify.command (%s) %s", program, failure)
+    def _forget_failure(self, channel: Channel) -> None:
+        if self._failures.pop(channel, None):
+            del self._lost[channel]
+            self._on_failure(" ".join(self._failures.values()))
 
-    async def _desktop(self, title: str, body: str) -> None:
-        title, body = (shorten(visible(mask_secrets(text[:2000])), 250) for text in (title, body))
-        if await self._through_library(title, body):
-            return
-        command, variables = system_notifier(title, body)
-        if failure := await _run(command, variables):
-            log.info("No desktop notification: %s %s", command[0], failure)
 
-    async def _through_library(self, title: str, body: str) -> bool:
-        # It silently shows nothing under an unsigned Python on macOS, or without a session bus.
-        usable = sys.platform == "win32" or (
-            sys.platform != "darwin" and "DBUS_SESSION_BUS_ADDRESS" in os.environ
+def _sends(
+    settings: Notify, desktop: Desktop, title: str, body: str, event: dict[str, Any]
+) -> list[tuple[Channel, Send]]:
+    sends: list[tuple[Channel, Send]] = []
+    if settings.desktop:
+        sends.append(("desktop", partial(desktop.show, title, body)))
+    if settings.ntfy:
+        for message in ntfy.messages(body.strip() or title):
+            sends.append(("notify.ntfy", partial(ntfy.push, settings.ntfy, title, message)))
+    if settings.command:
+        sends.append(
+            ("notify.command", partial(run_program, settings.command, stdin=json.dumps(event) + "\n"))
         )
-        if not (usable and importlib.util.find_spec("desktop_notifier")):
-            return False
-        try:
-            async with asyncio.timeout(TIMEOUT):
-                if self._library is None:
-                    module = await asyncio.to_thread(importlib.import_module, "desktop_notifier")
-                    self._library = module.DesktopNotifier(app_name=APP)
-                shown = asyncio.Event()
-                text = body if sys.platform == "win32" else html.escape(body, quote=False)
-                await self._library.send(title=title, message=text, on_dispatched=shown.set)
-        except Exception as error:  # Each of its back ends has errors of its own.
-            log.info("desktop-notifier failed: %r", error)
-            return False
-        return shown.is_set()
+    return sends
 
 
-async def _run(command: Sequence[str], variables: Mapping[str, str] | None = None, stdin: str = "") -> str:
-    """What went wrong, or nothing."""
+class Delivery(Struct, frozen=True):
+    """How the test alert fared on one channel. `unconfirmed` means that only the user can tell."""
+
+    channel: Channel
+    state: Literal["sent", "unconfirmed", "failed"]
+    detail: str
+
+
+async def send_test_alert(settings: Notify) -> list[Delivery]:
+    """Tries each configured channel once."""
+    body = "This is a test alert from agaa-tui. Nothing is waiting for you."
+    moment = datetime.now().astimezone().isoformat(timespec="milliseconds")
+    event = {"time": moment, "event": "alert", "message": body, "waiting": 0, "test": True}
+    sends = _sends(settings, Desktop(), "agaa-tui: test alert", body, event)
+    return await asyncio.gather(*(_try_once(channel, send) for channel, send in sends))
+
+
+async def _try_once(channel: Channel, send: Send) -> Delivery:
     try:
-        process = await asyncio.create_subprocess_exec(
-            *command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, **(variables or {})},
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        await send()
+    except NotSent as failure:
+        return Delivery(channel, "failed", f"The test alert was not sent: {failure}.")
+    if channel == "desktop":
+        return Delivery(
+            channel, "unconfirmed", f"The test alert was handed to the system. {where_to_allow()}"
         )
-    except (OSError, ValueError) as error:
-        return f"could not start: {error}"
-    try:
-        async with asyncio.timeout(TIMEOUT):
-            await process.communicate(stdin.encode())
-    except TimeoutError:
-        return f"timed out after {TIMEOUT:g} s and was stopped"
-    finally:
-        if process.returncode is None:
-            with contextlib.suppress(OSError):
-                if sys.platform == "win32":
-                    process.kill()
-                else:
-                    os.killpg(process.pid, signal.SIGKILL)
-            await process.wait()
-    return f"failed with exit code {process.returncode}" if process.returncode else ""
+    taker = "The server" if channel == "notify.ntfy" else "Your program"
+    return Delivery(channel, "sent", f"{taker} accepted the test alert.")

@@ -2,10 +2,11 @@
 
 import contextlib
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import Struct, structs
@@ -19,29 +20,18 @@ from agaa_tui.store.history_file import (
     open_for_reading,
     open_for_writing,
 )
+from agaa_tui.store.history_filter import Filter, add_functions, conditions, encodable, project_name
 from agaa_tui.text import mask_secrets, shorten
 
-__all__ = ["Filter", "History", "HistoryError", "Tally", "decision_json"]
+__all__ = ["Filter", "History", "HistoryError", "Repeated", "Tally", "decision_json", "project_name"]
 
 MAX_TEXT = 10_000  # As long as any command that the guard reads.
 _PRUNE_BATCH = 500  # A lowered limit is reached in steps, so that no one write takes long.
 
-_FIELDS = Decision.__struct_fields__[:-2]
+_FIELDS = Decision.__struct_fields__
 _TEXTS = ("window", "workspace", "label", "subject", "rule", "choice", "reason")
 _COLUMNS = ", ".join(f'"{name}"' for name in _FIELDS)
 _INSERT = f"INSERT INTO decisions ({_COLUMNS}) VALUES (NULL{', ?' * (len(_FIELDS) - 1)})"
-_SEARCHED = " || ' ' || ".join(f'"{name}"' for name in (*_TEXTS, "kind", "by", "outcome"))
-
-
-class Filter(Struct, frozen=True):
-    """`text` is words that a row must all contain, anywhere and in any letter case."""
-
-    text: str = ""
-    kind: Kind | None = None
-    by: Decider | None = None
-    outcome: Outcome | None = None
-    window: str = ""
-    since: float | None = None
 
 
 class Tally(Struct, frozen=True):
@@ -57,17 +47,25 @@ class Tally(Struct, frozen=True):
     longest_wait: float
 
 
+class Repeated(Struct, frozen=True):
+    """The newest of `count` decisions that answered the same request in the same way."""
+
+    decision: Decision
+    count: int
+
+
 class _Stamp(Struct):
     inode: int = -1
     modified: int = 0
     size: int = 0
 
 
-Row = TypeVar("Row", bound=Struct)
-
-
 class History:
-    """Every method raises HistoryError. After a fault the next call opens the file afresh."""
+    """Writes and searches the history file.
+
+    Every method raises HistoryError, and after a fault the next call opens the file afresh. A read-only
+    History opens the file for each query, so any thread may use it and it follows a file that is replaced.
+    """
 
     def __init__(
         self, path: Path, max_rows: int = 100_000, *, writable: bool = True, open_now: bool = True
@@ -78,8 +76,7 @@ class History:
         self._db: sqlite3.Connection | None = None
         self._stamp = _Stamp()
         if open_now:
-            with self._reporting_faults():
-                self._reader()
+            self._rows("SELECT 1", ())
 
     @classmethod
     def read_only(cls, path: Path) -> "History":
@@ -89,14 +86,14 @@ class History:
         """Commits the decision, and returns it as stored: masked, and with its id."""
         stored = structs.replace(decision, **{name: _storable(getattr(decision, name)) for name in _TEXTS})
         with self._reporting_faults():
-            row_id = self._writer().execute(_INSERT, structs.astuple(stored)[1:-2]).lastrowid or 0
+            row_id = self._writer().execute(_INSERT, structs.astuple(stored)[1:]).lastrowid or 0
         # A row that already has its outcome may never be completed, and no click waits for it.
         if decision.outcome != "unconfirmed":
             self._prune()
         return structs.replace(stored, id=row_id)
 
     def complete(self, id: int, outcome: Outcome, reason: str = "") -> None:
-        """Sets the outcome, and the reason if one is given."""
+        """Sets the outcome, whatever it was before, and the reason if one is given."""
         with self._reporting_faults():
             self._writer().execute(
                 "UPDATE decisions SET outcome = ?, reason = coalesce(?, reason) WHERE id = ?",
@@ -111,52 +108,81 @@ class History:
 
     def page(self, wanted: Filter, before: int | None = None, limit: int = 100) -> list[Decision]:
         """The newest matches with an id below `before`, newest first."""
-        where, values = _conditions(wanted, before)
+        where, values = conditions(wanted, before)
         return self._decisions(f"{where} ORDER BY id DESC LIMIT ?", *values, limit)
 
     def in_order(self, wanted: Filter) -> Iterator[Decision]:
         """Every match, oldest first. Read in pages, so that a slow consumer holds no transaction open."""
-        where, values = _conditions(wanted)
+        where, values = conditions(wanted)
         after = 0
         while decisions := self._decisions(f"{where} AND id > ? ORDER BY id LIMIT 1000", *values, after):
             yield from decisions
             after = decisions[-1].id
 
     def tally(self, wanted: Filter) -> list[Tally]:
-        where, values = _conditions(wanted)
+        where, values = conditions(wanted)
         groups = 'kind, "by", role, outcome, verdict'
-        query = f"SELECT {groups}, count(*), total(waited), max(waited) FROM decisions WHERE {where}"
-        return self._select(Tally, f"{query} GROUP BY {groups}", values)
-
-    def approved_by_hand(self, wanted: Filter, limit: int) -> list[tuple[Decision, int]]:
-        """What the user approved for want of a rule, each with how often, the most frequent first."""
-        where, values = _conditions(wanted)
-        query = (
-            f"SELECT max(id), count(*) FROM decisions WHERE {where} AND verdict = 'ask' "
-            """AND "by" = 'user' AND outcome = 'confirmed' AND role IN ('once', 'wider') """
-            'GROUP BY kind, label, subject, workspace, "window" ORDER BY 2 DESC, 1 DESC LIMIT ?'
-        )
+        sums = "count(*) AS count, total(waited) AS total_wait, max(waited) AS longest_wait"
+        rows = self._rows(f"SELECT {groups}, {sums} FROM decisions WHERE {where} GROUP BY {groups}", values)
         with self._reporting_faults():
-            counts = self._rows(query, [*values, limit])
-        return [(decision, count) for id, count in counts for decision in self._decisions("id = ?", id)]
+            return msgspec.convert(rows, list[Tally])
+
+    def count_by_project(self, wanted: Filter) -> Counter[str]:
+        where, values = conditions(wanted)
+        query = f'SELECT "window", workspace, count(*) AS count FROM decisions WHERE {where} GROUP BY 1, 2'
+        counts: Counter[str] = Counter()
+        for row in self._rows(query, values):
+            counts[project_name(row["window"], row["workspace"])] += row["count"]
+        return counts
+
+    def approved_by_hand(self, wanted: Filter, limit: int) -> list[Repeated]:
+        """What the user approved for want of a rule, the most frequent first."""
+        only = """verdict = 'ask' AND "by" = 'user' AND outcome = 'confirmed' AND role IN ('once', 'wider')"""
+        return self._repeated(wanted, only, "repeats DESC, newest DESC", limit)
+
+    def approved_by_rule(self, wanted: Filter, limit: int) -> list[Repeated]:
+        """What rules approved, the newest first. An unconfirmed click counts, since it may have worked."""
+        only = """"by" = 'rule' AND outcome IN ('confirmed', 'unconfirmed') AND role IN ('once', 'wider')"""
+        return self._repeated(wanted, only, "newest DESC", limit)
+
+    def held_or_rejected(self, wanted: Filter, limit: int) -> list[Repeated]:
+        """The newest first."""
+        only = "(verdict = 'hold' OR role = 'reject') AND outcome != 'stale'"
+        return self._repeated(wanted, only, "newest DESC", limit, alike=', "by", role, outcome, verdict')
 
     def close(self) -> None:
         if self._db:
             self._db.close()
             self._db = None
 
-    def _decisions(self, clauses: str, *values: Any) -> list[Decision]:
-        return self._select(Decision, f"SELECT {_COLUMNS} FROM decisions WHERE {clauses}", values)
-
-    def _select(self, shape: type[Row], query: str, values: Sequence[Any]) -> list[Row]:
-        fields = shape.__struct_fields__
+    def _repeated(self, wanted: Filter, only: str, order: str, limit: int, alike: str = "") -> list[Repeated]:
+        where, values = conditions(wanted)
+        groups = (
+            f"SELECT max(id) AS newest, count(*) AS repeats FROM decisions WHERE {where} AND {only} "
+            f'GROUP BY kind, label, subject, workspace, "window"{alike} ORDER BY {order} LIMIT ?'
+        )
+        query = f"SELECT * FROM ({groups}) JOIN decisions ON id = newest ORDER BY {order}"
+        rows = self._rows(query, [*values, limit])
         with self._reporting_faults():
-            rows = self._rows(query, values)
-            return [msgspec.convert(dict(zip(fields, row, strict=True)), shape) for row in rows]
+            return [Repeated(msgspec.convert(row, Decision), row["repeats"]) for row in rows]
 
-    def _rows(self, query: str, values: Sequence[Any]) -> list[Any]:
-        db = self._reader()
-        return db.execute(query, values).fetchall() if db else []
+    def _decisions(self, clauses: str, *values: Any) -> list[Decision]:
+        # A file that no newer release has written lacks some columns, and those fields get their defaults.
+        rows = self._rows(f"SELECT * FROM decisions WHERE {clauses}", values)
+        with self._reporting_faults():
+            return msgspec.convert(rows, list[Decision])
+
+    def _rows(self, query: str, values: Sequence[Any]) -> list[dict[str, Any]]:
+        with self._reporting_faults(), contextlib.ExitStack() as afterwards:
+            db = self._writer() if self._writable else open_for_reading(self.path)
+            if db is None:
+                return []
+            if not self._writable:
+                afterwards.callback(db.close)
+            add_functions(db)
+            cursor = db.execute(query, values)
+            names = [column[0] for column in cursor.description]
+            return [dict(zip(names, row, strict=True)) for row in cursor]
 
     def _prune(self) -> None:
         with self._reporting_faults():
@@ -165,13 +191,6 @@ class History:
                 "min((SELECT max(id) FROM decisions) - ?, (SELECT min(id) FROM decisions) + ?)",
                 (self.max_rows, _PRUNE_BATCH),
             )
-
-    def _reader(self) -> sqlite3.Connection | None:
-        if self._writable:
-            return self._writer()
-        if self._db is None:
-            self._db = open_for_reading(self.path)
-        return self._db
 
     def _writer(self) -> sqlite3.Connection:
         if not self._writable:
@@ -207,38 +226,12 @@ def _stamp(path: Path) -> _Stamp:
     return _Stamp(status.st_ino, status.st_mtime_ns, status.st_size)
 
 
-def _encodable(text: str) -> str:
-    """SQLite takes no lone surrogate, and its text functions stop at a NUL."""
-    return text.encode("utf-8", "backslashreplace").decode().replace("\0", "\\x00")
-
-
 def _storable(text: str) -> str:
     if not text:
         return text
     # Masked before the cut, which could leave half a secret that no pattern knows.
     masked = mask_secrets(shorten(text, 2 * MAX_TEXT))
-    return shorten(_encodable(masked), MAX_TEXT)
-
-
-def _conditions(wanted: Filter, before: int | None = None) -> tuple[str, list[Any]]:
-    comparisons = {
-        "id < ?": before,
-        "time >= ?": wanted.since,
-        "kind = ?": wanted.kind,
-        '"by" = ?': wanted.by,
-        "outcome = ?": wanted.outcome,
-    }
-    tests: list[tuple[str, Any]] = [(sql, value) for sql, value in comparisons.items() if value is not None]
-    if wanted.window:
-        tests.append(_contains('"window"', wanted.window))
-    tests += (_contains(_SEARCHED, word) for word in wanted.text.split(maxsplit=50))
-    return " AND ".join(sql for sql, _ in tests) or "1", [value for _, value in tests]
-
-
-def _contains(expression: str, text: str) -> tuple[str, str]:
-    # SQLite's own lower() is the quicker, but knows ASCII only.
-    fold = "lower" if text.isascii() else "casefold"
-    return f"instr({fold}({expression}), ?)", _encodable(text).casefold()
+    return shorten(encodable(masked), MAX_TEXT)
 
 
 def decision_json(decision: Decision) -> dict[str, Any]:

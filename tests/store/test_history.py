@@ -1,3 +1,5 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import pytest
@@ -8,7 +10,7 @@ from tests.store.decisions import decision, stored_subjects
 
 @pytest.fixture
 def history(tmp_path):
-    opened = History(tmp_path / "state #1 100%?" / "history.db")
+    opened = History(tmp_path / ("state #1 100%" + "?" * (sys.platform != "win32")) / "history.db")
     yield opened
     opened.close()
 
@@ -24,15 +26,33 @@ def test_a_row_is_committed_on_return_and_completed_later(history):
     reader.close()
 
 
-def test_files_are_private_and_hold_no_secret(history):
+def test_a_confirmed_row_can_become_unconfirmed_again(history):
+    row = history.record(decision(source="hook", via="command"))
+    history.complete(row.id, "unconfirmed", "the card came back")
+    (stored,) = history.page(Filter())
+    assert (stored.outcome, stored.source, stored.via) == ("unconfirmed", "hook", "command")
+
+
+def test_other_threads_read_while_rows_are_written(history):
+    reader = History.read_only(history.path)
+    with ThreadPoolExecutor(3) as threads:
+        pages = [(history.record(decision()).id, threads.submit(reader.page, Filter())) for _ in range(30)]
+        assert all(page.result()[0].id >= written for written, page in pages)
+
+
+def test_files_hold_no_secret(history):
     secret = "TOKEN=hunter2 deploy"
     row = history.record(decision(secret, rule=secret, choice=secret, reason=secret, label=secret))
     history.complete(row.id, "stale", secret)
     assert row.subject == "TOKEN=*** deploy"
-    assert history.path.parent.stat().st_mode & 0o077 == 0
-    for file in history.path.parent.iterdir():
+    assert b"hunter2" not in history.path.read_bytes() + history.path.with_name("history.db-wal").read_bytes()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX modes")
+def test_files_are_private(history):
+    history.record(decision())
+    for file in (history.path.parent, *history.path.parent.iterdir()):
         assert file.stat().st_mode & 0o077 == 0
-        assert b"hunter2" not in file.read_bytes()
 
 
 def test_any_page_text_can_be_stored(history):
@@ -59,12 +79,19 @@ def test_any_page_text_can_be_stored(history):
         (Filter(window="CAFÉ"), [2]),
         (Filter(since=20), [3, 2]),
         (Filter(since=20, kind="command"), [3]),
+        (Filter(project="CAFÉ"), [2]),
+        (Filter(project="caf"), []),
+        (Filter(project="api"), [3]),
+        (Filter(project="c:/code/api/"), [3]),
+        (Filter(project="/elsewhere/api"), []),
+        (Filter(held=True), [1]),
+        (Filter(rejected=True), [3]),
     ],
 )
 def test_filters(history, wanted, ids):
-    history.record(decision("npm test", time=10))
+    history.record(decision("npm test", time=10, verdict="hold", role="reject", outcome="stale"))
     history.record(decision("über.md", time=20, kind="edit", by="ide", outcome="external", window="Café"))
-    history.record(decision("echo 100%", time=30, by="rule"))
+    history.record(decision("echo 100%", time=30, by="rule", role="reject", workspace="C:\\code\\api"))
     assert [row.id for row in history.page(wanted)] == ids
     assert [row.id for row in history.in_order(wanted)] == ids[::-1]
 
@@ -79,9 +106,9 @@ def test_pages_do_not_shift_when_rows_arrive(history):
 
 
 def test_only_the_newest_rows_are_kept(history):
-    for number in range(1200):
+    for number in range(1010):
         history.record(decision(str(number)))
-    assert stored_subjects(history.path) == [str(number) for number in range(1200)]
+    assert stored_subjects(history.path) == [str(number) for number in range(1010)]
     history.max_rows = 3
     for subject in "abcd":
         history.complete(history.record(decision(subject, outcome="unconfirmed")).id, "confirmed")

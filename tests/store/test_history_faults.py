@@ -1,5 +1,6 @@
 """Whatever the disk or another process does, a row is either stored or refused, and nothing is destroyed."""
 
+import os
 import sqlite3
 import subprocess
 import sys
@@ -22,6 +23,9 @@ history = History(Path(sys.argv[1]))
 for number in range(int(sys.argv[2])):
     print(history.record(decision(str(number))).id, flush=True)
 """
+
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files, modes or limits")
 
 
 @pytest.fixture
@@ -107,6 +111,7 @@ def test_a_file_that_is_not_of_our_format_is_left_alone(path, change, said):
     assert path.read_bytes() == before
 
 
+@posix_only
 @pytest.mark.parametrize("content", [b"", b"overwritten" * 999], ids=["emptied", "overwritten"])
 def test_damage_while_open_stops_writes_until_the_file_is_moved_away(path, content):
     with closing(History(path)) as history:
@@ -121,6 +126,7 @@ def test_damage_while_open_stops_writes_until_the_file_is_moved_away(path, conte
     assert stored_subjects(path) == ["new"]
 
 
+@posix_only
 def test_a_file_moved_while_open_takes_its_rows_along(path):
     with closing(History(path)) as history:
         history.record(decision("old"))
@@ -130,6 +136,7 @@ def test_a_file_moved_while_open_takes_its_rows_along(path):
     assert stored_subjects(moved) == ["old"]
 
 
+@posix_only
 def test_a_full_disk_refuses_rows_and_recovers(path, full_disk):
     with closing(History(path)) as history:
         history.record(decision("old"))
@@ -142,6 +149,7 @@ def test_a_full_disk_refuses_rows_and_recovers(path, full_disk):
     assert stored_subjects(path) == ["old", "new"]
 
 
+@posix_only
 @pytest.mark.parametrize("locked", ["file", "folder"])
 def test_a_read_only_history_can_be_read_and_recovers(ordinary_folder, locked):
     path = ordinary_folder / "history.db"
@@ -154,6 +162,21 @@ def test_a_read_only_history_can_be_read_and_recovers(ordinary_folder, locked):
     target.chmod(0o700)
     fill(path)
     assert stored_subjects(path) == ["old", "old"]
+
+
+@posix_only
+@pytest.mark.parametrize("earlier", [0, 2])
+def test_a_drive_without_shared_memory_is_written_without_the_log(path, earlier):
+    if earlier:
+        fill(path, earlier)
+    # SQLite fails on this as it does on a network drive: it cannot set up its shared memory.
+    os.mkfifo(f"{path}-shm")
+    with closing(History(path)) as one, closing(History(path)) as other:
+        one.record(decision("one"))
+        other.record(decision("other"))
+        assert stored_subjects(path) == ["old"] * earlier + ["one", "other"]
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA journal_mode").fetchone() == ("delete",)
 
 
 def test_a_home_that_cannot_be_created(tmp_path):

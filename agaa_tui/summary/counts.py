@@ -1,32 +1,23 @@
-"""What happened while the user was away, and which rules would have spared them some keys."""
+"""The summary as a whole: how many requests ended in each way, and how long agents waited."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, structs
 
-from agaa_tui.model import Choice, Decision, Request, Rule
+from agaa_tui.model import Rule
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.judge import judge
-from agaa_tui.policy.suggest import suggest_rules
 from agaa_tui.store.history import Filter, History, Tally
-from agaa_tui.text import MASK, duration
-
-SUGGEST_AFTER = 3  # Approvals by hand.
-MAX_SUGGESTIONS = 5
-_MAX_JUDGED = 300  # Distinct requests, which bounds the time on a long history.
-
-
-class Suggestion(Struct, frozen=True):
-    """`rules` together would have answered `count` requests that were approved by hand."""
-
-    rules: tuple[Rule, ...]
-    count: int
-    example: str
+from agaa_tui.summary.projects import Project, Waiting, by_project
+from agaa_tui.summary.suggestions import Suggestion, suggestions
+from agaa_tui.text import duration
 
 
 class Summary(Struct, frozen=True, kw_only=True):
-    """Each decision is in exactly one of the first seven counts. `held` cuts across them."""
+    """Each decision is in exactly one of the first seven counts, which add up to `total`.
+
+    `held` and the waits cover those decisions and also the requests that still wait.
+    """
 
     approved_by_rule: int
     approved_by_hand: int
@@ -40,6 +31,9 @@ class Summary(Struct, frozen=True, kw_only=True):
     total_wait: float  # In seconds, as is `longest_wait`.
     longest_wait: float
     suggestions: tuple[Suggestion, ...]
+    waiting: int
+    projects: tuple[Project, ...]
+    not_examined: int  # Decisions that were left out of `projects`, to keep a long period quick.
 
     def rows(self) -> list[tuple[str, str]]:
         """Headings and values to show. The rare counts appear only when there are some."""
@@ -52,12 +46,21 @@ class Summary(Struct, frozen=True, kw_only=True):
             "Answered in the IDE": self.in_ide,
             **{heading: count for heading, count in rare.items() if count},
             "Held for a person": self.held,
+            "Still waiting": self.waiting,
         }
         return [
             *((heading, f"{count:,}") for heading, count in counts.items()),
             ("Agents waited", duration(self.total_wait)),
             ("Longest wait", duration(self.longest_wait)),
         ]
+
+    def caveat(self) -> str:
+        if not self.not_examined:
+            return ""
+        return (
+            f"The counts are complete, but {self.not_examined:,} older decisions were not examined for the "
+            "lists by project. Choose a shorter period or one project to see them."
+        )
 
 
 def summarise(
@@ -66,8 +69,9 @@ def summarise(
     rules: Sequence[Rule],
     context: Context,
     within: Filter | None = None,
+    waiting: Iterable[Waiting] = (),
 ) -> Summary:
-    """Raises HistoryError."""
+    """Blocks, and raises HistoryError. What still waits is included however long ago it began."""
     wanted = structs.replace(within or Filter(), since=since)
     tallies = history.tally(wanted)
     counts: Counter[str] = Counter()
@@ -75,6 +79,8 @@ def summarise(
         counts[_ending(tally)] += tally.count
     # A stale decision left its request waiting, and the decision that follows has the whole wait.
     ended = [tally for tally in tallies if tally.outcome != "stale"]
+    still = [each for each in waiting if each.matches(wanted)]
+    projects, examined = by_project(history, wanted, still, context)
     return Summary(
         approved_by_rule=counts["rule"],
         approved_by_hand=counts["user"],
@@ -83,11 +89,15 @@ def summarise(
         answered=counts["answered"],
         in_ide=counts["ide"],
         not_confirmed=counts["not confirmed"],
-        held=sum(tally.count for tally in ended if tally.verdict == "hold"),
+        held=sum(tally.count for tally in ended if tally.verdict == "hold")
+        + sum(each.held for each in still),
         total=counts.total(),
-        total_wait=sum(tally.total_wait for tally in ended),
-        longest_wait=max((tally.longest_wait for tally in ended), default=0.0),
-        suggestions=_suggestions(history.approved_by_hand(wanted, _MAX_JUDGED), rules, context),
+        total_wait=sum(tally.total_wait for tally in ended) + sum(each.waited for each in still),
+        longest_wait=max([0.0, *(tally.longest_wait for tally in ended), *(each.waited for each in still)]),
+        suggestions=suggestions(history, wanted, rules, context),
+        waiting=len(still),
+        projects=projects,
+        not_examined=max(0, sum(tally.count for tally in ended if _may_be_listed(tally)) - examined),
     )
 
 
@@ -103,35 +113,6 @@ def _ending(tally: Tally) -> str:
     return "answered" if tally.role in ("option", "write_in", "other") else tally.by
 
 
-def _suggestions(
-    approvals: Iterable[tuple[Decision, int]], rules: Sequence[Rule], context: Context
-) -> tuple[Suggestion, ...]:
-    counts: Counter[tuple[Rule, ...]] = Counter()
-    examples: dict[tuple[Rule, ...], str] = {}
-    for decision, count in approvals:
-        if offer := _narrowest_offer(decision, rules, context):
-            counts[offer] += count
-            examples.setdefault(offer, decision.subject)
-    return tuple(
-        Suggestion(offer, count, examples[offer])
-        for offer, count in counts.most_common(MAX_SUGGESTIONS)
-        if count >= SUGGEST_AFTER
-    )
-
-
-def _narrowest_offer(decision: Decision, rules: Sequence[Rule], context: Context) -> tuple[Rule, ...]:
-    request = Request(
-        kind=decision.kind,
-        label=decision.label,
-        subject=decision.subject,
-        window=decision.window,
-        workspace=decision.workspace,
-        choices=(Choice(decision.label, "once"),),
-    )
-    if judge(request, rules, context).action != "ask":
-        return ()
-    offer = next(iter(suggest_rules(request, context, rules)), ())
-    # One command approved often is no reason to allow them all, and a masked text would never match.
-    allows_any_command = decision.kind == "command" and not all(rule.command for rule in offer)
-    is_masked = any(MASK in str(value) for rule in offer for value in structs.astuple(rule))
-    return () if allows_any_command or is_masked else offer
+def _may_be_listed(tally: Tally) -> bool:
+    by_rule = tally.by == "rule" and tally.role in ("once", "wider")
+    return by_rule or tally.verdict == "hold" or tally.role == "reject"

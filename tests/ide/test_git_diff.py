@@ -1,0 +1,160 @@
+import subprocess
+import sys
+
+import pytest
+
+from agaa_tui.ide import git_diff
+from agaa_tui.ide.git_diff import diff_from_git
+from agaa_tui.model import Request
+from agaa_tui.programs import find_program
+
+needs_git = pytest.mark.skipif(not find_program("git"), reason="git is not installed")
+CART = "--- a/src/cart.js\n+++ b/src/cart.js\n@@ -1,2 +1,2 @@\n one\n-two\n+设计\n"
+
+
+class Repository:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def git(self, *arguments):
+        who = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        return subprocess.run(
+            ["git", *who, *arguments], cwd=self.folder, check=True, capture_output=True
+        ).stdout
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_bytes(text.encode())
+
+    def diff(self, *names, below=""):
+        return diff_of("\n".join(map(str, names)), self.folder / below)
+
+
+def diff_of(subject, workspace, **fields):
+    return diff_from_git(
+        Request(kind="edit", label="Accept", subject=subject, workspace=str(workspace), **fields)
+    )
+
+
+@pytest.fixture
+def shop(tmp_path):
+    shop = Repository(tmp_path / "my shop")
+    for name in ("src/cart.js", "test/cart.js", "gone.md", "same.md"):
+        shop.write(name, "one\ntwo\n")
+    shop.write(".gitignore", ".env\n")
+    shop.git("init", "--template=")
+    shop.git("add", ".")
+    shop.git("commit", "-m", "Start")
+    shop.write("src/cart.js", "one\r\n设计\r\n")
+    return shop
+
+
+@needs_git
+def test_a_file_is_found_however_the_card_names_it(shop):
+    for name in ("src/cart.js", "cart.js", " ./src/cart.js\r", shop.folder / "src" / "cart.js"):
+        assert shop.diff(name) == git_diff.GitDiff(CART)
+    assert shop.diff("cart.js", below="src").text == CART.replace("src/", "")
+    shop.write("test/cart.js", "")
+    both = shop.diff("cart.js")
+    assert both.text.startswith(CART + "--- a/test/cart.js")
+    assert "2 changed files are called cart.js" in both.note
+
+
+@needs_git
+def test_new_and_deleted_files(shop):
+    shop.write("-[é].md", "new\n")
+    (shop.folder / "gone.md").unlink()
+    assert shop.diff("-[é].md", "gone.md").text == (
+        "--- /dev/null\n+++ b/-[é].md\n@@ -0,0 +1 @@\n+new\n"
+        "--- a/gone.md\n+++ /dev/null\n@@ -1,2 +0,0 @@\n-one\n-two\n"
+    )
+    shop.git("checkout", "--orphan", "no-commit-yet")
+    assert shop.diff("same.md").text.startswith("--- /dev/null\n+++ b/same.md\n")
+
+
+@needs_git
+def test_each_file_without_a_diff_has_its_reason(shop):
+    shop.write("../outside.md", "private\n")
+    shop.write(".env", "private\n")
+    shop.write("logo.png", "\0")
+    shop.write("huge.txt", "x" * (git_diff.MAX_FILE_BYTES + 1))
+    reasons = {
+        "../outside.md": "outside the workspace",
+        shop.folder.parent / "outside.md": "outside the workspace",
+        ".env": "may be ignored",
+        ".git/config": "does not list",
+        "*.js": "does not list",
+        "same.md": "as in the last commit",
+        "logo.png": "binary",
+        "huge.txt": "larger than",
+    }
+    for name, reason in reasons.items():
+        diff = shop.diff(name)
+        assert (diff.text, reason in diff.note) == ("", True), diff
+    assert shop.diff(".env", "src/cart.js").text == CART
+
+
+@needs_git
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+def test_a_link_out_of_the_workspace_is_not_followed(shop):
+    shop.write("../outside.md", "private\n")
+    (shop.folder / "link.md").symlink_to("../outside.md")
+    assert shop.diff("link.md") == git_diff.GitDiff(
+        note="link.md is reached through a link, so it is not read."
+    )
+
+
+@needs_git
+def test_the_repository_cannot_make_git_run_a_program(shop, tmp_path):
+    mark = tmp_path / "ran"
+    leave_mark = f"touch '{mark.as_posix()}'; false"
+    shop.write(".gitattributes", "* filter=f diff=d\n")
+    for key in ("core.fsmonitor", "core.pager", "core.sshCommand", "diff.external", "diff.d.textconv"):
+        shop.git("config", key, leave_mark)
+    for key in ("diff.d.command", "filter.f.clean", "filter.f.smudge"):
+        shop.git("config", key, leave_mark)
+    index = (shop.folder / ".git" / "index").read_bytes()
+    assert shop.diff("cart.js").text == CART
+    assert not mark.exists()
+    assert (shop.folder / ".git" / "index").read_bytes() == index
+    shop.git("status")
+    assert mark.exists()
+
+
+@needs_git
+def test_a_partial_clone_fetches_nothing(shop, tmp_path):
+    mark = tmp_path / "ran"
+    blob = shop.git("rev-parse", "HEAD:src/cart.js").decode().strip()
+    stored = shop.folder / ".git" / "objects" / blob[:2] / blob[2:]
+    stored.chmod(0o600)
+    stored.unlink()
+    shop.git("config", "remote.origin.url", str(tmp_path))
+    shop.git("config", "remote.origin.promisor", "true")
+    shop.git("config", "remote.origin.uploadpack", f"touch '{mark.as_posix()}'; false")
+    assert shop.diff("src/cart.js").note.startswith("git failed")
+    assert not mark.exists()
+
+
+@needs_git
+def test_limits(shop, monkeypatch):
+    monkeypatch.setattr(git_diff, "MAX_DIFF", len(CART) - 1)
+    monkeypatch.setattr(git_diff, "MAX_FILES", 1)
+    diff = shop.diff("src/cart.js", "same.md")
+    assert diff.text == CART.removesuffix("+设计\n")
+    assert "Only the first 1" in diff.note
+    assert "is cut" in diff.note
+    monkeypatch.setattr(git_diff, "TIMEOUT", 0)
+    assert "did not answer" in shop.diff("cart.js").note
+
+
+@needs_git
+def test_a_folder_that_is_no_repository(tmp_path):
+    assert diff_of("a.md", tmp_path).note == "The workspace is not in a git repository."
+
+
+def test_git_is_asked_only_in_a_known_local_workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert "not known" in diff_of("a.md", "").note
+    assert "remote (wsl)" in diff_of("a.md", tmp_path, remote="wsl").note
+    assert "not a folder on this computer" in diff_of("a.md", tmp_path / "absent").note
+    assert "git is not installed" in diff_of("a.md", tmp_path).note
