@@ -11,6 +11,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
+from agaa_tui.programs import find_program, start_options
+
 START_TIMEOUT = 60.0
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "chrome")
@@ -22,6 +24,8 @@ _WINDOWS_PROGRAMS = (
     "Microsoft/Edge/Application/msedge.exe",
 )
 _QUIET = (
+    # From an administrator's terminal, Chrome would start a copy of itself without those rights and exit.
+    "--do-not-de-elevate",
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-networking",
@@ -42,7 +46,8 @@ class BrowserError(Exception):
 def find_browser() -> str | None:
     """AGAA_BROWSER, where it is set, is the only candidate."""
     chosen = os.environ.get("AGAA_BROWSER")
-    return next(filter(None, map(shutil.which, [chosen] if chosen else _candidates())), None)
+    found = filter(None, map(find_program, [chosen] if chosen else _candidates()))
+    return next(map(str, found), None)
 
 
 def _candidates() -> Iterator[str]:
@@ -71,7 +76,10 @@ class LocalBrowser:
         try:
             with (self._profile / "output").open("wb") as output:
                 self.process = subprocess.Popen(
-                    [*arguments, *extra_args, url], stdin=subprocess.DEVNULL, stdout=output, stderr=output
+                    **start_options([*arguments, *extra_args, url]),
+                    stdin=subprocess.DEVNULL,
+                    stdout=output,
+                    stderr=output,
                 )
         except OSError as error:
             shutil.rmtree(self._profile, ignore_errors=True)

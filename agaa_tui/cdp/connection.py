@@ -6,10 +6,12 @@ import itertools
 import json
 import logging
 from collections.abc import AsyncIterator, Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
+
+from agaa_tui import tasks
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +31,8 @@ class Disconnected(CdpError):
 
 
 class Connection:
+    """Matches replies to calls, and hands on events, in the order in which the browser sent them."""
+
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
         self._ids = itertools.count(1)
@@ -52,26 +56,40 @@ class Connection:
             if not reply.cancel() and not reply.cancelled():
                 reply.exception()
 
-    async def read(self, on_event: EventHandler) -> None:
+    async def read(self, on_event: EventHandler) -> NoReturn:
         """Dispatches messages until the socket ends, and then raises `Disconnected`."""
         try:
             async for message in self._socket:
-                try:
-                    # msgspec refuses the lone surrogates that a page's title can hold.
-                    self._dispatch(json.loads(message), on_event)
-                except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-                    log.warning("Ignored a malformed message: %s", type(error).__name__)
+                await self._dispatch(message, on_event)
         except (WebSocketException, OSError) as error:
             raise Disconnected(f"the connection broke: {error}") from error
         finally:
             self.abandon_calls()
         raise Disconnected("the connection closed")
 
-    def _dispatch(self, message: Json, on_event: EventHandler) -> None:
-        if "method" in message:
-            on_event(message["method"], message.get("params", {}), message.get("sessionId", ""))
-            return
-        _, reply = self._calls.get(message["id"], ("", None))
+    async def _dispatch(self, text: str | bytes, on_event: EventHandler) -> None:
+        try:
+            # msgspec refuses the lone surrogates that a page's title can hold.
+            message = json.loads(text)
+        except (ValueError, RecursionError):
+            message = None
+        match message:
+            case {"id": int(call_id)}:
+                self._take_reply(call_id, message)
+                # The caller runs now, or it would apply its reply on top of events that are newer.
+                await asyncio.sleep(0)
+            case {"method": str(method)} if isinstance(params := message.get("params", {}), dict):
+                try:
+                    on_event(method, params, str(message.get("sessionId", "")))
+                except Exception as error:
+                    tasks.report_failure("following the IDE's windows", error)
+                    # The event is lost, and only a new connection learns everything afresh.
+                    raise Disconnected("an event could not be handled") from error
+            case _:
+                log.warning("Ignored a malformed message")
+
+    def _take_reply(self, call_id: int, message: Json) -> None:
+        _, reply = self._calls.get(call_id, ("", None))
         if reply is None or reply.done():
             return
         if isinstance(message.get("result"), dict):

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from agaa_tui import tasks
 from agaa_tui.cdp.connection import CdpError, Connection, Json
 from agaa_tui.cdp.places import Place
 from agaa_tui.cdp.profile import local_call, merged_profile, watcher_expression
@@ -20,7 +21,9 @@ from agaa_tui.model import Activity, Answer, ClickResult, Conversation, Listener
 log = logging.getLogger(__name__)
 
 PATIENCE = 3.0  # Seconds without a reply before a window counts as not responding.
+RETRY_INTERVAL = 0.5
 SHORTEST_LEASE = 20.0
+LONGEST_PAGE_CALL = 1.0  # The browser ends a function of the page's own that runs for longer.
 
 
 class Watching:
@@ -36,9 +39,9 @@ class Watching:
     def note_selectors(self, bad: tuple[str, ...], listener: Listener) -> None:
         """Only a browser can tell a bad selector, so the pages report them."""
         if bad != self._bad_selectors:
-            self._bad_selectors = bad
             names = ", ".join(map(repr, bad))
             listener.problem(names and f"config.toml, profile.selectors: not a valid CSS selector: {names}")
+            self._bad_selectors = bad
 
 
 class FrameFacts(Struct, frozen=True):
@@ -63,7 +66,13 @@ class Report(Struct):
 _decode_report = msgspec.json.Decoder(Report).decode
 
 
+class _Barred(CdpError):
+    """The document turned out to be one where no script may run, such as a sandboxed frame."""
+
+
 class Document:
+    """One frame's current document: what its watcher last reported, and the calls that we make on it."""
+
     def __init__(
         self,
         connection: Connection,
@@ -89,7 +98,11 @@ class Document:
         self._outdated = False
 
     async def watch(self) -> None:
-        """Polls from here, since a hidden page's own timers may run once a minute."""
+        """Polls from here, since a hidden page's own timers may run once a minute.
+
+        Returns only if the document is a frame that is not ours to watch.
+        """
+        failures = 0
         while True:
             self._poll_now.clear()
             slow = asyncio.get_running_loop().call_later(PATIENCE, self._set_responding, False)
@@ -98,18 +111,22 @@ class Document:
                     await self._inject()
                     await self._poll()
                 self._set_responding(True)
-            except (CdpError, LookupError, TypeError, msgspec.DecodeError) as error:
-                log.info("Could not reach a document: %s", error)
+                failures = 0
+            except Exception as error:
+                if isinstance(error, _Barred) and self.place.nested:
+                    return
+                if isinstance(error, CdpError):
+                    log.info("Could not reach a document: %s", error)
+                elif not failures:
+                    tasks.report_failure("reading a window", error)
                 # A first failure is usually a navigation, which replaces this document in a moment.
-                if not self._watcher:
+                if failures or not self._watcher:
                     self._set_responding(False)
-                self._watcher = ""
+                self._watcher, failures = "", failures + 1
             finally:
                 slow.cancel()
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(
-                    self._watching.timings.poll if self.responding and self._watcher else 0.5
-                ):
+                async with asyncio.timeout(RETRY_INTERVAL if failures else self._watching.timings.poll):
                     await self._poll_now.wait()
 
     def reload(self) -> None:
@@ -145,6 +162,8 @@ class Document:
         setup = {"binding": self.binding, "lease": lease * 1000, "prefix": self._frame_id[:8]}
         expression = watcher_expression(self._watching.profile, self.place, setup)
         reply = await self._send("Runtime.evaluate", {"expression": expression, "contextId": context})
+        if "objectId" not in reply["result"]:
+            raise _Barred("its origin is not the IDE's")
         self._watcher = reply["result"]["objectId"]
 
     async def leave(self) -> None:
@@ -179,7 +198,11 @@ class Document:
         # The first report outruns the watcher's handle, without which nothing can be clicked. A poll follows.
         if not self._watcher:
             return
-        report = _decode_report(payload)
+        try:
+            report = _decode_report(payload)
+        except msgspec.DecodeError:
+            self._poll_now.set()  # The poll reads the same report, and shows the failure.
+            return
         if report.sequence == self._sequence + 1:
             self._apply(report, whole=report.sequence == 1)
         elif report.sequence > self._sequence:
@@ -197,10 +220,10 @@ class Document:
 
     def _set_clock(self, page_now: float) -> None:
         # Time in transit makes this too small, so a deadline can only come early.
-        self._clock_offset = page_now - time.time() * 1000
+        self._clock_offset = page_now - time.monotonic() * 1000
 
     def _deadline(self) -> float:
-        return (time.time() + self._watching.timings.click_deadline) * 1000 + self._clock_offset
+        return (time.monotonic() + self._watching.timings.click_deadline) * 1000 + self._clock_offset
 
     async def answer(self, request: Request, answer: Answer, *, again: bool) -> ClickResult:
         if not self._watcher:
@@ -234,6 +257,12 @@ class Document:
     async def visit(self, conversation_id: str, idle: float) -> bool:
         order = {"id": conversation_id, "idle": idle * 1000, "deadline": self._deadline()}
         return bool(await self.ask("visit", order))
+
+    async def read_from_page(self, function: str) -> Any:
+        """Calls a function in the page's own world, so the page decides what comes back."""
+        call = {"expression": local_call(function), "returnByValue": True, "silent": True}
+        reply = await self._send("Runtime.evaluate", call | {"timeout": LONGEST_PAGE_CALL * 1000})
+        return reply["result"].get("value")
 
     async def evaluate(self, function: str) -> Any:
         """Calls `function(profile)` in our world."""

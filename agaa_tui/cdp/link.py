@@ -8,9 +8,11 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
+from agaa_tui import tasks
 from agaa_tui.cdp.connection import CdpError, Connection, Disconnected, Json
-from agaa_tui.cdp.document import PATIENCE, Document, Watching
-from agaa_tui.cdp.places import place_of
+from agaa_tui.cdp.document import PATIENCE, RETRY_INTERVAL, Document, Watching
+from agaa_tui.cdp.places import Place, place_of
+from agaa_tui.cdp.raising import bring_to_front
 from agaa_tui.cdp.window import Window
 from agaa_tui.model import Listener
 
@@ -29,6 +31,8 @@ SILENCE = 5.0  # Seconds without a heartbeat before the socket counts as dead.
 
 @dataclass
 class Session:
+    """Our line to a window, or to a frame that has a process of its own."""
+
     id: str
     target_id: str
     parent: str
@@ -46,27 +50,25 @@ class Frame:
 
 
 class Link:
+    """Follows the windows and frames of one browser, for as long as one connection lasts."""
+
     def __init__(self, connection: Connection, endpoint: str, watching: Watching, listener: Listener) -> None:
         self.windows: dict[str, Window] = {}
-        self._connection, self._endpoint, self._watching, self._listener = (
-            connection,
-            endpoint,
-            watching,
-            listener,
-        )
+        self._connection, self._endpoint = connection, endpoint
+        self._watching, self._listener = watching, listener
         self._sessions: dict[str, Session] = {}
         self._frames: dict[str, Frame] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     async def run(self, on_connected: Callable[[], None]) -> None:
         """Raises `CdpError` when the connection ends."""
-        reading = self._spawn(self._connection.read(self._on_event))
+        reading = self._spawn(self._read(), "reading from the IDE")
         try:
             await self._call_browser("Target.setAutoAttach", AUTO_ATTACH)
             on_connected()
             while not (await asyncio.wait([reading], timeout=self._watching.timings.poll))[0]:
                 await self._call_browser("Browser.getVersion")
-            await reading
+            raise reading.result()
         except asyncio.CancelledError:
             await self._leave_pages()
             raise
@@ -75,6 +77,13 @@ class Link:
                 task.cancel()
             while self.windows:
                 self.windows.popitem()[1].close()
+
+    async def _read(self) -> Disconnected:
+        """Returns why the connection ended, which is no failure of ours."""
+        try:
+            await self._connection.read(self._on_event)
+        except Disconnected as ending:
+            return ending
 
     async def _leave_pages(self) -> None:
         for frame in self._frames.values():
@@ -98,60 +107,55 @@ class Link:
         """Waits for each session and document, and for those that they bring up in turn."""
         while True:
             events = [s.settled for s in self._sessions.values()] + [d.settled for d in self.documents()]
+            events += (window.question.settled for window in self.windows.values() if window.question)
             unsettled = next((event for event in events if not event.is_set()), None)
             if unsettled is None:
                 return
             await unsettled.wait()
 
     async def raise_window(self, window_id: str) -> bool:
-        # Electron lacks the calls for window bounds.
-        with contextlib.suppress(CdpError):
-            found = await self._call_browser("Browser.getWindowForTarget", {"targetId": window_id})
-            if found["bounds"].get("windowState") == "minimized":
-                restored = {"windowId": found["windowId"], "bounds": {"windowState": "normal"}}
-                await self._call_browser("Browser.setWindowBounds", restored)
-        try:
-            await self._call_browser("Target.activateTarget", {"targetId": window_id})
-        except CdpError:
-            return False
-        return True
+        """False if the window did not come to the front."""
+        top = self._frames.get(window_id)
+        return top is not None and await bring_to_front(self._connection, window_id, top.session.id)
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        task = asyncio.create_task(work)
+    def _spawn(self, work: Coroutine[Any, Any, tasks.Result], doing: str) -> asyncio.Task[tasks.Result]:
+        task = tasks.start(work, doing)
         self._tasks.add(task)
-        task.add_done_callback(self._reap)
+        task.add_done_callback(self._tasks.discard)
         return task
-
-    def _reap(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
-        if not task.cancelled() and (error := task.exception()):
-            log.info("Ended with %s: %s", type(error).__name__, error)
 
     def _on_event(self, method: str, params: Json, session_id: str) -> None:
         session = self._sessions.get(session_id)
-        if method == "Target.attachedToTarget":
-            self._attach(params["sessionId"], params["targetInfo"], session)
-        elif method == "Target.detachedFromTarget":
-            self._detach(params["sessionId"])
-        elif session is None:
-            return
-        elif method == "Runtime.bindingCalled":
-            for document in list(session.window.documents.values()):
-                if document.binding == params["name"]:
-                    document.receive(params["payload"])
-        elif method in ("Page.frameNavigated", "Page.documentOpened"):
+        match method, params:
+            case "Target.attachedToTarget", {
+                "sessionId": str(new),
+                "targetInfo": {"targetId": str()} as info,
+            }:
+                self._attach(new, info, session)
+            case "Target.detachedFromTarget", {"sessionId": str(ended)}:
+                self._detach(ended)
+            case _ if session:
+                self._on_page_event(session, method, params)
+
+    def _on_page_event(self, session: Session, method: str, params: Json) -> None:
+        match method, params:
+            case "Runtime.bindingCalled", {"name": str(binding), "payload": str(payload)}:
+                for document in list(session.window.documents.values()):
+                    if document.binding == binding:
+                        document.receive(payload)
             # VS Code fills a webview with `document.open`, which announces no new context.
-            self._enter_frame(session, params["frame"])
-            if params.get("type") == "BackForwardCacheRestore":
-                self._spawn(self._read_frames(session))
-        elif method == "Page.frameDetached":
-            frame = self._frames.get(params["frameId"])
-            if frame and frame.session is session:
-                self._drop_frame(frame.id)
-                session.window.publish()
-        elif method == "Inspector.targetCrashed":
-            session.window.crashed = True
-            self._clear(session)
+            case "Page.frameNavigated" | "Page.documentOpened", {"frame": {"id": str(), "url": str()} as new}:
+                self._enter_frame(session, new)
+                if params.get("type") == "BackForwardCacheRestore":
+                    self._spawn(self._set_up(session, new["url"], ""), "attaching to a window")
+            case "Page.frameDetached", {"frameId": str(frame_id)}:
+                frame = self._frames.get(frame_id)
+                if frame and frame.session is session:
+                    self._drop_frame(frame, moving=params.get("reason") == "swap")
+                    session.window.publish()
+            case "Inspector.targetCrashed", _:
+                session.window.crashed = True
+                self._clear(session)
 
     def _attach(self, session_id: str, info: Json, parent: Session | None) -> None:
         if info["type"] not in DOCUMENT_TYPES:
@@ -164,27 +168,37 @@ class Link:
             window = self.windows[info["targetId"]] = Window(info["targetId"], self._endpoint, self._listener)
         session = Session(session_id, info["targetId"], parent.id if parent else "", window)
         self._sessions[session_id] = session
-        self._spawn(self._set_up(session, info))
+        self._spawn(self._set_up(session, info["url"], info["title"]), "attaching to a window")
 
-    async def _set_up(self, session: Session, info: Json) -> None:
-        """On its own, since a hung window answers only when it wakes."""
+    async def _set_up(self, session: Session, url: str, title: str) -> None:
+        """Tries until it works, in a task of its own, since a hung window answers only when it wakes."""
         window = session.window
 
         def report_silence() -> None:
             session.settled.set()
-            if session.id in self._sessions and place_of([info["url"]]):
-                # A page without a title is given its URL as one.
-                window.silent_title = info["title"] if "Antigravity" in info["title"] else ""
+            if session.id in self._sessions and place_of([url]):
+                window.silent_title = title
                 window.publish()
 
         slow = asyncio.get_running_loop().call_later(PATIENCE, report_silence)
+        reported = False
         try:
-            await self._connection.call("Page.enable", session=session.id)
-            await self._read_frames(session)
-            await self._connection.call("Target.setAutoAttach", AUTO_ATTACH, session.id)
+            while session.id in self._sessions:
+                try:
+                    await self._connection.call("Page.enable", session=session.id)
+                    await self._read_frames(session)
+                    await self._connection.call("Target.setAutoAttach", AUTO_ATTACH, session.id)
+                    break
+                except CdpError as error:
+                    log.info("Could not attach to a window: %s", error)
+                except Exception as error:
+                    if not reported:
+                        tasks.report_failure("attaching to a window", error)
+                    reported = True
+                await asyncio.sleep(RETRY_INTERVAL)
         finally:
             slow.cancel()
-            if session.settled.is_set() and session.id in self._sessions:
+            if session.settled.is_set():
                 window.silent_title = None
                 window.publish()
             session.settled.set()
@@ -193,7 +207,7 @@ class Link:
         trees = [(await self._connection.call("Page.getFrameTree", session=session.id))["frameTree"]]
         for tree in trees:
             known = self._frames.get(tree["frame"]["id"])
-            # An event may have told of it already, and is never older than this reply.
+            # An event may have told of it already.
             if session.id in self._sessions and not (known and known.session is session):
                 self._enter_frame(session, tree["frame"])
             trees.extend(tree.get("childFrames", ()))
@@ -203,47 +217,58 @@ class Link:
         frame = Frame(described["id"], described.get("parentId", ""), described["url"], session)
         if known := self._frames.get(frame.id):
             frame.parent = frame.parent or known.parent
-            self._drop_frame(frame.id)
+            self._drop_frame(known, moving=known.session is not session)
         self._frames[frame.id] = frame
         if frame.id == session.target_id:
             window.crashed = False
-        urls = self._urls_down_to(frame)
-        if urls and (place := place_of(urls)):
-            on_change = functools.partial(self._document_changed, window, frame.id)
-            document = Document(self._connection, session.id, frame.id, place, self._watching, on_change)
-            window.documents[frame.id] = document
-            frame.watch = self._spawn(document.watch())
+        # We can hear of a frame before its parent, and only the parent tells whether a script may run there.
+        for each in self._frames.values():
+            if each.session.window is window and not each.watch and (place := self._place_of(each)):
+                on_change = functools.partial(self._document_changed, window, each.id)
+                document = Document(
+                    self._connection, each.session.id, each.id, place, self._watching, on_change
+                )
+                window.documents[each.id] = document
+                each.watch = self._spawn(self._watch(each, document), "watching a window")
         window.publish()
+
+    async def _watch(self, frame: Frame, document: Document) -> None:
+        await document.watch()
+        # The frame is not ours to watch, so nothing may wait for it.
+        del frame.session.window.documents[frame.id]
+        document.settled.set()
+        frame.session.window.publish()
 
     def _document_changed(self, window: Window, frame_id: str, document: Document) -> None:
         if window.documents.get(frame_id) is document and window.id in self.windows:
+            window.publish()
             if document.responding:
                 self._watching.note_selectors(document.facts.bad_selectors, self._listener)
-            window.publish()
 
-    def _urls_down_to(self, frame: Frame) -> list[str] | None:
+    def _place_of(self, frame: Frame) -> Place | None:
         urls = [frame.url]
         while frame.id != frame.session.window.id:
             if frame.parent not in self._frames or len(urls) > len(self._frames):
                 return None
             frame = self._frames[frame.parent]
             urls.insert(0, frame.url)
-        return urls
+        return place_of(urls)
 
-    def _drop_frame(self, frame_id: str) -> None:
-        frame = self._frames.pop(frame_id, None)
-        if frame is None:
+    def _drop_frame(self, frame: Frame, *, moving: bool = False) -> None:
+        """A frame that is `moving` to another process keeps the children that it already has there."""
+        if self._frames.pop(frame.id, None) is None:
             return
         if frame.watch:
             frame.watch.cancel()
-        if document := frame.session.window.documents.pop(frame_id, None):
+        if document := frame.session.window.documents.pop(frame.id, None):
             document.settled.set()
-        for child in [child for child in self._frames.values() if child.parent == frame_id]:
-            self._drop_frame(child.id)
+        for child in [child for child in self._frames.values() if child.parent == frame.id]:
+            if child.session is frame.session or not moving:
+                self._drop_frame(child)
 
     def _clear(self, session: Session) -> None:
         for frame in [frame for frame in self._frames.values() if frame.session is session]:
-            self._drop_frame(frame.id)
+            self._drop_frame(frame)
         self._connection.abandon_calls(session.id)
         session.settled.set()
         session.window.publish()

@@ -1,26 +1,26 @@
-"""Where our script may run, and what a window is called. A URL can hold a token: none leaves this package."""
+"""Where our script may run. A URL can hold a token: none leaves this package."""
 
 import ipaddress
 import re
 from collections.abc import Sequence
-from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from msgspec import Struct
 
+from agaa_tui.cdp.workspace import Workspace, workspace_in_urls
+
 IDE_SCHEMES = ("vscode-file", "vscode-webview")
 NOT_THE_CHAT = re.compile(r"/(artifact|settings)")
-PRODUCT_IN_TITLE = re.compile(
-    r"(?:^| [-–—] )(?:Antigravity(?: IDE)?|Visual Studio Code|code-server)(?= [-–—] |$)"
-)
 
 
 class Place(Struct, frozen=True):
+    """What the URLs of a frame and its ancestors tell about it."""
+
     path: str
     nested: bool
     in_webview: bool
     is_ide: bool
-    workspace: str
-    remote: str
+    workspace: Workspace
 
 
 def _is_blank(url: SplitResult) -> bool:
@@ -56,37 +56,10 @@ def place_of(urls: Sequence[str]) -> Place | None:
         return None
     # The origin matters, since the IDE previews dev servers inside a webview.
     under_webview = any("/webview/" in url.path and url[:2] == own[:2] for url in named)
-    workspace, remote = _workspace(named)
     return Place(
         path=own.path,
         nested=len(chain) > 1,
         in_webview=own.scheme == "vscode-webview" or under_webview,
         is_ide=own.scheme in IDE_SCHEMES or "workbench" in own.path.rpartition("/")[2],
-        workspace=workspace,
-        remote=remote,
+        workspace=workspace_in_urls(named),
     )
-
-
-def _workspace(chain: Sequence[SplitResult]) -> tuple[str, str]:
-    query = {name: values[0] for url in chain for name, values in parse_qs(url.query).items()}
-    folder, remote = query.get("workspaceUri") or query.get("folder", ""), query.get("remoteKind", "")
-    if uri := re.fullmatch(r"([\w-]{2,})://([^/]*)(/.*)", folder):
-        scheme, authority, folder = uri[1], unquote(uri[2]), unquote(uri[3])
-        if scheme != "file":
-            remote = remote or authority.partition("+")[0]
-        elif authority:
-            folder = f"//{authority}{folder}"
-    if re.match(r"/[A-Za-z]:", folder):
-        folder = folder[1:].replace("/", "\\")
-    return folder, "" if remote in ("local", "none") else remote
-
-
-def window_name(title: str, surface: str, workspace: str) -> str:
-    """From `<workspace> - Antigravity IDE - <file>` or `<conversation> - <project> - Antigravity`."""
-    product = PRODUCT_IN_TITLE.search(title)
-    name = title[: product.start()] if product else title
-    if product and (surface == "app" or "Antigravity" not in product[0]):
-        name = name.rpartition(" - ")[2]
-    if "://" in name:
-        name = ""
-    return name.lstrip("● ")[:200] or re.split(r"[\\/]", workspace.rstrip("\\/"))[-1] or "Antigravity"

@@ -3,8 +3,10 @@
 import contextlib
 import http.client
 import json
+import platform
 import re
 import socket
+import sys
 import time
 from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
@@ -82,11 +84,20 @@ class _Failed(Exception):
         self.result = NoBrowser(why, detail)
 
 
+def _nothing_listens() -> str:
+    if sys.platform == "linux" and "microsoft-standard" in platform.release().lower():
+        return (
+            "nothing listens. From WSL 2, 127.0.0.1 does not reach an IDE on Windows:"
+            " run agaa-tui on Windows, even for a WSL workspace"
+        )
+    return "nothing listens"
+
+
 def _get(port: int, path: str) -> Any:
     with _BoundedSocket() as connected:
         connected.settimeout(CONNECT_TIMEOUT)
         if connected.connect_ex((LOOPBACK, port)):
-            raise _Failed("closed", "nothing listens")
+            raise _Failed("closed", _nothing_listens())
         # http.client knows nothing of proxies or redirects.
         client = http.client.HTTPConnection(LOOPBACK, port)
         client.sock = connected

@@ -10,12 +10,15 @@ from agaa_tui.model import Endpoint, Request, Target
 
 
 class Survey:
+    """A listener that keeps the latest that a source has reported."""
+
     def __init__(self, source: CdpSource) -> None:
         self.source = source
         self.endpoints: tuple[Endpoint, ...] = ()
         self.targets: dict[str, Target] = {}
         self.requests: dict[str, tuple[Request, ...]] = {}
         self.profile_problem = ""
+        self.standing_warning = ""
 
     def connected(self) -> list[Endpoint]:
         return [endpoint for endpoint in self.endpoints if endpoint.state == "connected"]
@@ -32,6 +35,9 @@ class Survey:
 
     def problem(self, message: str) -> None:
         self.profile_problem = message
+
+    def warning(self, message: str) -> None:
+        self.standing_warning = message
 
 
 @contextlib.asynccontextmanager

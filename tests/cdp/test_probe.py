@@ -1,4 +1,5 @@
 import itertools
+import sys
 import time
 
 import pytest
@@ -73,8 +74,12 @@ def test_a_reply_that_never_ends_is_given_up(listen, monkeypatch, reply):
     assert probe(listen(reply).port).why == "silent"
 
 
-def test_a_closed_port():
-    assert probe(free_port()).why == "closed"
+@pytest.mark.parametrize("kernel", ["6.8.0-generic", "6.6.87.2-microsoft-standard-WSL2"])
+def test_a_closed_port_says_in_wsl_on_which_side_to_run(monkeypatch, kernel):
+    monkeypatch.setattr(probing.platform, "release", lambda: kernel)
+    result = probe(free_port())
+    assert result.why == "closed"
+    assert ("run agaa-tui on Windows" in result.detail) == ("WSL2" in kernel and sys.platform == "linux")
 
 
 @pytest.mark.parametrize(
