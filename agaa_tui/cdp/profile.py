@@ -14,20 +14,11 @@ from agaa_tui.config.profile import Profile
 HERE = Path(__file__).parent
 # In the order in which their constants need each other.
 WATCHER_FILES = (
-    "vocabulary",
-    "dom",
-    "subjects",
-    "headings",
-    "buttons",
-    "cards",
-    "unknown",
-    "sidebar",
-    "tracker",
-    "report",
-    "answer",
-    "menu",
-    "watcher",
-)
+    "vocabulary", "dom", "controls", "survey", "structure", "blocks", "headings", "subjects", "steps",
+    "commands", "buttons", "options", "permissions", "unknown", "taught", "sidebar", "tracker", "repeats",
+    "report", "answer", "menu", "watcher",
+)  # fmt: skip
+CAUTIOUS_KINDS = ("quota", "permission")
 
 # A frame can navigate between our check of its URL and the script's arrival, so the page checks again.
 STILL_LOCAL = r"""[self.origin === "null" ? location.origin : self.origin, ...location.ancestorOrigins].every(
@@ -43,11 +34,23 @@ def _watcher_source() -> str:
 
 def merged_profile(additions: Profile) -> dict[str, Any]:
     profile = tomllib.loads((HERE / "profile.toml").read_text(encoding="utf-8"))
-    for section, extras in msgspec.to_builtins(additions).items():
-        for name, values in extras.items():
+    extras = msgspec.to_builtins(additions)
+    for section in ("labels", "selectors"):
+        for name, values in extras[section].items():
             profile[section][name] += [value for value in values if value.strip()]
-    profile["roots"] = [{"not_titled": "", **root} for root in profile["roots"]]
-    profile["shapes"] = [{"buttons": [], "options": False, "adjacent": False, **s} for s in profile["shapes"]]
+    for name, patterns in extras["patterns"].items():
+        profile["patterns"][name] = "|".join([profile["patterns"][name], *patterns])
+    profile["roots"] = [{"not_titled": "", "beside": False, **root} for root in profile["roots"]]
+    profile["cards"] = extras["cards"]
+
+    # The first heading that matches wins, and none of the user's may hide a grant that no rule answers.
+    taught = [
+        {**heading, "buttons": profile["answered_by"][heading["kind"]], "options": True}
+        for heading in extras["headings"]
+    ]
+    headings = sorted(taught + profile["headings"], key=lambda heading: heading["kind"] not in CAUTIOUS_KINDS)
+    defaults = {"buttons": [], "options": False, "adjacent": False, "access": None, "free_form": False}
+    profile["headings"] = [defaults | heading for heading in headings]
     return profile
 
 

@@ -22,6 +22,15 @@ class Choice(Struct, frozen=True):
     takes_note: bool = False
 
 
+class CardText(Struct, frozen=True):
+    """One line or block of a card that was not recognised. The user can name it as the card's subject."""
+
+    text: str
+    is_block: bool = False  # Shown as code or in a text box, and so given exactly as written.
+    parts: tuple[str, ...] = ()  # The pieces of a line that stand in elements of their own.
+    doubt: str = ""  # Why it may not be all that would run, were it the subject.
+
+
 class Request(Struct, frozen=True, kw_only=True):
     """One prompt or tool call. Its id changes whenever its kind or subject does. All text is untrusted."""
 
@@ -37,6 +46,7 @@ class Request(Struct, frozen=True, kw_only=True):
     subject: str  # For an edit, one file a line.
     access: Access | None = None  # For a path or a site, where the request says.
     outside_sandbox: bool = False  # The kind is `permission`, and the subject is the command.
+    maybe_command: bool = False  # A `permission` only because nothing shows that its subject is a command.
     heading: str = ""
     detail: str = ""  # The rest of the card, such as a quota's refresh time.
     folder: str = ""  # Where a command would run.
@@ -44,6 +54,7 @@ class Request(Struct, frozen=True, kw_only=True):
     doubt: str = ""  # Why the subject may not be all that would run; never automatic if set.
     may_grow: bool = False  # Nothing says that the subject is complete, so it must stand still first.
     unrecognised: str = ""  # Why a card that looks like a prompt is `unknown`. Empty on a card for a person.
+    texts: tuple[CardText, ...] = ()  # What an unrecognised card shows, if such cards can be taught.
     choices: tuple[Choice, ...] = ()
     multi_select: bool = False
     page: str = ""  # "2 of 3" on a paged question.
@@ -53,9 +64,7 @@ class Request(Struct, frozen=True, kw_only=True):
     # These help a person to decide. Only `arguments` is judged.
     said: str = ""  # What the agent wrote just before it asked.
     summary: str = ""  # The agent's own summary of the call.
-    arguments: str = (
-        ""  # A tool's arguments: JSON where the call is known, else the card's text.
-    )
+    arguments: str = ""  # A tool's arguments: JSON where the call is known, else the card's text.
     diff: str = ""  # An edit as a unified diff, where the call is known.
 
     def choice(self, role: str) -> Choice | None:

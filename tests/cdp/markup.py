@@ -2,6 +2,7 @@
 
 from html import escape
 
+# `startOver` opens an empty conversation.
 # `put` appends markup, declarative shadow roots included. `clicks` lists the text of what was clicked.
 PAGE = """<!doctype html><title>shop - Antigravity IDE - cart.ts</title><script>
 const clicks = [];
@@ -11,6 +12,13 @@ function put(html, into) {
   const holder = document.createElement("div");
   holder.setHTMLUnsafe(html);
   $(into).append(...holder.childNodes);
+}
+let cases = 0;
+function startOver() {
+  clicks.length = 0;
+  for (const part of ["#steps", "#below", "#outside"]) $(part).replaceChildren();
+  $("#conversation").dataset.cascadeId = `case-${++cases}`;
+  $("#conversation").dataset.testid = "conversation-view";
 }
 addEventListener("click", (event) => {
   const [target] = event.composedPath();

@@ -135,7 +135,7 @@ SHAPES = {
     ),
     "a warning that folds": (
         f"<div><div role='button'>Run it outside the sandbox?</div><pre>ls</pre>{row('Reject', 'Run')}</div>",
-        *("permission", "Run", "Run it outside the sandbox?\nls"),
+        *("permission", "Run", "ls"),
     ),
     "path": (
         box("Allow directory access to /srv/my data?", row("Deny", "Allow Once", "Allow This Conversation")),
@@ -196,7 +196,7 @@ SHAPES = {
     ),
     "input that is not shown": (
         f"<div><div>Sending input to</div><div>{shell_line('psql')}{row('Reject', 'Accept')}</div></div>",
-        *("permission", "Accept", "Sending input to\n~/shop $ psql"),
+        *("permission", "Accept", "Sending input to\npsql"),
     ),
     "plan": (
         f'<div class="artifact-card"><h3>Implementation Plan</h3>{row("Open", "Proceed")}</div>',

@@ -4,22 +4,22 @@ from tests.cdp.markup import LISTBOX, box, ran_card, row, run_card, shell_line
 from tests.cdp.shapes import ERROR, SHAPES, TOOL_ROW
 
 
-@pytest.mark.parametrize(("html", "kind", "label", "subject"), SHAPES.values(), ids=SHAPES)
-async def test_a_prompt_is_read_and_approved(panel, start_watching, html, kind, label, subject):
-    await panel.put(ran_card())
-    request = await panel.request_for(html)
-    assert (request.kind, request.label, request.subject, request.doubt) == (kind, label, subject, "")
-    already_there = await (await start_watching()).only()
-    assert (already_there.subject, already_there.choices) == (subject, request.choices)
-    assert (await panel.seen.answer(request)).state == "clicked"
-    assert await panel.clicks() == [label]
+async def test_each_prompt_is_read_and_approved(panel):
+    for name, (html, kind, label, subject) in SHAPES.items():
+        request = await panel.show_one(ran_card() + html)
+        assert (request.kind, request.label, request.subject, request.doubt) == (kind, label, subject, ""), (
+            name
+        )
+        assert (await panel.seen.answer(request)).state == "clicked", name
+        assert await panel.clicks() == [label], name
 
 
-async def test_prompts_side_by_side_keep_their_own_subjects(panel):
+async def test_prompts_side_by_side_keep_their_own_subjects(panel, start_watching):
     for html, *_ in SHAPES.values():
         await panel.put(html)
-    listed = [(request.kind, request.label, request.subject) for request in await panel.seen.listed()]
-    assert sorted(listed) == sorted(shape[1:] for shape in SHAPES.values())
+    for seen in (panel.seen, await start_watching()):
+        listed = [(request.kind, request.label, request.subject) for request in await seen.listed()]
+        assert sorted(listed) == sorted(shape[1:] for shape in SHAPES.values())
 
 
 @pytest.mark.parametrize(
@@ -128,8 +128,8 @@ async def test_buttons_that_come_after_their_card_are_found(panel):
 
 
 async def test_buttons_never_borrow_a_finished_command(panel):
-    await panel.put(f"<div>{ran_card('ls')}{row('Reject', 'Run')}</div>")
-    assert all(request.doubt or not request.subject for request in await panel.seen.listed())
+    request = await panel.request_for(f"<div>{ran_card('ls')}{row('Reject', 'Run')}</div>")
+    assert (request.kind, request.subject) == ("unknown", "Reject / Run")
 
 
 async def test_two_commands_in_one_card_are_in_doubt(panel):

@@ -66,7 +66,8 @@ async def test_the_heading_gives_the_kind_and_several_cards_can_be_mounted(panel
         await panel.put(radio_card(subject, heading, name=f"q{index}"))
     listed = await panel.seen.listed()
     assert [(request.heading, request.subject, request.kind) for request in listed] == HEADINGS
-    assert all(request.label == ("Run" if request.kind == "command" else "Allow") for request in listed)
+    for request in listed:
+        assert request.label == ("Run" if request.kind == "command" or request.outside_sandbox else "Allow")
 
 
 @pytest.mark.parametrize("change", [str, without_test_ids], ids=["test ids", "second route"])
@@ -107,7 +108,7 @@ async def test_a_translated_card_is_answered(panel, change):
         await panel.seen.answer(request)
         assert await panel.clicks() == ["是，仅本次允许2", "提交"]
     else:
-        assert (request.kind, request.choice("once")) == ("question", None)
+        assert (request.kind, request.choice("once")) == ("unknown", None)
 
 
 async def test_an_untranslatable_or_disabled_once_option_is_not_guessed(panel):

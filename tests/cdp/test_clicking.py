@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from agaa_tui.config.schema import Labels, Profile
+from agaa_tui.config.profile import Labels, Profile
 from agaa_tui.model import Answer, Choice
 from tests.cdp.markup import ALWAYS, ONCE, radio_card, run_card
 from tests.cdp.watching import settings
@@ -94,14 +94,17 @@ async def test_a_new_request_in_reused_nodes_is_new(replica, seen, shape):
     [
         ("window.card = steps.firstChild; card.remove()", "steps.append(card)"),
         ("steps.hidden = true", "steps.hidden = false"),
+        ("window.card = steps.firstChild; card.remove()", "steps.append(card.cloneNode(true))"),
     ],
 )
-async def test_the_same_request_is_new_after_it_was_absent(panel, away, back):
-    await panel.seen.answer(await panel.request_for(run_card()))
-    await panel.js(away)
-    assert await panel.seen.listed() == []
-    await panel.js(back)
-    assert (await panel.seen.answer(await panel.seen.only())).state == "clicked"
+async def test_a_card_that_is_back_at_once_is_the_same_request(panel, away, back):
+    request = await panel.request_for(run_card())
+    await panel.seen.answer(request)
+    await panel.js(f"{away}; new Promise(requestAnimationFrame).then(() => {{ {back} }})")
+    again = await panel.seen.only()
+    assert (again.id, again.clicked) == (request.id, True)
+    assert (await panel.seen.answer(again)).state == "stale"
+    assert await panel.clicks() == ["Run"]
 
 
 async def test_a_clicked_prompt_that_turns_busy_and_comes_back_is_the_same(panel):

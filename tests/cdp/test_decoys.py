@@ -1,4 +1,3 @@
-import pytest
 
 from tests.cdp.markup import APP, LISTBOX, box, marked, radio_card, ran_card, row, run_card, sidebar_row
 
@@ -67,14 +66,13 @@ IN_THE_WORKBENCH = [
 ]
 
 
-@pytest.mark.parametrize("html", IN_THE_PANEL.values(), ids=IN_THE_PANEL)
-async def test_a_decoy_is_no_request_and_hides_none(panel, html):
-    await panel.put(html)
-    assert await panel.seen.listed() == []
-    request = await panel.request_for(run_card("make", run="Run⌥⏎"))
-    assert (request.subject, request.doubt) == ("make", "")
-    await panel.seen.answer(request)
-    assert await panel.clicks() == ["Run⌥⏎"]
+async def test_a_decoy_is_no_request_and_hides_none(panel):
+    for name, html in IN_THE_PANEL.items():
+        assert [request.subject for request in await panel.show(html)] == [], name
+        request = await panel.request_for(run_card("make", run="Run⌥⏎"))
+        assert (request.subject, request.doubt) == ("make", ""), name
+        await panel.seen.answer(request)
+        assert await panel.clicks() == ["Run⌥⏎"], name
 
 
 async def test_decoys_make_no_request_together(panel, start_watching):

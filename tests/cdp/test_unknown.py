@@ -2,7 +2,7 @@
 
 import pytest
 
-from agaa_tui.config.schema import Labels, Profile, Selectors
+from agaa_tui.config.profile import Labels, Profile, Selectors
 from tests.cdp.markup import box, marked, radio_card, ran_card, row, run_card
 
 WAITING = "<div id='waiting'>Waiting for user input</div>"

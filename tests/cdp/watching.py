@@ -101,3 +101,13 @@ class Panel:
 
     async def clicks(self):
         return await self.js("clicks")
+
+    async def show(self, html):
+        """The requests, once this is all that the conversation holds. One page can serve many cases."""
+        await self.js(f"startOver(); put({json.dumps(html)}, '#steps')")
+        return await self.seen.listed()
+
+    async def show_one(self, html):
+        listed = await self.show(html)
+        assert len(listed) == 1, (html, listed)
+        return listed[0]

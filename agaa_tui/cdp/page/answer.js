@@ -55,8 +55,8 @@ function commitWatch(option) {
 /** @param {Entry} entry @param {HTMLElement} element @returns {Result} */
 function press(entry, element) {
   entry.clicked = true;
+  noteClick(entry);
   act(() => element.click());
-  entry.description = describe(entry);
   return { state: "clicked" };
 }
 
@@ -75,7 +75,7 @@ function answer(order) {
   if (!entry || !prompt || !told.has(entry.id)) return { state: "stale", reason: "the prompt changed first" };
   if (entry.answering || (entry.clicked && !order.again))
     return { state: "stale", reason: "it was already clicked" };
-  if (Date.now() > order.deadline) return { state: "late", reason: TOO_LATE };
+  if (performance.now() > order.deadline) return { state: "late", reason: TOO_LATE };
   const actions = actionsFor(prompt, order);
   if (!actions || (actions.length > 1 && !prompt.facts.multi_select)) {
     return { state: "no_choice", reason: "that choice is no longer offered" };
@@ -83,7 +83,7 @@ function answer(order) {
   const [action] = actions;
   if (action.open)
     return stepwise(entry, () => answerThroughMenu(entry, order, /** @type {HTMLElement} */ (action.open)));
-  if (action.pick || action.takes_note)
+  if (action.pick || (action.takes_note && (order.note || action.role === "write_in")))
     return stepwise(entry, () => answerWithOptions(entry, order, actions));
   if (!action.press || !isReady(action.press)) return { state: "stale", reason: "the button is not ready" };
   const result = press(entry, action.press);
@@ -130,12 +130,16 @@ async function answerWithOptions(entry, order, wanted) {
       isLoading(submit) ||
       (couldSubmit && !prompt.ready && toggled.size === 1 && !prompt.facts.multi_select)
     ) {
-      return toggled.size ? { state: "clicked" } : { state: "stale", reason: "the prompt changed first" };
+      if (toggled.size && !wasReplaced(entry, wanted[0])) return { state: "clicked" };
+      takeBackClick(entry);
+      return { state: "stale", reason: "the prompt changed first" };
     }
     if (epoch !== started) blocked = "paused before Submit";
-    if (epoch !== started || Date.now() > order.deadline) break;
+    if (epoch !== started || performance.now() > order.deadline) break;
 
-    const options = prompt.actions.filter((action) => action.pick);
+    // A refusal with a button of its own leaves the options alone.
+    const options =
+      actions[0].role === "reject" && !actions[0].pick ? [] : prompt.actions.filter(({ pick }) => pick);
     const wrong = options.filter(
       (option) => isSelected(/** @type {Element} */ (option.pick)) !== actions.includes(option),
     );
@@ -159,7 +163,9 @@ async function answerWithOptions(entry, order, wanted) {
       if (note) [wroteNote, hasCommitted] = [writeNote(note, order.note), commitWatch()];
     } else if (wroteNote && note?.value !== order.note) blocked = "the card did not take the note";
     else if (!hasCommitted()) blocked = TOO_LATE;
-    else if (isReady(submit)) return press(entry, submit);
+    else if (actions[0].role === "once" && groupOf(submit, labelOf(submit)) === "wider") {
+      blocked = "its button would approve more than this request";
+    } else if (isReady(submit)) return press(entry, submit);
     else blocked = "Submit did not become available";
 
     await yieldToPage(document.hidden && !hasCommitted() ? 0 : attempt);
@@ -167,17 +173,31 @@ async function answerWithOptions(entry, order, wanted) {
   }
   // An option that ignores its click is a prompt that does not respond.
   if (!blocked && toggled.size) return { state: "clicked" };
-  entry.clicked = false;
-  entry.description = describe(entry);
+  takeBackClick(entry);
   entry.stuck = !entry.prompt.ready;
   if (epoch !== started || ["", TOO_LATE].includes(blocked))
     return { state: "late", reason: blocked || TOO_LATE };
   return { state: "no_choice", reason: blocked };
 }
 
+/** A pick alone answers nothing. @param {Entry} entry */
+function takeBackClick(entry) {
+  entry.clicked = false;
+  memory.clicks.delete(entry);
+}
+
+/** Whether the card now asks something else, with no sign that our pick answered it.
+ * @param {Entry} entry @param {Action} picked */
+function wasReplaced(entry, { pick }) {
+  const next = present.get(entry.prompt.key);
+  if (!next || next === entry || !pick || !isSelected(pick)) return false;
+  return !(entry.lastClick && wasCarriedOut(entry.lastClick, next.prompt.card));
+}
+
 /** In our world `value` is the native setter, which React needs. @param {HTMLTextAreaElement | HTMLInputElement} box @param {string} text */
 function writeNote(box, text) {
   box.value = text;
+  memory.typed.set(box, box.value);
   act(() => box.dispatchEvent(new Event("input", { bubbles: true })));
   return true;
 }

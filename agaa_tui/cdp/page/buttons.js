@@ -1,184 +1,202 @@
-// Prompts made of buttons. A label alone is never one: it needs its card's heading or its refusing sibling.
+// Prompts made of buttons. The structure says that there is a prompt; labels and headings then say which.
 
-const MOST_LEVELS_TO_A_CARD = 10;
-const MOST_PARTS_OF_A_CARD = 6;
+/** Kinds that stay on the page when the conversation goes on without an answer. */
+const OUTDATED_BY_A_TURN = ["plan", "retry", "continue", "quota"];
 
-/** The smallest part of the page around an element that also says something. @param {Element} element */
-function nearestCard(element) {
-  /** @type {Survey | null} */
-  let row = null;
-  let node = parentOf(element);
-  for (let level = 0; node && level < MOST_LEVELS_TO_A_CARD; level++, node = parentOf(node)) {
-    /** @type {Survey | null} */
-    const around = row && isBoundary(node) ? null : survey(node);
-    if (!around) break;
-    // Buttons that are complete without any text must not borrow a neighbour's.
-    if (row && row.controls.length > 1 && (showsFinishedStep(around) || addsAnswers(row, around))) break;
-    row = around;
-    if (row.hasText || isBoundary(node)) break;
-  }
-  return row;
+/** The control that speaks for a card. @param {Control[]} controls */
+function leadOf(controls) {
+  const once = controls.find((control) => control.group === "allow" && / once$/i.test(control.label));
+  const ranked = [...PRIMARY, "wider", "quota", "yes", "", "reject", "no", "dismiss", "cancel"];
+  return once ?? ranked.map((group) => controls.find((control) => control.group === group)).find(Boolean);
 }
 
-/** @param {Control} control */
-const isPrimary = (control) => PRIMARY.includes(control.group);
-
-/** Whether the outer part holds a second approval or refusal. @param {Survey} inner @param {Survey} outer */
-function addsAnswers(inner, outer) {
-  /** @type {((control: Control) => boolean)[]} */
-  const roles = [isPrimary, (control) => control.group === "reject"];
-  return roles.some((role) => {
-    const count = inner.controls.filter(role).length;
-    return count > 0 && outer.controls.filter(role).length > count;
-  });
-}
-
-/** The next few parts around a card that add text, while they could still be the same card. @param {Survey} card */
-function surroundings(card) {
-  /** @type {Survey[]} */
-  const rings = [];
-  let inner = card;
-  for (let node = parentOf(card.element); node && rings.length < 2; node = parentOf(node)) {
-    if (isBoundary(card.element) || isBoundary(node) || node.childElementCount > MOST_PARTS_OF_A_CARD) break;
-    if (node.childNodes.length === 1) continue;
-    const outer = surveyIfUnfinished(node);
-    if (!outer || addsAnswers(inner, outer)) break;
-    if (outer.lines.length + outer.commands.length > inner.lines.length + inner.commands.length)
-      rings.push(outer);
-    inner = outer;
-  }
-  return rings;
-}
-
-/** The kind of a prompt without a known heading. @param {Control} control @param {Survey} card */
-function kindByButtons(control, card) {
-  /** @param {string} group */
-  const beside = (group) =>
-    card.controls.some(
-      (other) => other.group === group && nearestCard(other.element)?.element === card.element,
-    );
-  const { group } = control;
-  if (group === "proceed") return enclosing(control.element, SELECT.plan) ? "plan" : "";
+/** The kind of a prompt without a known heading, where its buttons and texts leave no doubt.
+ * @param {Control} lead @param {Control[]} controls @param {Survey} card */
+function kindByButtons(lead, controls, card) {
+  const beside = (/** @type {string} */ group) => controls.some((other) => other.group === group);
+  const { group } = lead;
+  if (group === "proceed") return enclosing(lead.element, SELECT.plan) ? "plan" : "";
   if (group === "quota") return beside("dismiss") ? "quota" : "";
-  if (group === "retry") {
-    if (beside("quota")) return "quota";
-    if (beside("dismiss")) return "retry";
-    return control.element.matches(SELECT.retry) && card.controls.length > 1 ? "unknown" : "";
-  }
-  if (group === "dismiss" || !beside("reject")) return "";
+  if (group === "retry") return beside("quota") ? "quota" : "";
+  if (!controls.some(isRefusal)) return "";
   if (group === "run") return "command";
-  if (group === "reject") return card.controls.length > 1 ? "unknown" : "";
-  if (group === "accept") return kindOfAccept(card);
-  if (group !== "allow" && group !== "wider") return group === "confirm" ? "permission" : "unknown";
-  if (showsShellPrompt(card)) return "command";
-  const wider = card.controls.filter((other) => other.group === "wider");
-  const marked = wider.some((other) => other.element.matches(SELECT.always));
-  const toolRow = wider.length > 1 && control.label.toLowerCase() === "allow";
-  return marked || toolRow || linesOf(card).some((line) => PATTERN.tool.test(line)) ? "mcp" : "permission";
+  if (group === "accept") return kindOfAccept(lead, card);
+  if (group === "confirm") return "permission";
+  if (group !== "allow" && group !== "wider") return "";
+  const lines = linesOf(card).filter((line) => !saysWaiting(line));
+  if (showsShellPrompt(card)) return lines.length ? "permission" : "command";
+  return isAboutATool(lead, controls, card) ? "mcp" : "permission";
 }
 
-/** Accept means an edit, unless its card shows a command or asks about something else. @param {Survey} card */
-function kindOfAccept(card) {
-  if (showsShellPrompt(withCommand(card))) return "command";
-  return isAboutFiles(card) || !linesOf(card).some((line) => line.endsWith("?")) ? "edit" : "unknown";
+/** @param {Control} lead @param {Control[]} controls @param {Survey} card */
+function isAboutATool(lead, controls, card) {
+  const wider = controls.filter((other) => other.group === "wider");
+  const isToolRow = wider.length > 1 && lead.label.toLowerCase() === "allow";
+  const isMarked = wider.some((other) => other.element.matches(SELECT.always));
+  if (linesOf(card).some((line) => PATTERN.tool.test(line)) || isMarked) return toolOf(card) !== undefined;
+  return (
+    isToolRow && !linesOf(card).some((line) => QUESTION.test(line)) && card.codes.length > 0 && !!toolOf(card)
+  );
+}
+
+/** @param {Survey} card */
+const showsShellPrompt = (card) => card.commands.some((block) => readBlock(block).prompted);
+
+/** Accept means a command or an edit only where the card shows nothing else. @param {Control} lead @param {Survey} card */
+function kindOfAccept(lead, card) {
+  const lines = linesOf(card).filter((line) => !saysWaiting(line));
+  if (showsShellPrompt(withCommand(card))) return lines.length ? "" : "command";
+  const question = lines.find((line) => QUESTION.test(line));
+  if (question) return PATTERN.edit.test(question) ? "edit" : "";
+  if (lines.some((line) => PATTERN.edit.test(line))) return "edit";
+  const isList = / all$/i.test(lead.label) || card.fragments.every(isFileRow);
+  return isList && fileNamesOf(card).length ? "edit" : "";
 }
 
 /** A command can stand just above the row that asks about it. @param {Survey} card */
 function withCommand(card) {
-  if (card.commands.length || card.codes.length) return card;
-  const [ring] = surroundings(card);
+  if (card.commands.length || card.codes.length || card.lines.some(commandInLine)) return card;
+  const [ring] = surroundings(card.element);
   return ring && ring.lines.length === card.lines.length && showsShellPrompt(ring) ? ring : card;
 }
 
-/** Buttons that only a person may press. @param {Control[]} controls @returns {Action[]} */
-const plainActions = (controls) =>
-  controls
-    .filter((control) => control.label && control.group !== "quota" && isEnabled(control.element))
-    .map(({ label, element, group }) => ({
-      text: label,
-      role: group === "reject" ? "reject" : "other",
-      press: element,
-    }));
-
-/** @param {string} kind @param {Control} lead @param {Survey} card @returns {Action[]} */
-function buttonActions(kind, lead, card) {
-  if (kind === "quota") return [];
-  if (kind === "unknown") return plainActions(card.controls);
+/** @param {Control} lead @param {Control[]} controls @returns {Action[]} */
+function buttonActions(lead, controls) {
   /** @type {Action[]} */
   const actions = [];
-  const menu = card.controls.find((control) => control.group === "menu");
+  const menu = controls.find((control) => control.group === "menu");
   if (isPrimary(lead))
-    actions.push({ text: lead.label || defaultLabel(lead), role: "once", press: lead.element });
+    actions.push({ text: lead.label || profile.labels[lead.group][0], role: "once", press: lead.element });
   else if (menu) actions.push({ text: "Allow Once", role: "once", open: menu.element });
-  for (const { label, group, element } of card.controls) {
-    if (!isReady(element)) continue;
+  for (const control of controls) {
+    const { label, group, element } = control;
+    if (!isReady(element) || actions.some(({ text }) => text === label)) continue;
     if (group === "wider") actions.push({ text: label || "Always Allow", role: "wider", press: element });
-    if (["reject", "dismiss", "cancel"].includes(group))
+    else if (isRefusal(control) || isWayOut(control))
       actions.push({ text: label, role: "reject", press: element });
+    else if (group === "yes" || (!group && !control.isPlain && couldAnswer(control))) {
+      actions.push({ text: label, role: "other", press: element });
+    }
   }
   return actions;
 }
 
-/** @param {Control} control */
-const defaultLabel = (control) => profile.labels[control.group][0];
-
-/** The control that speaks for a card, so that each card is read once. @param {Control[]} controls */
-function leadOf(controls) {
-  const once = controls.find((control) => control.group === "allow" && / once$/i.test(control.label));
-  const ranked = [...PRIMARY, "wider", "quota", "reject", "dismiss"];
-  return once ?? ranked.map((group) => controls.find((control) => control.group === group)).find(Boolean);
+/** A ticked box such as "Don't ask again" turns any button into a wider grant. @param {Survey} card */
+function doubtAboutScope(card) {
+  const switches = all(card.element, 'input[type="checkbox"],[role="checkbox"],[role="switch"]');
+  const menus = all(card.element, 'select,[aria-haspopup="listbox"]').map((menu) =>
+    menu instanceof HTMLSelectElement ? textOf(menu.selectedOptions[0]) : labelOf(menu),
+  );
+  const isWider = (/** @type {string} */ scope) =>
+    !GROUP_OF.has(scope.toLowerCase()) && PATTERN.wider.test(`Allow ${scope}`);
+  return switches.some(isSelected) || menus.some(isWider)
+    ? "a setting on the card may approve more than this request"
+    : "";
 }
+
+/** What a card of known buttons is about. Null if too little shows which kind it is.
+ * @param {Control} lead @param {Control[]} controls @param {Survey} near
+ * @returns {{facts: Partial<Facts> & {kind: string}, card: Survey} | null} */
+function recognise(lead, controls, near) {
+  const onlyInMenu = isRefusal(lead) && controls.some((control) => control.group === "menu");
+  const found = findHeading(near, onlyInMenu ? "allow" : lead.group);
+  const { known, heading = "", captured = "" } = found ?? {};
+  const kind = known?.kind ?? kindByButtons(lead, controls, near);
+  let card = found?.card ?? (["command", "permission"].includes(kind) ? withQuestion(near) : near);
+  if (!kind) return null;
+  const words = [card, ...surroundings(near.element).slice(0, 1)].flatMap(wordsOf);
+
+  if (kind === "command" || (kind === "permission" && !known)) {
+    card = withCommand(card);
+    // Accept speaks of files, and only what is around it of a command: either reading could skip a check.
+    if (lead.group === "accept" && card !== near && isAboutFiles(near)) return null;
+    const shown = commandShownBy(card);
+    // A code block in the chat has a Run button too, but no way to refuse.
+    if (kind === "command" && !controls.some(isRefusal) && !shown.prompted) return null;
+    const isAsked = card.lines.some(commandInLine);
+    const isProven = kind === "command" && (known ? !known.free_form : isAsked || shown.prompted);
+    const facts = commandFacts(card, shown, { isProven, isFreeForm: kind === "command", words });
+    if (facts.kind === "command" || facts.outside_sandbox) return { facts: { ...facts, heading }, card };
+    if (lead.group === "run" && !facts.kind) return null;
+    const other = known && !facts.kind && isAboutATool(lead, controls, card) ? "mcp" : "permission";
+    return { facts: { kind: other, heading, ...subjectOf(other, card, heading, "") }, card };
+  }
+  if (kind === "edit") card = withFileList(card);
+  if (kind === "plan") card = survey(enclosing(lead.element, SELECT.plan) ?? card.element) ?? card;
+  const isGrant = kind in SHAPE_OF && words.some((text) => PATTERN.sandbox.test(text.replace(captured, "")));
+  const facts = { kind: isGrant ? "permission" : kind, heading, access: known?.access ?? undefined };
+  return { facts: { ...facts, ...subjectOf(facts.kind, card, heading, captured) }, card };
+}
+
+/** Null if the card is not recognised, and "over" if it is known to wait for nothing.
+ * @param {Control} lead @param {Control[]} controls @param {Survey} near @returns {Prompt | "over" | null} */
+function readKnownButtons(lead, controls, near) {
+  const hasRival = controls.some((other) => other !== lead && isPrimary(other) && other.label === lead.label);
+  const recognised = hasRival ? null : recognise(lead, controls, near);
+  if (!recognised) return null;
+  const { card, facts: found } = recognised;
+  const { kind } = found;
+  const offered = kind === "plan" ? controls : [...new Set([...controls, ...card.controls])];
+  const actions = kind === "quota" ? [] : buttonActions(lead, offered);
+  const heading = found.heading || (linesOf(kind === "edit" ? near : card)[0] ?? "");
+  const label = actions[0]?.role === "once" ? actions[0].text : kind === "quota" ? "" : lead.label;
+  /** @type {Facts} */
+  const facts = { label, subject: "", ...found, heading };
+  const rest = linesOf(card).filter((line) => line !== heading && !saysWaiting(line));
+  if (kind === "quota") facts.subject = [heading, ...rest].join("\n");
+  if (kind === "retry" || kind === "plan") facts.subject = heading || label;
+  if (kind === "mcp") facts.arguments = argumentsOf(card, [heading, facts.subject]);
+  if (kind === "path" || kind === "url") facts.causes = waitingCommands(card);
+  facts.detail = kind === "edit" ? "" : rest.filter((line) => !facts.subject.includes(line)).join("\n");
+  facts.doubt ||= doubtAboutScope(card);
+
+  const stands = kind === "plan" || (kind === "edit" && PATTERN.file_count.test(heading));
+  if (kind !== "edit" && whatFollows(card.element) === "turn" && chatBefore(card.element)) {
+    if (OUTDATED_BY_A_TURN.includes(kind)) return "over";
+    facts.doubt ||= "the conversation has gone on since this was asked";
+  }
+  // An old plan keeps a disabled Proceed.
+  if (kind === "plan" && !isEnabled(lead.element)) return "over";
+  // The once button can come and go with the panel's width and its menu; the refusal stays.
+  const key = ((kind === "url" && controls.find(isRefusal)) || lead).element;
+  const shown = kind === "command" || facts.outside_sandbox ? commandShownBy(card).text : undefined;
+  return {
+    key,
+    card: card.element,
+    scope: card.scope,
+    ready: isReady(lead.element),
+    facts,
+    actions,
+    stands,
+    shown,
+  };
+}
+
+/** The prompt that the buttons of this part of the page make, if any. @type {(element: Element) => Prompt | null} */
+const readButtonsOf = remembered((element) => {
+  const near = /** @type {Survey} */ (survey(element));
+  const isOwn = (/** @type {Control} */ control) => nearestCard(control.element)?.element === element;
+  const inner = near.controls.filter((control) => couldAnswer(control) && !isOwn(control));
+  const controls = near.controls.filter((control) => !inner.includes(control));
+  const lead = leadOf(controls.filter(couldAnswer));
+  if (!lead) return null;
+  const innerCards = inner.map((control) => nearestCard(control.element)?.element ?? element);
+  // A stray label beside a real card must not take that card's heading.
+  const holdsPrompt = innerCards.some(
+    (card) => card !== element && holds(element, card) && readButtonsOf(card),
+  );
+  if (holdsPrompt && !(controls.some(isRefusal) && !isRefusal(lead))) return null;
+  if (lead.group === "expand" && lead.element.closest('[aria-expanded="true"]')) return null;
+  const asked = near.options.length > 1 ? readOptionsAround(near.options[0]) : null;
+  if (asked) return asked;
+  const known = holdsPrompt ? null : readKnownButtons(lead, controls, near);
+  if (known) return known === "over" ? null : known;
+  return readUnknownButtons(lead, controls, near);
+});
 
 /** @param {Element} element @returns {Prompt | null} */
 function readButtonPrompt(element) {
   if (enclosing(element, NOT_A_CONTROL) || belongsToMarkedCard(element)) return null;
   const near = nearestCard(element);
-  const lead = near && leadOf(near.controls);
-  if (!near || !lead || lead.element !== element) return null;
-  const primaries = near.controls.filter(isPrimary);
-  // A stray label beside a real card must not take that card's heading.
-  if (primaries.some((other) => nearestCard(other.element)?.element !== near.element)) return null;
-  if (
-    !isPrimary(lead) &&
-    surroundings(near)
-      .slice(0, 1)
-      .some((ring) => isPartOfLarger(near, ring))
-  )
-    return null;
-  if (lead.group === "expand" && element.closest('[aria-expanded="true"]')) return null;
-
-  const onlyInMenu = lead.group === "reject" && near.controls.some((control) => control.group === "menu");
-  const found = findHeading(near, onlyInMenu ? "allow" : lead.group);
-  let kind = found?.shape.kind ?? kindByButtons(lead, near);
-  if (!kind) return null;
-  const rivals = primaries.filter((other) => other !== lead && other.label === lead.label);
-  if (rivals.length) kind = "unknown";
-
-  let card = found?.card ?? near;
-  if (kind === "command") card = withCommand(card);
-  // Accept speaks of files, and only what is around it of a command: either reading could skip a check.
-  const borrowed = card !== near && found?.card !== near;
-  if (kind === "command" && lead.group === "accept" && borrowed && isAboutFiles(near)) kind = "unknown";
-  if (kind === "edit") card = withFileList(card);
-  if (kind === "plan") card = survey(enclosing(element, SELECT.plan) ?? card.element) ?? card;
-  const actions = buttonActions(kind, lead, kind === "plan" ? near : card);
-  const heading = found?.heading ?? linesOf(kind === "edit" ? near : card)[0] ?? "";
-  const label = actions[0]?.role === "once" ? actions[0].text : kind === "quota" ? "" : lead.label;
-  const facts = { kind, label, heading, subject: "", ...subjectOf(kind, card, found?.captured ?? "") };
-  const rest = linesOf(card).filter((line) => line !== heading);
-  if (kind === "quota") facts.subject = [heading, ...rest].join("\n");
-  if (kind === "retry") facts.subject = heading || label;
-  facts.detail = rest.filter((line) => !facts.subject.includes(line)).join("\n");
-  // The once button can come and go with the panel's width and its menu; the refusal stays.
-  const steady = kind === "url" ? card.controls.find((control) => control.group === "reject") : null;
-  const key = (steady ?? lead).element;
-  return { key, card: card.element, scope: found?.scope, ready: isReady(element), facts, actions };
+  return near && readButtonsOf(near.element);
 }
-
-/** Whether some lesser buttons belong to a prompt whose approval stands just outside them.
- * @param {Survey} part @param {Survey} ring */
-const isPartOfLarger = (part, ring) =>
-  ring.controls.some(
-    (control) =>
-      isPrimary(control) && holds(nearestCard(control.element)?.element ?? control.element, part.element),
-  );

@@ -1,57 +1,69 @@
-// Finding the heading that says what a card of buttons asks.
+// Finding the heading that says what a card asks.
 
 const CAUTIOUS_KINDS = ["permission", "quota"];
-const MOST_LOOSE_PARTS = 3;
+const CAUTIOUS_HEADINGS = HEADINGS.filter(({ kind }) => CAUTIOUS_KINDS.includes(kind));
+const COMMAND_HEADINGS = HEADINGS.filter(({ kind, free_form }) => kind === "command" && !free_form);
 
-/** @param {Shape[]} shapes @param {string[]} texts */
-function matchHeading(shapes, texts) {
-  const short = texts.filter((text) => text.length < LONGEST_HEADING);
-  for (const shape of shapes) {
-    for (const text of short) {
-      const match = shape.heading.exec(text);
-      if (match) return { shape, heading: text, captured: match[1] ?? "" };
+/** @param {KnownHeading[]} headings @param {string[]} texts */
+function matchHeading(headings, texts) {
+  for (const known of headings) {
+    for (const text of texts) {
+      const match = text.length < LONGEST_HEADING && known.pattern.exec(text);
+      if (match) return { known, heading: text, captured: match[1] ?? "" };
     }
   }
   return null;
 }
 
+/** The command in a line `Run <command>?`, with its line breaks. @param {Line} line @returns {Reading | null} */
+function commandInLine({ text, parts }) {
+  if (!QUESTION.test(text) || !PATTERN.asks_to_run.test(text) || matchHeading(COMMAND_HEADINGS, [text]))
+    return null;
+  const written = trimBlanks(trimBlanks(parts.join("").replace(PATTERN.asks_to_run, "")).slice(0, -1));
+  const rest = parts.length > 2 ? parts[0].replace(PATTERN.asks_to_run, "") : "some";
+  const isSetApart = !rest.trim() && QUESTION.test(tidy(parts.at(-1) ?? "")[0]);
+  if (isSetApart) return asWritten(trimBlanks(parts.slice(1, -1).join("")));
+  return isPlainlyACommand(written) && !PATTERN.sandbox.test(written) ? asWritten(written) : null;
+}
+
+/** What a card says in its own words, and so without a command that may repeat any of them. @param {Survey} card */
+function wordsOf(card) {
+  const quoting = card.lines.filter(commandInLine);
+  const quoted = quoting.flatMap((line) => line.parts.map(tidy));
+  const lines = card.lines.filter((line) => !quoting.includes(line)).map((line) => line.text);
+  return [...new Set([...lines, ...card.fragments.filter((text) => !quoted.includes(text))])];
+}
+
 /** The card's heading. One further out counts if it calls for caution, or plainly heads the card.
  * @param {Survey} card @param {string} group @returns {Heading | null} */
 function findHeading(card, group) {
-  const shapes = SHAPES.filter((shape) => shape.buttons.includes(group));
-  const rings = surroundings(card);
-  const cautious = shapes.filter((shape) => CAUTIOUS_KINDS.includes(shape.kind));
+  const headings = HEADINGS.filter((known) => known.buttons.includes(group));
+  const rings = surroundings(card.element);
+  const cautious = headings.filter((known) => CAUTIOUS_HEADINGS.includes(known));
   for (const part of [card, ...rings]) {
-    const match = matchHeading(cautious, [...linesOf(part), ...part.fragments]);
+    const match = matchHeading(cautious, wordsOf(part));
     if (match) return { ...match, card: part };
   }
-  const near = matchHeading(shapes, [...linesOf(card), ...card.fragments]);
+  const near = matchHeading(headings, wordsOf(card));
   if (near) return { ...near, card };
-  if (linesOf(card).some((line) => line.endsWith("?"))) return null;
-  const distant = shapes.filter((shape) => !shape.adjacent);
-  for (const ring of rings) {
-    const top = ring.lines[0];
-    if (!top || top.block.matches("p,li")) continue;
-    const far = matchHeading(distant, [top.text]);
-    if (far) return { ...far, card: ring };
-  }
-  return findLooseHeading(card, distant);
-}
-
-/** A heading that stands before a card that has none, with only text and commands between them.
- * @param {Survey} card @param {Shape[]} shapes */
-function findLooseHeading(card, shapes) {
-  let outer = card.element;
-  while (!isBoundary(outer) && outer.parentElement?.children.length === 1) outer = outer.parentElement;
-  if (isBoundary(outer)) return null;
-  /** @type {Element[]} */
-  const before = [];
-  for (let part = outer.previousElementSibling; part; part = part.previousElementSibling) {
-    if (before.unshift(part) > MOST_LOOSE_PARTS || !(isPhrase(part) || part.matches(SELECT.command))) break;
-    const whole = takeSurvey(card.element, PATTERN.finished, before);
-    if (!whole || whole.controls.length > card.controls.length) break;
-    const match = matchHeading(shapes, linesOf(whole).slice(0, 1));
-    if (match) return { ...match, card: whole, scope: parentOf(outer) };
+  if (card.lines.some((line) => QUESTION.test(line.text))) return null;
+  const distant = headings.filter((known) => !known.adjacent);
+  const wrapped = rings.filter((ring) => !ring.lines[0]?.block.matches("p,li"));
+  for (const whole of [...wrapped, ...withLooseParts(card)]) {
+    const far = matchHeading(distant, linesOf(whole).slice(0, 1));
+    if (far) return { ...far, card: whole };
   }
   return null;
+}
+
+/** The card with its question, where that stands further out than its answers. @param {Survey} card */
+function withQuestion(card) {
+  const asks = (/** @type {Survey} */ part) =>
+    part.lines.some((line) => QUESTION.test(line.text) || PATTERN.sandbox.test(line.text));
+  if (asks(card)) return card;
+  const opensWithOne = (/** @type {Survey} */ part) => asks({ ...part, lines: part.lines.slice(0, 1) });
+  const rings = surroundings(card.element).filter(
+    (ring) => ring.controls.filter(couldAnswer).length === card.controls.filter(couldAnswer).length,
+  );
+  return [...rings, ...withLooseParts(card)].find(opensWithOne) ?? card;
 }

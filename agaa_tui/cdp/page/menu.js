@@ -6,9 +6,10 @@ function answersSomethingElse(item, entry) {
   const others = [...present.values()].filter((other) => other !== entry && !other.prompt.fallback);
   if (others.some((other) => holds(other.prompt.card, item))) return true;
   if (item.matches(SELECT.menu_item) || holds(entry.prompt.card, item)) return false;
+  forgetReadings();
   const card = nearestCard(item);
   const refusable = card?.controls.some(({ group }) => ["reject", "cancel", "dismiss"].includes(group));
-  forgetSurveys();
+  forgetReadings();
   return Boolean(enclosing(item, SELECT.ignore) || (card?.hasText && refusable));
 }
 
@@ -33,7 +34,7 @@ async function answerThroughMenu(entry, order, opener) {
     await yieldToPage(attempt);
     if (!recheck(entry)) result = { state: "stale", reason: "the prompt changed first" };
     else if (epoch !== started) result = { state: "late", reason: "paused while its menu was open" };
-    if (result.state !== "no_choice" || Date.now() > order.deadline) break;
+    if (result.state !== "no_choice" || performance.now() > order.deadline) break;
     const once = newItems().findLast((item) => {
       const label = labelOf(item).toLowerCase();
       return GROUP_OF.get(label) === "allow" && label !== "allow" && isReady(item);

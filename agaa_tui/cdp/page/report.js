@@ -3,6 +3,10 @@
 const LONGEST_TEXT = 20000;
 const MOST_PROMPTS = 1000;
 const MOST_CHOICES = 50;
+/** Milliseconds for which a card may be busy before it is listed all the same. */
+const STALL_TIME = 5000;
+/** Milliseconds for which a step may go on saying that it waits after our click. */
+const LINGER_TIME = 1000;
 
 const world = /** @type {Record<string, any>} */ (globalThis);
 /** @type {Memory} */
@@ -10,8 +14,10 @@ const memory = (world.agaaMemory ??= {
   token: Math.random().toString(36).slice(2, 8),
   counter: 0,
   // We cannot tell when the user last typed before we came, only whether they ever did.
-  lastInput: navigator.userActivation.hasBeenActive ? Date.now() : 0,
+  lastInput: navigator.userActivation.hasBeenActive ? performance.now() : -1e12,
   entries: new WeakMap(),
+  typed: new WeakMap(),
+  clicks: new Map(),
 });
 /** @type {(payload: string) => void} */
 const tellPython = world[setup.binding] ?? (() => {});
@@ -25,6 +31,8 @@ let conversation = "";
 let frameFacts = "{}";
 let unlisted = 0;
 let sequence = 0;
+let wakeTimer = 0;
+let frame = {};
 
 /** A lone surrogate is not valid JSON for every reader. @param {string} text */
 const wellFormed = (text) => text.replace(/\p{Surrogate}/gu, "\uFFFD");
@@ -35,79 +43,143 @@ const withinLimits = (_, value) =>
     ? wellFormed(value.length > LONGEST_TEXT ? `${value.slice(0, LONGEST_TEXT)}…` : value)
     : value;
 
-/** @param {Entry} entry */
-function describe({ id, clicked, prompt }) {
+/** @param {Entry} entry @param {boolean} isAwaited Whether the page says that the agent waits for this prompt. */
+function describe(entry, isAwaited) {
+  const { id, clicked, prompt, said } = entry;
+  const isStalled = !prompt.ready && !entry.answering && !entry.stuck;
   const choices = prompt.actions
+    .filter(({ press }) => !isStalled || (press && isReady(press)))
     .slice(0, MOST_CHOICES)
     .map(({ text, role, takes_note }) => ({ text, role, takes_note }));
-  const request = { id, conversation, clicked, choices, ...prompt.facts };
+  const request = {
+    id,
+    conversation,
+    clicked,
+    choices,
+    said,
+    may_grow: entry.hasGrown || !isAwaited,
+    ...prompt.facts,
+  };
+  if (isStalled) request.doubt = "the button that approves it has stayed disabled";
   if (request.subject.length > LONGEST_TEXT) request.doubt = "the text is too long to read";
   return JSON.stringify(request, withinLimits);
 }
 
 /** @param {Prompt} prompt */
-const identityOf = ({ facts, variant }) =>
-  [conversation, facts.kind, facts.folder, facts.causes?.[0], variant, facts.subject].join("\0");
+const identityOf = (prompt) => {
+  const { folder, causes, access, outside_sandbox, subject } = prompt.facts;
+  return [faceOf(prompt), folder, causes?.[0], access, outside_sandbox, prompt.facts.arguments, subject].join(
+    "\0",
+  );
+};
 
 /** The entry of a prompt: the same as long as its element and identity are. @param {Prompt} prompt */
 function entryFor(prompt) {
-  let entry = memory.entries.get(prompt.key);
-  if (entry?.prompt === prompt && entry.description && !entry.stuck) return entry;
+  const known = memory.entries.get(prompt.key);
+  if (known?.prompt === prompt && !known.stuck) return known;
   const identity = identityOf(prompt);
-  const revived = entry?.stuck && prompt.actions.every(({ press }) => !press || isReady(press));
-  if (!entry || entry.identity !== identity || revived) {
+  let entry = known && isStill(known, prompt, identity) ? known : returningEntry(prompt);
+  if (!entry) {
     const id = `${setup.prefix}-${memory.token}-${++memory.counter}`;
-    entry = { id, identity, clicked: false, answering: false, stuck: false, prompt, description: "" };
-    memory.entries.set(prompt.key, entry);
+    const before = known && !known.clicked ? known.prompt.facts.subject : "";
+    const hasGrown =
+      before !== "" && before !== prompt.facts.subject && prompt.facts.subject.startsWith(before);
+    const states = {
+      clicked: false,
+      answering: false,
+      stuck: false,
+      wasReady: Boolean(known?.wasReady),
+      hasGrown,
+    };
+    entry = { id, identity, prompt, since: performance.now(), said: saidBefore(prompt.card), ...states };
   }
-  entry.prompt = prompt;
-  entry.description = describe(entry);
+  if (entry.prompt.ready !== prompt.ready) entry.since = performance.now();
+  memory.entries.set(prompt.key, Object.assign(entry, { prompt, identity }));
+  entry.wasReady ||= prompt.ready;
   return entry;
+}
+
+/** @param {Entry} entry @param {Prompt} prompt @param {string} identity */
+function isStill(entry, prompt, identity) {
+  if (entry.identity !== identity) return false;
+  if (entry.stuck) return !prompt.actions.every(({ press }) => !press || isReady(press));
+  if (entry.answering || entry.prompt.ready === prompt.ready) return true;
+  // A clicked prompt that turns busy and comes back is the same one, unless it was carried out meanwhile.
+  const click = memory.clicks.get(entry);
+  return entry.clicked && !(prompt.ready && click && wasCarriedOut(click, prompt.card));
 }
 
 function readFrame() {
   const open = roots.length ? openConversation() : "";
   if (open !== conversation) for (const anchor of anchors.values()) dirty.add(anchor);
   conversation = open;
-  const surface = roots.length ? surfaceOf(roots[0]) : "";
+  const surface = roots.length ? placeOf(roots[0])?.surface : "";
   const sidebar = roots.length ? readSidebar(open) : {};
-  const facts = { title: document.title, surface, conversation, bad_selectors: badSelectors, ...sidebar };
-  return JSON.stringify(facts, withinLimits);
+  return { title: document.title, surface, conversation, bad_selectors: badSelectors, ...sidebar };
 }
 
+/** A card that was answered can stay with every button disabled. One that still waits does not. @param {Entry} entry */
+function couldStall({ prompt, wasReady }) {
+  const canRefuse = prompt.actions.some(({ press }) => press && isReady(press));
+  if (canRefuse) return whatFollows(prompt.card) !== "turn";
+  return !wasReady && ["nothing", "below"].includes(whatFollows(prompt.card));
+}
+
+/** The entries to report, and the time at which that changes by itself. */
 function listedEntries() {
-  const waiting = [...present.values()].filter(
-    (entry) => entry.prompt.ready || entry.answering || entry.stuck,
+  const now = performance.now();
+  let wakeAt = Infinity;
+  /** @param {number} time */
+  const hasCome = (time) => now >= time || !(wakeAt = Math.min(wakeAt, time));
+  const live = [...present.values()].filter(
+    (entry) =>
+      entry.prompt.ready ||
+      entry.answering ||
+      entry.stuck ||
+      (hasCome(entry.since + STALL_TIME) && couldStall(entry)),
   );
-  const known = waiting.filter((entry) => !entry.prompt.fallback);
-  const unexplained = waiting.findLast(
-    ({ prompt }) => prompt.fallback && !known.some((entry) => explains(entry.prompt, prompt)),
-  );
+  forgetReadings();
+  const found = live.filter((entry) => !entry.prompt.fallback);
+  const isExplained = (/** @type {Entry} */ entry) =>
+    found.some((other) => other !== entry && explains(other.prompt, entry.prompt));
+  const prompts = found.filter((entry) => !entry.prompt.facts.unrecognised || !isExplained(entry));
+  let unexplained = live.findLast((entry) => entry.prompt.fallback && !isExplained(entry));
+  const lastClick = Math.max(...[...memory.clicks.values()].map(({ at }) => at));
+  if (unexplained && !told.has(unexplained.id) && !hasCome(lastClick + LINGER_TIME)) unexplained = undefined;
   // An Expand that has shown its prompt is done, even where its button stays.
-  const open = known.filter((entry) => !(entry.clicked && entry.prompt.facts.kind === "expand"));
-  return (open.length ? open : known).concat(unexplained ?? []);
+  const open = prompts.filter((entry) => !(entry.clicked && entry.prompt.facts.kind === "expand"));
+  return { listed: (open.length ? open : prompts).concat(unexplained ?? []), wakeAt };
 }
 
 /** Brings the entries up to date with the page, and reports any change. */
 function refresh() {
-  const facts = frameChanged ? readFrame() : frameFacts;
+  if (frameChanged) frame = readFrame();
   frameChanged = false;
   reread();
 
   /** @type {Map<Element, Entry>} */
   const now = new Map();
-  for (const { prompt } of anchors.values())
+  for (const { prompt } of anchors.values()) {
     if (prompt && !now.has(prompt.key)) now.set(prompt.key, entryFor(prompt));
-  for (const [key, entry] of present) {
-    // A clicked prompt that turns busy and comes back is the same one. Any other starts afresh.
-    const kept = now.has(key) && (entry.prompt.ready || entry.clicked || entry.answering || entry.stuck);
-    if (!kept && memory.entries.get(key) === entry) memory.entries.delete(key);
   }
+  for (const key of present.keys()) if (!now.has(key)) memory.entries.delete(key);
   present = now;
+  forgetOldClicks();
 
-  const listed = listedEntries();
+  const { listed, wakeAt } = listedEntries();
+  clearTimeout(wakeTimer);
+  if (wakeAt < Infinity) wakeTimer = setTimeout(catchUp, wakeAt - performance.now() + 1);
+  const blocking = listed.filter((entry) => !entry.prompt.stands).length;
+  // With more cards than waiting texts, nothing says which of them is complete.
+  const isAwaited = waitingTexts.size > 0 && waitingTexts.size >= blocking;
+  const facts = JSON.stringify(
+    { ...frame, activity: roots.length ? activityOfAgent(blocking > 0) : "" },
+    withinLimits,
+  );
   const over = Math.max(0, listed.length - MOST_PROMPTS);
-  const telling = new Map(listed.slice(0, MOST_PROMPTS).map((entry) => [entry.id, entry.description]));
+  const telling = new Map(
+    listed.slice(0, MOST_PROMPTS).map((entry) => [entry.id, describe(entry, isAwaited)]),
+  );
   const changed = [...telling].filter(([id, text]) => told.get(id) !== text).map(([, text]) => text);
   const removed = [...told.keys()].filter((id) => !telling.has(id));
   if (!changed.length && !removed.length && facts === frameFacts && over === unlisted) return;
@@ -118,7 +190,7 @@ function refresh() {
 
 /** @param {string[]} requests @param {string[]} removed */
 const reportOf = (requests, removed) =>
-  `{"sequence":${sequence},"now":${Date.now()},"frame":${frameFacts},"unlisted":${unlisted},` +
+  `{"sequence":${sequence},"now":${performance.now()},"frame":${frameFacts},"unlisted":${unlisted},` +
   `"requests":[${requests.join(",")}],"removed":${JSON.stringify(removed)}}`;
 
 /** Reads one prompt afresh. Returns null if it is no longer the one that was reported. @param {Entry} entry */

@@ -2,6 +2,8 @@
 
 /** @type {Set<Element>} */
 const sidebarRows = new Set();
+/** A change within one of these may change what the sidebar says. @type {WeakSet<Element>} */
+const sidebarParts = new WeakSet();
 
 function openConversation() {
   const view = roots
@@ -16,6 +18,19 @@ const conversationViews = new WeakMap();
 /** @param {Element} row */
 const conversationIdOf = (row) =>
   row.getAttribute("data-cascade-id") ?? (row.getAttribute("data-testid") ?? "").replace("convo-pill-", "");
+
+/** The whole row, where the element that names the conversation is only its title. @param {Element} named */
+function rowOf(named) {
+  let row = named;
+  for (let level = 0; level < 4 && named.matches(SELECT.conversation_title); level++) {
+    const outer = row.parentElement;
+    if (row.matches(BUTTON) || !outer || isBoundary(outer) || roots.some((root) => outer.contains(root)))
+      break;
+    if (all(outer, SELECT.conversation_title).length > 1) break;
+    row = outer;
+  }
+  return row;
+}
 
 /** @param {Element} row */
 function needsAttention(row) {
@@ -45,7 +60,7 @@ function readSidebar(open) {
     const id = conversationIdOf(row);
     if (!row.isConnected) sidebarRows.delete(row);
     else if (id === open) can_return = true;
-    else if (id && needsAttention(row)) waiting.set(id, { id, title: titleOf(row) });
+    else if (id && needsAttention(rowOf(row))) waiting.set(id, { id, title: titleOf(row) });
   }
   return { can_return, waiting: [...waiting.values()] };
 }

@@ -1,16 +1,22 @@
 // Which elements may be prompts. Only what a mutation touches is read again, whatever the transcript's length.
 
 const WATCHED_ATTRIBUTES = `class style hidden open inert disabled aria-disabled aria-label aria-checked
-  aria-expanded data-testid data-inline-card-state data-cascade-id`.split(/\s+/);
+  aria-expanded aria-hidden data-testid data-tooltip-id data-inline-card-state data-cascade-id`.split(/\s+/);
 const IN_DETAIL = {
   childList: true,
   subtree: true,
   characterData: true,
   attributeFilter: WATCHED_ATTRIBUTES,
 };
-const ANYWHERE = anyOf([ANY_ROOT, MARKED, SELECT.conversation_row]);
-const IN_A_ROOT = anyOf([ANYWHERE, CONTROL]);
-const OWNS_ITS_TEXT = anyOf([CONTROL, SELECT.conversation_row, "title"]);
+const SIGN_OF_ACTIVITY = anyOf([SELECT.composer, SELECT.working, SELECT.done]);
+const ANYWHERE = anyOf([ANY_ROOT, MARKED, SELECT.conversation_row, RADIO]);
+const IN_A_ROOT = anyOf([ANYWHERE, CONTROL, SELECT.option, SIGN_OF_ACTIVITY, SELECT.command_step]);
+/** Of the buttons that arrive together, as in a conversation that is opened, only the newest are all read. */
+const MOST_NEW_ANCHORS = 150;
+/** Buttons that make no prompt are watched while they are among the newest. */
+const MOST_IDLE_ANCHORS = 30;
+const MOST_PROMPTS_REREAD = 20;
+const OWNS_ITS_TEXT = anyOf([CONTROL, "title"]);
 
 /** @type {Map<Element, Anchor>} */
 const anchors = new Map();
@@ -18,6 +24,8 @@ const anchors = new Map();
 const scopes = new Map();
 /** @type {Set<Anchor>} */
 const dirty = new Set();
+/** The anchors' elements that were tracked for their waiting text. @type {WeakSet<Element>} */
+const markers = new WeakSet();
 /** Whether the title, the roots or the sidebar may have changed. */
 let frameChanged = true;
 /** Where the last mutation was. A move or a new class is a mutation elsewhere, and so replaces it. @type {Site | null} */
@@ -41,14 +49,12 @@ function setScope(anchor, scope) {
 function track(element) {
   const anchor = anchors.get(element) ?? { element, scope: null, prompt: null };
   anchors.set(element, anchor);
+  dirty.delete(anchor);
   dirty.add(anchor);
 }
 
-/** @param {Element} element */
-const couldLead = (element) => !["", "menu", "cancel"].includes(asControl(element)?.group ?? "");
-
 function findRoots() {
-  const found = all(document, ANY_ROOT).filter((element) => surfaceOf(element));
+  const found = all(document, ANY_ROOT).filter((element) => placeOf(element));
   const outermost = found.filter(
     (element) => !found.some((other) => other !== element && other.contains(element)),
   );
@@ -62,16 +68,17 @@ function findRoots() {
 }
 
 /** @param {Element} element */
-const surfaceOf = (element) =>
+const placeOf = (element) =>
   ROOTS.find(
     (root) => element.matches(root.selector) && (!root.not_titled || root.not_titled !== document.title),
-  )?.surface;
+  );
 
 /** Looks at everything again. */
 function sweep() {
   for (const anchor of anchors.values()) dirty.add(anchor);
   if (!roots.length) return;
   for (const element of all(document, ANYWHERE)) consider(element, false);
+  askingTexts.length = 0;
   for (const root of roots) discover(root, true);
 }
 
@@ -82,20 +89,28 @@ function consider(element, inRoot) {
     if (!inRoot) observer.observe(element, IN_DETAIL);
     track(element);
   } else if (element.matches(SELECT.conversation_row)) {
-    if (!inRoot) observer.observe(element, IN_DETAIL);
+    const row = rowOf(element);
+    if (!inRoot) observer.observe(row, IN_DETAIL);
+    sidebarParts.add(row);
     sidebarRows.add(element);
     frameChanged = true;
   } else if (element.matches(SELECT.conversation)) {
     conversationViews.set(rootOf(element) ?? element, element);
     frameChanged = true;
-  } else if (inRoot && couldLead(element)) track(element);
+  } else if (!inRoot) {
+    if (element.matches(RADIO) && placeOf(roots[0])?.beside) track(element);
+  } else if (element.matches(SIGN_OF_ACTIVITY)) {
+    signs.add(element);
+    frameChanged = true;
+  } else if (element.matches(SELECT.command_step)) noteAskingText(element);
+  else track(element);
 }
 
 /** Finds anchors in a part of the page that is new. @param {Element | ShadowRoot} part @param {boolean} inRoot */
 function discover(part, inRoot) {
   const selector = inRoot ? IN_A_ROOT : ANYWHERE;
   const found = part.firstElementChild ? all(part, selector) : [];
-  if (part instanceof HTMLElement && part.matches(selector)) found.push(part);
+  if (part instanceof HTMLElement && part.matches(selector)) found.unshift(part);
   if (!inRoot && found.some((element) => element.matches(ANY_ROOT))) findRoots();
   if (!roots.length) return;
   for (const element of found) consider(element, inRoot);
@@ -113,10 +128,16 @@ function discover(part, inRoot) {
 /** @param {Text} text */
 function noteText(text) {
   const { data } = text;
-  if (data.length >= 200 || !WAITING_START.test(data)) return;
+  if (PATTERN.asks_to_run.test(data)) noteAskingText(text);
+  if (data.length >= 200) return;
+  if (["reject", "no"].includes(GROUP_OF.get(data.trim().toLowerCase()) ?? ""))
+    bareButtonsAround(text).forEach(track);
+  if (!WAITING_START.test(data)) return;
   const parent = text.parentElement;
   const marker = [parent, parent?.parentElement].find((element) => element && ownTextSaysWaiting(element));
-  if (marker) track(marker);
+  if (!marker) return;
+  track(marker);
+  markers.add(marker);
 }
 
 /** @param {Node} node */
@@ -134,9 +155,9 @@ function touch(node) {
 /** @param {Node} target @returns {Site} */
 function siteOf(target) {
   const element = target instanceof Element ? target : target.parentElement;
-  const owner = element?.closest(OWNS_ITS_TEXT);
   const inRoot = rootOf(target) !== undefined;
-  return { target, element, owner, inRoot, inProse: inRoot && !owner && !!element?.closest(SELECT.prose) };
+  const inProse = inRoot && !!element?.closest(CHAT);
+  return { target, element, owner: inProse ? null : element?.closest(OWNS_ITS_TEXT), inRoot, inProse };
 }
 
 /** Whether it only adds text, bare or in a span, which in prose can be no prompt. @param {MutationRecord} record */
@@ -147,16 +168,21 @@ function addsOnlyText({ addedNodes, removedNodes }) {
 
 /** @param {MutationRecord[]} records */
 function absorb(records) {
-  let removedElements = false;
+  let [removedElements, changedPanel] = [false, false];
   for (const record of records) {
     const { target, type } = record;
-    touch(target);
     // Tokens stream into one place, which is looked up once.
     if (lastSite?.target !== target || type === "attributes") lastSite = siteOf(target);
     if (lastSite.inProse && type !== "attributes" && addsOnlyText(record)) continue;
     const { element, owner, inRoot } = lastSite;
+    touch(target);
+    if (inRoot && memory.clicks.size && type !== "attributes") noteChange(record);
+    changedPanel ||= inRoot && type !== "attributes";
+    for (let at = sidebarRows.size ? element : null; at && !frameChanged; at = at.parentElement) {
+      frameChanged = sidebarParts.has(at);
+    }
     if (owner?.nodeName === "TITLE") frameChanged = true;
-    else if (owner) noteOwner(owner, inRoot);
+    else if (owner && inRoot) track(owner);
 
     if (type === "characterData") {
       if (inRoot && target instanceof Text) noteText(target);
@@ -170,22 +196,23 @@ function absorb(records) {
       for (const node of record.removedNodes) removedElements ||= node instanceof Element;
     }
   }
+  // A card is read together with its step and its place in the conversation, and those can change without it.
+  if (changedPanel && present.size <= MOST_PROMPTS_REREAD) {
+    for (const anchor of anchors.values()) {
+      if (anchor.prompt && (!anchor.prompt.stands || anchor.prompt.facts.kind === "plan")) dirty.add(anchor);
+    }
+  }
   if (!removedElements) return;
   if (roots.some((root) => !root.isConnected)) findRoots();
   for (const anchor of anchors.values()) if (!anchor.element.isConnected) dirty.add(anchor);
-  for (const row of sidebarRows) frameChanged ||= !row.isConnected;
-}
-
-/** @param {Element} owner The control or sidebar row in which something changed. @param {boolean} inRoot */
-function noteOwner(owner, inRoot) {
-  if (sidebarRows.size && owner.closest(SELECT.conversation_row)) frameChanged = true;
-  else if (inRoot && couldLead(owner)) track(owner);
+  for (const part of [...sidebarRows, ...signs]) frameChanged ||= !part.isConnected;
 }
 
 /** @param {Element} element @param {string | null} name @param {boolean} inRoot */
 function noteAttribute(element, name, inRoot) {
   if (name === "data-cascade-id") frameChanged = true;
-  if (name === "data-testid" && roots.length) consider(element, inRoot);
+  if (roots.length && element.matches(inRoot ? IN_A_ROOT : ANYWHERE)) consider(element, inRoot);
+  for (const sign of signs) frameChanged ||= element.contains(sign);
   for (const anchor of anchors.values()) if (holds(element, anchor.element)) dirty.add(anchor);
 }
 
@@ -199,25 +226,58 @@ function neighbourhood(element) {
   return scope;
 }
 
+/** Whether an anchor is worth reading however far from the newest end it stands. @param {Anchor} anchor */
+function matters({ element, prompt }) {
+  if (prompt || markers.has(element)) return true;
+  if (element.matches(MARKED)) return !element.closest(SELECT.closed_card);
+  const label = element.childElementCount > 3 ? "" : withoutShortcut(textOf(element));
+  return GROUP_OF.get(label.toLowerCase()) === "reject" && isEnabled(element);
+}
+
+/** @param {Anchor} anchor */
+function drop(anchor) {
+  anchors.delete(anchor.element);
+  waitingTexts.delete(anchor.element);
+  dirty.delete(anchor);
+  setScope(anchor, null);
+}
+
+/** Undefined if the element cannot be part of a prompt. @param {Element} element */
+function readAnchor(element) {
+  if (!element.isConnected || !roots.length) return undefined;
+  if (element.matches(MARKED)) return readMarked(element);
+  if (element.matches(SELECT.option))
+    return enclosing(element, SELECT.card) ? undefined : readOptionsAround(element);
+  if (!rootOf(element)) return undefined;
+  if (markers.has(element) && ownTextSaysWaiting(element)) {
+    return waitingTexts.has(element) ? readWaitingText(element) : null;
+  }
+  const control = asControl(element);
+  return control && couldAnswer(control) ? readButtonPrompt(element) : undefined;
+}
+
 /** Reads the dirty anchors again. */
 function reread() {
-  forgetSurveys();
+  if (!dirty.size) return;
+  forgetReadings();
+  for (const anchor of [...dirty].slice(0, -MOST_NEW_ANCHORS)) if (!matters(anchor)) drop(anchor);
+  // First, since a card is read together with the step that waits for it.
+  for (const { element } of dirty) {
+    if (!markers.has(element)) continue;
+    const speaks = rootOf(element) && ownTextSaysWaiting(element) && !enclosing(element, NOT_A_CONTROL);
+    if (speaks && isShown(element)) waitingTexts.add(element);
+    else waitingTexts.delete(element);
+  }
   for (const anchor of dirty) {
-    const { element } = anchor;
-    const inRoot = element.isConnected && rootOf(element) !== undefined;
-    if (element.isConnected && roots.length && element.matches(MARKED)) anchor.prompt = readMarked(element);
-    else if (inRoot && couldLead(element)) anchor.prompt = readButtonPrompt(element);
-    else if (inRoot && ownTextSaysWaiting(element)) anchor.prompt = readWaitingText(element);
-    else {
-      anchors.delete(element);
-      setScope(anchor, null);
-      continue;
-    }
-    const { prompt } = anchor;
-    const complete = prompt && prompt.facts.subject && !prompt.fallback;
-    if (complete) setScope(anchor, prompt.scope ?? prompt.card);
-    else setScope(anchor, prompt?.fallback ? parentOf(neighbourhood(element)) : neighbourhood(element));
+    const prompt = readAnchor(anchor.element);
+    anchor.prompt = prompt ?? null;
+    if (prompt === undefined) drop(anchor);
+    else if (prompt?.facts.subject && !prompt.fallback) setScope(anchor, prompt.scope ?? prompt.card);
+    else setScope(anchor, prompt ? parentOf(neighbourhood(anchor.element)) : neighbourhood(anchor.element));
   }
   dirty.clear();
-  forgetSurveys();
+  forgetReadings();
+  if (anchors.size <= MOST_IDLE_ANCHORS) return;
+  const idle = [...anchors.values()].filter((anchor) => !anchor.prompt);
+  for (const anchor of idle.slice(0, -MOST_IDLE_ANCHORS)) drop(anchor);
 }

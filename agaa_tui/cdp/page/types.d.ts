@@ -1,21 +1,25 @@
-// The watcher's files share one scope: script.py joins them inside a function that takes these arguments.
+// The watcher's files share one scope: profile.py joins them inside a function that takes these arguments.
 declare const profile: Profile;
 declare const setup: { binding: string; lease: number; prefix: string };
 
 interface Profile {
-  roots: { surface: string; selector: string; not_titled: string }[];
+  roots: { surface: string; selector: string; not_titled: string; beside: boolean }[];
   labels: Record<string, string[]>;
   patterns: Record<string, string>;
   selectors: Record<string, string[]>;
-  shapes: { kind: string; heading: string; buttons: string[]; options: boolean; adjacent: boolean }[];
+  headings: (Omit<KnownHeading, "pattern"> & { pattern: string })[];
+  cards: { kind: string; texts: string[]; once: string; reject: string; access: string | null }[];
 }
 
-interface Shape {
+/** A heading of the profile. profile.toml explains the fields. */
+interface KnownHeading {
   kind: string;
-  heading: RegExp;
+  pattern: RegExp;
+  access: string | null;
   buttons: string[];
   options: boolean;
   adjacent: boolean;
+  free_form: boolean;
 }
 
 /** A button-like element. `group` is its label's group in the profile, or empty. */
@@ -23,26 +27,67 @@ interface Control {
   element: HTMLElement;
   label: string;
   group: string;
+  /** It is only styled as clickable, or it shows only an icon. */
+  isPlain: boolean;
 }
 
-/** What a part of the page holds. `lines` are its texts apart from buttons, commands and prose. */
+/** A line of text. `parts` are its pieces as written, one for each element. */
+interface Line {
+  text: string;
+  parts: string[];
+  block: Element;
+}
+
+/** What a part of the page holds. `lines` are its texts apart from buttons, options, commands and chat. */
 interface Survey {
   element: Element;
+  /** Set where the texts begin before the element. */
+  scope?: Element | null;
   controls: Control[];
-  lines: { text: string; block: Element }[];
+  lines: Line[];
   fragments: string[];
   commands: Element[];
   codes: Element[];
+  boxes: HTMLTextAreaElement[];
+  options: Element[];
   hasText: boolean;
+  hasComposer: boolean;
 }
 
 /** A known heading, and the part of the page that it heads. `captured` is the subject that it names. */
 interface Heading {
-  shape: Shape;
+  known: KnownHeading;
   heading: string;
   captured: string;
   card: Survey;
-  scope?: Element | null;
+}
+
+interface Piece {
+  text: string;
+  owner: Element | null;
+}
+
+/** A subject as one place shows it. It is `prompted` if a shell's prompt sign stood before it. */
+interface Reading {
+  text: string;
+  folder: string;
+  prompted: boolean;
+  doubt: string;
+}
+
+/** A step of the conversation that may be waiting. Only a sure one can contradict a card. */
+interface Step {
+  part: Survey;
+  command: Reading | null;
+  isCommand: boolean;
+  isSure: boolean;
+}
+
+interface CardText {
+  text: string;
+  is_block?: boolean;
+  parts?: string[];
+  doubt: string;
 }
 
 /** A choice, and how to make it: `pick` an option or `open` a menu first, then `press`. */
@@ -55,10 +100,17 @@ interface Action {
   press?: HTMLElement;
 }
 
+/** The fields of a Request that the page gives. See model/request.py. */
 interface Facts {
   kind: string;
   label: string;
   subject: string;
+  access?: string;
+  outside_sandbox?: boolean;
+  maybe_command?: boolean;
+  unrecognised?: string;
+  texts?: CardText[];
+  arguments?: string;
   heading?: string;
   detail?: string;
   folder?: string;
@@ -82,6 +134,12 @@ interface Prompt {
   note?: HTMLTextAreaElement | HTMLInputElement | null;
   /** Listed only while nothing else explains why the panel waits. */
   fallback?: boolean;
+  /** A fallback that shows the step which waits. */
+  isTelling?: boolean;
+  /** It stays while the agent goes on, as the bar of changed files does. */
+  stands?: boolean;
+  /** The subject on the card itself, where its step may show more. */
+  shown?: string;
 }
 
 /** A prompt that we have given an id. */
@@ -92,7 +150,20 @@ interface Entry {
   answering: boolean;
   stuck: boolean;
   prompt: Prompt;
-  description: string;
+  said: string;
+  /** When it last turned ready or busy. */
+  since: number;
+  wasReady: boolean;
+  hasGrown: boolean;
+  lastClick?: Click;
+}
+
+/** One of our clicks, and the nodes that the panel has gained and lost since. */
+interface Click {
+  at: number;
+  face: string;
+  added: Set<Node>;
+  removed: Set<Node>;
 }
 
 /** An element that may belong to a prompt. */
@@ -108,6 +179,9 @@ interface Memory {
   counter: number;
   lastInput: number;
   entries: WeakMap<Element, Entry>;
+  /** What the user last typed into each text box. */
+  typed: WeakMap<EventTarget, unknown>;
+  clicks: Map<Entry, Click>;
   stop?: () => void;
 }
 

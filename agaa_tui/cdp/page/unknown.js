@@ -1,42 +1,125 @@
-// What we cannot place. It is shown to a person, so that a waiting agent is never silent.
+// What looks like a prompt and is not recognised. It is shown to a person, so that a waiting agent is never silent.
 
-/** @param {Element} element @param {{fallback: boolean}} options @returns {Prompt | null} */
+const MOST_ANSWERS = 5;
+const LONGEST_ANSWER = 60;
+const TELLING_HEADINGS = HEADINGS.filter((known) => !known.free_form);
+
+/** @param {Survey} card @param {Element} key @param {Action[]} actions @param {string} why @returns {Prompt} */
+function unknownPrompt(card, key, actions, why) {
+  const texts = textsOf(card).filter(({ text }) => !saysWaiting(text));
+  const lines = linesOf(card);
+  const heading = lines.find((line) => QUESTION.test(line)) ?? lines[0] ?? "";
+  const subject = cardText(card) || actions.map(({ text }) => text).join(" / ");
+  // The guard reads these, so that a held command is still named as one.
+  const causes = [...texts.filter((text) => text.is_block).map(({ text }) => text), ...waitingCommands(card)];
+  const facts = { kind: "unknown", label: "", heading, subject, unrecognised: why, texts, causes };
+  return asTaught({ key, card: card.element, scope: card.scope, ready: true, facts, actions }, card);
+}
+
+/** Whether a group of buttons that we cannot name waits for an answer. @param {Control[]} controls @param {Survey} card */
+function looksLikeAPrompt(controls, card) {
+  const answers = controls.filter(couldAnswer);
+  const decisive = answers.filter((control) => !isWayOut(control));
+  const lines = linesOf(card);
+  if (showsFinishedStep(card) && !answers.some(isRefusal)) return false;
+  if (
+    answers.some((control) => control.group === "reject") &&
+    controls.filter(({ label }) => label).length > 1
+  )
+    return true;
+  if (lines.some((line) => PATTERN.quiet.test(line))) return false;
+  const follows = whatFollows(card.element);
+  if (follows === "turn" && chatBefore(card.element)) return false;
+
+  const asks = card.lines.some((line) => QUESTION.test(line.text));
+  if (answers.length > 1 && decisive.length && (asks || answers.some(isRefusal))) return true;
+  const isAlert = enclosing(card.element, '[role="alert"],[role="alertdialog"]') !== null;
+  if (follows === "steps" && !isAlert) return false;
+  const heading = matchHeading(TELLING_HEADINGS, wordsOf(card))?.known;
+  if (!decisive.length) {
+    // The step of a running command keeps its question, and has Cancel.
+    const hasOther = controls.some(
+      (control) => control.group === "idle" && !control.isPlain && control.label,
+    );
+    const isAsked = asks && hasOther && !heading && !card.lines.some(commandInLine);
+    return isAsked || (heading !== undefined && ["retry", "quota", "continue"].includes(heading.kind));
+  }
+  const isButton = decisive.some((control) => !control.isPlain || control.group);
+  if (heading || (isButton && (asks || isAlert || lines.some((line) => PATTERN.needs_answer.test(line)))))
+    return true;
+
+  // With no word that we know, it takes the whole shape: a text, then two or more buttons, at the newest end.
+  const buttons = answers.filter((control) => control.group || !control.isPlain);
+  const isChoice =
+    buttons.filter((control) => !isWayOut(control)).length > 1 || decisive.some(({ group }) => group);
+  const saysSomething =
+    textsOf(card).some(({ text }) => text.replace(/\P{L}/gu, "").length > 4) || card.commands.length > 0;
+  return (
+    follows === "nothing" &&
+    isChoice &&
+    saysSomething &&
+    buttons.length > 1 &&
+    buttons.length <= MOST_ANSWERS &&
+    buttons.every(({ label }) => label.length <= LONGEST_ANSWER && fileNamesIn(label)[0] !== label) &&
+    !first(card.element, '[role="switch"]')
+  );
+}
+
+/** @param {Control} lead @param {Control[]} controls @param {Survey} card */
+function whyUnrecognised(lead, controls, card) {
+  if (!isPrimary(lead) && lead.group !== "wider") return "None of its buttons is known to approve once.";
+  if (!textsOf(card).length) return "It shows no text that says what it is about.";
+  if (!controls.some(isRefusal) && ["run", "accept", "allow"].includes(lead.group)) {
+    return `It has the button "${lead.label}", but no button that is known to reject.`;
+  }
+  return `Its text does not show what the button "${lead.label}" would do.`;
+}
+
+/** @param {Control} lead @param {Control[]} controls @param {Survey} near @returns {Prompt | null} */
+function readUnknownButtons(lead, controls, near) {
+  const headed = withQuestion(near);
+  const ring = surroundings(near.element)[0];
+  const isBelowItsBlock =
+    headed === near && ring?.commands.length > near.commands.length && !addsAnswers(near, ring);
+  const card = isBelowItsBlock && controls.some(isRefusal) ? ring : withCommand(headed);
+  const prompt = unknownPrompt(
+    card,
+    lead.element,
+    plainActions(controls),
+    whyUnrecognised(lead, controls, card),
+  );
+  if (prompt.facts.kind === "unknown" && !looksLikeAPrompt(controls, card)) return null;
+  const answers = controls.filter(
+    (control) => couldAnswer(control) && !isRefusal(control) && !isWayOut(control),
+  );
+  return { ...prompt, ready: !answers.length || answers.some(({ element }) => isReady(element)) };
+}
+
+/** A card for a person only, or one that stands in for a prompt that we cannot find.
+ * @param {Element} element @param {{fallback: boolean}} options @returns {Prompt | null} */
 function readUnrecognised(element, { fallback }) {
   const card = survey(element);
   const subject = card ? cardText(card) || textOf(element) : "A card that is too large to read";
   if (!subject && fallback) return null;
   const actions = card ? plainActions(card.controls) : [];
-  const facts = { kind: "unknown", label: "", heading: (card && linesOf(card)[0]) ?? "", subject };
+  const why = `The agent is waiting, but ${actions.length ? "these buttons are not known" : "no buttons were found"}.`;
+  if (card && fallback && actions.length) return { ...unknownPrompt(card, element, actions, why), fallback };
+  const heading = (card && linesOf(card)[0]) ?? "";
+  const facts = { kind: "unknown", label: "", heading, subject, unrecognised: fallback ? why : "" };
   return { key: element, card: element, ready: true, facts, actions, fallback };
 }
 
-/** @param {string} text */
-const saysWaiting = (text) => text.length < 200 && WAITING.test(text);
-
-/** Whether it is a few pieces of text, and so cheap to read whole. @param {Element} element */
-const isPhrase = (element) =>
-  element.childElementCount <= MOST_PARTS_OF_A_CARD &&
-  [...element.children].every((child) => !child.firstElementChild && !BLOCKS.has(child.nodeName));
-
-/** @param {Element} element */
-const ownTextSaysWaiting = (element) =>
-  [...element.childNodes].some((node) => node instanceof Text && saysWaiting(node.data)) ||
-  (isPhrase(element) && saysWaiting(element.textContent ?? ""));
-
-/** The buttons in a part that could answer something: no toggles, and none of a finished step.
- * @param {Element} part */
+/** The buttons in a part that could answer something: no toggles, and none of a finished step. @param {Element} part */
 const liveButtonsIn = (part) =>
-  plainActions(survey(part)?.controls ?? [])
-    .map((action) => /** @type {HTMLElement} */ (action.press))
-    .filter((button) => {
-      const card = nearestCard(button);
-      return !button.hasAttribute("aria-expanded") && !(card && showsFinishedStep(card));
-    });
+  (survey(part)?.controls ?? []).filter((control) => {
+    const card = couldAnswer(control) && isEnabled(control.element) ? nearestCard(control.element) : null;
+    return card && !showsFinishedStep(card);
+  });
 
 /** @param {Element} element */
-const offersButtons = (element) => !first(element, SELECT.composer) && liveButtonsIn(element).length > 0;
+const offersButtons = (element) => !survey(element)?.hasComposer && liveButtonsIn(element).length > 0;
 
-/** The card that a waiting text is about: around it, or just before it. @param {Element} marker */
+/** The card that a waiting text is about: around it, or just beside it. @param {Element} marker */
 function cardOfWaitingText(marker) {
   let node = /** @type {Element | null} */ (marker);
   for (
@@ -44,36 +127,34 @@ function cardOfWaitingText(marker) {
     node && level < MOST_LEVELS_TO_A_CARD && !isBoundary(node);
     level++, node = parentOf(node)
   ) {
-    if (offersButtons(node)) return lastCardIn(node);
-    const neighbour = [node.previousElementSibling, node.nextElementSibling].find(
+    const part = [node, node.previousElementSibling, node.nextElementSibling].find(
       (side) => side && offersButtons(side),
     );
-    if (neighbour) return lastCardIn(neighbour);
+    if (!part) continue;
+    // The newest step of a part that may hold several.
+    const card = nearestCard(/** @type {Control} */ (liveButtonsIn(part).at(-1)).element)?.element;
+    const isChrome =
+      card && survey(card)?.controls.every((control) => !couldAnswer(control) || control.isPlain);
+    if (!isChrome) return card && holds(part, card) ? card : part;
   }
   return null;
 }
 
-/** The newest step of a part that may hold several. @param {Element} part */
-function lastCardIn(part) {
-  const last = liveButtonsIn(part).at(-1);
-  const card = last && nearestCard(last)?.element;
-  return card && holds(part, card) ? card : part;
-}
-
 /** @param {Element} marker @returns {Prompt | null} */
 function readWaitingText(marker) {
-  if (enclosing(marker, NOT_A_CONTROL) || !isShown(marker)) return null;
   const card = cardOfWaitingText(marker);
-  const prompt = readUnrecognised(card ?? marker, { fallback: true });
-  if (prompt) prompt.facts.heading = textOf(marker);
-  return prompt;
+  const step = card ? null : stepAround(marker, document.head ?? marker);
+  const isTelling = step !== null && (step.commands.length > 0 || step.lines.some(commandInLine));
+  const prompt = readUnrecognised(card ?? (isTelling ? step.element : marker), { fallback: true });
+  if (prompt?.facts.kind === "unknown") prompt.facts.heading = textOf(marker);
+  return prompt && { ...prompt, isTelling };
 }
 
-/** Whether a recognised prompt accounts for what a fallback stands for. @param {Prompt} known @param {Prompt} fallback */
-function explains(known, fallback) {
-  if (holds(fallback.card, known.key) || holds(known.card, fallback.card)) return true;
-  if (fallback.card.matches(SELECT.card)) return false;
+/** Whether one prompt accounts for another that is not recognised. @param {Prompt} other @param {Prompt} unknown */
+function explains(other, unknown) {
+  if (holds(other.card, unknown.card) && other.card !== unknown.card) return true;
+  if (holds(unknown.card, other.key)) return Boolean(unknown.fallback) || other.facts.kind !== "unknown";
+  if (!unknown.fallback || unknown.card.matches(SELECT.card)) return false;
   // The bar of changed files stays while the agent goes on, and says nothing of another card.
-  const isStanding = known.facts.kind === "edit" && PATTERN.file_count.test(known.facts.heading ?? "");
-  return !isStanding || !fallback.actions.length;
+  return !other.stands || !(unknown.actions.length || unknown.isTelling);
 }

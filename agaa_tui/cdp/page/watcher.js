@@ -13,25 +13,25 @@ let nextSweep = 0;
 function onMutations(records) {
   absorb(records);
   if (!dirty.size && !frameChanged) return;
-  if (Date.now() > leaseEnd) stop();
+  if (performance.now() > leaseEnd) stop();
   else refresh();
 }
 
 /** @param {Event} event */
 function onUserEvent(event) {
   if (acting) return;
-  memory.lastInput = Date.now();
+  memory.lastInput = performance.now();
   // Editing a subject makes no mutation record.
   if (event.type !== "input") return;
   const field = /** @type {HTMLTextAreaElement} */ (event.composedPath()[0]);
-  if (event.isTrusted) typedSubjects.set(field, field.value);
+  memory.typed.set(field, field.value);
   touch(field);
   if (dirty.size) refresh();
 }
 
 /** The page cannot tell that our socket dropped, so the watcher leaves unless Python keeps renewing this. */
 function renewLease() {
-  leaseEnd = Date.now() + setup.lease;
+  leaseEnd = performance.now() + setup.lease;
   clearTimeout(leaseTimer);
   leaseTimer = setTimeout(stop, setup.lease);
 }
@@ -41,7 +41,8 @@ function stop() {
   observer.disconnect();
   listeners.abort();
   clearTimeout(leaseTimer);
-  for (const collection of [anchors, scopes, dirty, sidebarRows, present, told]) collection.clear();
+  clearTimeout(wakeTimer);
+  for (const held of [anchors, scopes, dirty, sidebarRows, waitingTexts, signs, present, told]) held.clear();
   roots = [];
   lastSite = null;
   if (memory.stop === stop) delete memory.stop;
@@ -74,6 +75,7 @@ function start() {
   for (const type of USER_EVENTS) {
     window.addEventListener(type, onUserEvent, { capture: true, passive: true, signal: listeners.signal });
   }
+  noteEarlierTyping();
   lookAgain();
 
   return {
@@ -82,18 +84,18 @@ function start() {
       if (isStopped()) return null;
       renewLease();
       lookAgain();
-      return { now: Date.now(), report: known === sequence ? "" : reportOf([...told.values()], []) };
+      return { now: performance.now(), report: known === sequence ? "" : reportOf([...told.values()], []) };
     },
     /** @param {Order} order */
     answer: (order) => (isStopped() ? { state: "late", reason: "the watcher had left" } : answer(order)),
     halt() {
       epoch++;
     },
-    idle: () => Date.now() - memory.lastInput,
+    idle: () => performance.now() - memory.lastInput,
     /** @param {{id: string, idle: number, deadline: number}} order */
     visit({ id, idle, deadline }) {
       const link = linkTo(id);
-      if (!link || Date.now() > deadline || Date.now() - memory.lastInput < idle) return false;
+      if (!link || performance.now() > deadline || performance.now() - memory.lastInput < idle) return false;
       act(() => link.click());
       return true;
     },

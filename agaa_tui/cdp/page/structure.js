@@ -1,0 +1,146 @@
+// Where a card begins and ends, and where it stands in the conversation.
+
+const MOST_LEVELS_TO_A_CARD = 12;
+const MOST_PARTS_OF_A_CARD = 6;
+const MOST_LOOSE_PARTS = 3;
+/** How many nodes are looked at before or after a card. This keeps the cost flat in a long conversation. */
+const REACH = 800;
+const LONGEST_SAID = 600;
+
+/** Whether an element holds a whole panel or transcript, so that no card reaches it. @param {Element} element */
+const isBoundary = (element) =>
+  element.childElementCount > 30 ||
+  element === document.body ||
+  roots.includes(element) ||
+  element.matches(SELECT.transcript);
+
+/** @param {Survey} card */
+const showsFinishedStep = (card) => card.lines.some(isFinishedLine);
+
+/** Whether it is a few pieces of text, and so cheap to read whole. @param {Element} element */
+const isPhrase = (element) =>
+  element.childElementCount <= MOST_PARTS_OF_A_CARD &&
+  [...element.children].every((child) => !child.firstElementChild && !BLOCKS.has(child.nodeName));
+
+/** The smallest part of the page around an element that also says something. */
+const nearestCard = remembered((element) => {
+  /** @type {Survey | null} */
+  let row = null;
+  let node = parentOf(element);
+  for (let level = 0; node && level < MOST_LEVELS_TO_A_CARD; level++, node = parentOf(node)) {
+    /** @type {Survey | null} */
+    const around = row && isBoundary(node) ? null : survey(node);
+    if (!around || (row && around.hasComposer)) break;
+    // Buttons that are complete without any text must not borrow a neighbour's.
+    const isComplete = row && row.controls.filter(couldAnswer).length > 1;
+    if (row && isComplete && (showsFinishedStep(around) || addsAnswers(row, around))) break;
+    row = around;
+    if (row.hasText || isBoundary(node)) break;
+  }
+  return row;
+});
+
+/** Whether the outer part holds a second approval or refusal. @param {Survey} inner @param {Survey} outer */
+function addsAnswers(inner, outer) {
+  return [isPrimary, isRefusal].some((role) => {
+    const count = inner.controls.filter(role).length;
+    return count > 0 && outer.controls.filter(role).length > count;
+  });
+}
+
+/** @param {Survey} part */
+const amountIn = (part) => part.lines.length + part.commands.length + part.codes.length + part.boxes.length;
+
+/** The next few parts around a card that add text, while they could still be the same card. */
+const surroundings = remembered((element) => {
+  /** @type {Survey[]} */
+  const rings = [];
+  let inner = isBoundary(element) ? null : survey(element);
+  for (let node = parentOf(element); inner && node && rings.length < 2; node = parentOf(node)) {
+    if (isBoundary(node) || node.childElementCount > MOST_PARTS_OF_A_CARD) break;
+    if (node.childNodes.length === 1) continue;
+    const outer = surveyIfUnfinished(node);
+    if (!outer || outer.hasComposer || addsAnswers(inner, outer)) break;
+    if (amountIn(outer) > amountIn(inner)) rings.push(outer);
+    inner = outer;
+  }
+  return rings;
+});
+
+/** A card without a wrapper, with one more of the texts and commands that stand before it each time.
+ * @param {Survey} card @returns {Survey[]} */
+function withLooseParts(card) {
+  let outer = card.element;
+  while (!isBoundary(outer) && outer.parentElement?.children.length === 1) outer = outer.parentElement;
+  const [before, wholes] = /** @type {[Element[], Survey[]]} */ ([[], []]);
+  for (
+    let part = outer.previousElementSibling;
+    part && !isBoundary(outer);
+    part = part.previousElementSibling
+  ) {
+    if (before.unshift(part) > MOST_LOOSE_PARTS || !(isPhrase(part) || part.matches(SELECT.command))) break;
+    const whole = takeSurvey(card.element, true, before);
+    if (!whole || whole.controls.length > card.controls.length) break;
+    wholes.push({ ...whole, scope: parentOf(outer) });
+  }
+  return wholes;
+}
+
+/** What stands between an element and the composer: `nothing` but status and controls, more `steps`, or a whole
+ * later `turn`. With no composer after it, it may be `below` the composer. */
+const whatFollows = remembered((element) => {
+  const root = rootOf(element);
+  let start = element;
+  while (start.getRootNode() instanceof ShadowRoot)
+    start = /** @type {ShadowRoot} */ (start.getRootNode()).host;
+  if (!root || start === root) return "nothing";
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  walker.currentNode = start;
+  while (walker.lastChild());
+  let [follows, userSpoke] = ["nothing", false];
+  for (let budget = REACH, node; (node = walker.nextNode()); budget--) {
+    if (!budget) return userSpoke ? "turn" : "steps";
+    if (node instanceof Text) {
+      if (PATTERN.finished.test(node.data.trim())) follows = "steps";
+    } else if (node instanceof Element && node.hasAttributes()) {
+      if (node.matches(SELECT.composer)) return follows;
+      if (!node.matches(CHAT)) continue;
+      if (node.matches(SELECT.user_message)) userSpoke = true;
+      else if (userSpoke) return "turn";
+      follows = "steps";
+      while (walker.lastChild());
+    }
+  }
+  const hasComposer = [...signs].some((sign) => sign.matches(SELECT.composer) && root.contains(sign));
+  return follows === "nothing" && hasComposer ? "below" : follows;
+});
+
+/** The nearest words of the agent or the user before an element. @param {Element} element */
+function chatBefore(element) {
+  const root = rootOf(element) ?? roots[0];
+  if (!root) return null;
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  if (root.contains(element)) walker.currentNode = element;
+  else while (walker.lastChild());
+  for (let budget = REACH; budget && walker.previousNode(); budget--) {
+    const node = /** @type {Element} */ (walker.currentNode);
+    let chat = node.firstElementChild ? null : node.closest(CHAT);
+    if (!chat) continue;
+    for (let outer; (outer = chat.parentElement?.closest(CHAT));) chat = outer;
+    if (!chat.closest(SELECT.thought)) return chat;
+    walker.currentNode = chat;
+  }
+  return null;
+}
+
+/** What the agent wrote last in this turn, before it asked. @param {Element} card */
+function saidBefore(card) {
+  const chat = chatBefore(card);
+  if (!chat || chat.matches(SELECT.user_message)) return "";
+  let text = "";
+  for (let part = chat.lastChild; part && text.length <= LONGEST_SAID; part = part.previousSibling) {
+    text = exactText([part]) + text;
+  }
+  text = text.trim();
+  return text.length > LONGEST_SAID ? `…${text.slice(-LONGEST_SAID).trimStart()}` : text;
+}
