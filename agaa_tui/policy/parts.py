@@ -11,6 +11,8 @@ class Word(Struct, frozen=True):
     text: str
     computed: bool = False  # Holds a variable, substitution or expression that the shell would expand.
     wildcard: bool = False  # Holds a glob that would be expanded.
+    expression: bool = False  # PowerShell code, such as `'a' + $b`, rather than text with variables in it.
+    continues_list: bool = False  # Follows a comma in a cmdlet's argument, as `b` in `-Path a, b`.
 
 
 class Part(Struct, frozen=True, kw_only=True):
@@ -29,3 +31,14 @@ class Part(Struct, frozen=True, kw_only=True):
     substituted: tuple["Part", ...] = ()  # Commands whose output becomes part of its arguments.
     more_arguments: bool = False  # `xargs` or `find -exec` adds arguments from `fed_by`.
     elsewhere: bool = False  # Runs on another machine or in a container, where no path is the workspace.
+
+
+class Binding(Struct, frozen=True):
+    """The values that an assignment or a loop gives to a variable."""
+
+    name: str  # Without its `$`; in lower case where the shell ignores case.
+    values: tuple[Word, ...]
+    sources: tuple[Part, ...]  # Commands whose output is among the values.
+    items: tuple[Part, ...]  # The commands that PowerShell's `$_` comes from at this place.
+    position: int  # How many commands of the line come before it.
+    loop: bool = False

@@ -1,6 +1,7 @@
 """Requests and verdicts for the policy tests. Every command here is text, and is never run."""
 
 import json
+import re
 from pathlib import Path
 
 from agaa_tui.model import Choice, Request, Rule
@@ -14,6 +15,18 @@ EVERY_COMMAND = (Rule("allow", kind="command"),)
 def samples(name):
     lines = (Path(__file__).parent / "samples" / f"{name}.jsonl").read_text("utf-8").splitlines()
     return [json.loads(line) for line in lines]
+
+
+def listed_cases(folder):
+    """The shell, label and text of each command in a folder's files, which have `[shell label]` headings."""
+    cases = []
+    for file in sorted(folder.glob("*.txt")):
+        for line in file.read_text(encoding="utf-8").splitlines():
+            if heading := re.fullmatch(r"\[(bash|powershell|cmd) ([a-z-]+)\]", line):
+                shell, label = heading.groups()
+            else:
+                cases.append((shell, label, line.replace("⏎", "\n")))
+    return cases
 
 
 def context(shell="bash", **fields):

@@ -35,7 +35,7 @@ _SEARCH_VALUES = """-e -f -g -A -B -C -m -t -T --regexp --glob --iglob --exclude
 _SECRET_NAME = (
     r"\w*(?:secret|token|passw(?:or)?d|api_?key|access_key|private_key|credentials?)(?:_(?:key|id|base))?"
 )
-_SECRET_VARIABLE = re.compile(rf"(?:\$\{{?(?:env:)?|%){_SECRET_NAME}\b(?!:?\+)", re.I)
+SECRET_VARIABLE = re.compile(rf"(?:\$\{{?(?:env:)?|%){_SECRET_NAME}\b(?!:?\+)", re.I)
 _FILE_IN_ARGUMENT = re.compile(r"(?:^[\w.-]+=|^-\w(?=@)|^)[@<]?(?:file://)?")
 
 
@@ -143,7 +143,7 @@ def _prints(call: Call) -> Findings:
             prefix = "" if call.program == "printenv" else "env:"
             found = re.fullmatch(prefix + _SECRET_NAME, word.text, re.I)
         else:
-            found = _SECRET_VARIABLE.search(word.text) if word.computed else None
+            found = SECRET_VARIABLE.search(word.text) if word.computed else None
         if found:
             yield Finding(
                 "secrets", f"prints {shorten(found[0].strip('${%'))}, which may be a key or password"

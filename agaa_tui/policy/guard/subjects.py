@@ -53,7 +53,7 @@ def _misshapen(claim: str) -> Finding:
     return Finding("subject-shape", f"the card asks about {claim}, but its text does not look like one")
 
 
-def _from_file_url(text: str) -> str:
+def from_file_url(text: str) -> str:
     found = re.match(r"file:(?://(?:localhost)?)?(?:/(?=[a-z](?::|%3a)))?", text, re.I)
     return unquote(text[found.end() :]) if found else text
 
@@ -70,7 +70,7 @@ def _is_path(text: str) -> bool:
 
 
 def _path(subject: str, places: Places) -> Findings:
-    text = _from_file_url(subject)
+    text = from_file_url(subject)
     if not _is_path(text):
         yield _misshapen("a path")
     shown, place = shorten(subject), places.locate(text)
@@ -91,7 +91,7 @@ def _path(subject: str, places: Places) -> Findings:
 
 def _edit(name: str, places: Places) -> Findings:
     """A card often shows a base name alone, which counts as inside."""
-    shown, place = shorten(name), places.locate(_from_file_url(name), expands=name.startswith(("$", "%")))
+    shown, place = shorten(name), places.locate(from_file_url(name), expands=name.startswith(("$", "%")))
     yield from protected("edits", shown, place)
     if names.is_credential_store(place.path):
         yield Finding("secrets", f"edits {shown}, which holds keys or logins")

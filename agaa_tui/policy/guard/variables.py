@@ -1,11 +1,11 @@
 """What a line has assigned to its variables so far. Any of a name's values may be the one in force."""
 
 import re
+from collections.abc import Iterable
 
-from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.parts import Binding, Part, Word
 
 _USE = re.compile(r"\$\{(?:env:)?(\w+)(?:%%?\.[\w*]+)?\}|\$(?:env:)?(\w+)|%(\w+)%", re.I)
-_LOOP = re.compile(r"\bfor(?:each\s*\(\s*\$|\s+)(\w+)\s+in\s([^;\n]{0,500}?)(?:[;\n]\s*do\b|\)\s*\{)", re.I)
 _DECLARES = ("export", "local", "declare", "readonly", "set")
 _UNKNOWN = Word("$(unknown)", computed=True)
 _MOST_VALUES = 8
@@ -28,14 +28,11 @@ class Variables:
         for name, value in assigned:
             self._assign(name, value)
 
-    def note_loops(self, line: str) -> None:
+    def note_loops(self, bindings: Iterable[Binding]) -> None:
         """A loop's header is no command, so no part tells of its variable."""
-        for name, items in _LOOP.findall(line):
-            if re.search(r"[$`({\\]|^\s*(?:get-|gci\b|dir\b|ls\b)", items, re.I):
-                self._assign(name, _UNKNOWN)
-                continue
-            for item in re.findall(r"""(?:"[^"]*"|'[^']*'|[^\s,"'])+""", items):
-                self._assign(name, Word(re.sub("['\"]", "", item), wildcard="*" in item))
+        for binding in bindings:
+            for value in binding.values if binding.loop else ():
+                self._assign(binding.name, _UNKNOWN if value.computed else value)
 
     def _assign(self, name: str, value: Word) -> None:
         values = self._values.setdefault(name.lstrip("$").lower(), [])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.shells.bash_tree import REDIRECTS, Link, Tree, links_of
-from agaa_tui.policy.shells.bash_words import WordBuilder, substitutions_in
+from agaa_tui.policy.shells.bash_words import EVALUATES, WordBuilder, evaluates_values, substitutions_in
 from agaa_tui.policy.shells.folders import Whereabouts
 from agaa_tui.policy.shells.inner import Unreadable
 from agaa_tui.policy.shells.programs import program_name
@@ -75,13 +75,19 @@ class _Walker:
             elif kind == "comment":
                 if not _BEFORE_COMMENT.search(self.tree.source, max(0, node.start_byte - 1), node.start_byte):
                     raise Unreadable("it is not clear whether a # starts a comment", self._span(node))
-            elif kind == "variable_name" and (name := self.tree.text(node)).isupper():
-                setting = ((name, Word(f"${name}", computed=True)),)  # As in `for PATH in …`.
-                self.reading.add(
-                    Part(shell="bash", program="", words=(), span=self._span(node), assignments=setting)
-                )
-            elif node.is_named:
+            elif kind == "variable_name" and parent.type == "for_statement":
+                self._loop_variable(node, parent.children_by_field_name("value"))
+            elif node.is_named and parent.type != "for_statement":
                 self._substitutions(node)
+
+    def _loop_variable(self, variable: "Node", values: Sequence["Node"]) -> None:
+        reading, name = self.reading, self.tree.text(variable)
+        first = len(reading.steps)
+        reading.bind(name, self._words(values) or [Word("$@", computed=True)], first, loop=True)
+        if name.isupper():  # As in `for PATH in …`.
+            setting = ((name, Word(f"${name}", computed=True)),)
+            span = self._span(variable)
+            reading.add(Part(shell="bash", program="", words=(), span=span, assignments=setting))
 
     def _span(self, node: "Node") -> tuple[int, int]:
         return self.tree.span(node.start_byte, node.end_byte)
@@ -151,7 +157,10 @@ class _Walker:
 
     def _block(self, node: "Node") -> None:
         reading, kind = self.reading, node.type
+        if kind == "c_style_for_statement":
+            reading.effects.append(EVALUATES)
         if kind == "function_definition":
+            reading.effects.append("it defines a function")
             self._function(node)
         elif node.children[0].type == "((":
             self._substitutions(node)
@@ -184,11 +193,14 @@ class _Walker:
             self._redirect(node, command)
         elif kind == "variable_assignment":
             name, sign, *value = node.children
+            first = len(self.reading.steps)
             self._substitutions(name)
             if len(self._groups([sign, *value])) > 1 or not _NAME.match(self.tree.text(name)):
                 raise Unreadable("it is not clear where an assignment ends", self._span(node))
             words = self._words(value) or [Word("")]
             command.assignments.append((self.tree.text(name), words[0]))
+            values = words if sign.type == "=" else [Word("$?", computed=True)]
+            self.reading.bind(self.tree.text(name), values, first)
         elif kind == "subshell":
             self._block(node)
         elif kind != "comment":
@@ -209,6 +221,8 @@ class _Walker:
         words = self._words(target)
         if heredoc := self.tree.heredocs.get(sign.start_byte):
             command.stdin = heredoc.body
+            if heredoc.expands and evaluates_values(heredoc.body):
+                self.reading.effects.append(EVALUATES)
             for script in substitutions_in(heredoc.body, processes=False) if heredoc.expands else ():
                 with self.reading.subshell():
                     self.reading.reread(script, "bash", self.tree.span(heredoc.start, heredoc.end))
@@ -280,6 +294,8 @@ class _Walker:
             with reading.deeper(), reading.subshell(), reading.inside(fed_by=(), stdin=None):
                 self.statements(node)
         elif node.type != "raw_string":
+            if evaluates_values(text):
+                reading.effects.append(EVALUATES)
             for script in substitutions_in(text):
                 with reading.subshell():
                     reading.reread(script, "bash", self._span(node))

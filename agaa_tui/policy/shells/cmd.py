@@ -27,7 +27,7 @@ _CONDITION = re.compile(
     rf"|{_OPERAND}(?:\s*==\s*|\s+(?:equ|neq|lss|leq|gtr|geq)\s+){_OPERAND})\s*"
 )
 _ELSE = re.compile(r"(?i)[ \t]*else\b")
-_LOOP = re.compile(r'(?is)for\s+(?:(?:"[^"]*"|[^\s"%&|]+)\s+){0,4}%%?\w\s+in\s*\((.*?)\)\s*do\b')
+_LOOP = re.compile(r'(?is)for\s+((?:(?:"[^"]*"|[^\s"%&|]+)\s+){0,4})%%?(\w)\s+in\s*\((.*?)\)\s*do\b')
 _KEYWORD = re.compile(r"(?i)(?:if|for)\s")
 _CMDLET = re.compile(r"[a-z]+-[a-z]+")
 _NATIVE_WITH_DASH = ("docker-compose", "redis-cli", "ssh-keygen", "ssh-add", "manage-bde")
@@ -80,9 +80,13 @@ class _Reader:
                 self.command()
         elif loop := self.take(_LOOP):
             first = len(reading.steps)
-            if quoted := re.fullmatch(r"(?s)\s*['`](.*)['`]\s*", loop[1]):
+            if quoted := re.fullmatch(r"(?s)\s*['`](.*)['`]\s*", loop[3]):
                 with reading.subshell():
                     reading.reread(re.sub(r"\^(.)", r"\1", quoted[1]), "cmd", loop.span())
+            if re.fullmatch(r"(?i)(?:/[dr]\s+)*", loop[1]):
+                reading.bind(loop[2], _words(loop[3].replace(",", " "), builtin=True), first, loop=True)
+            else:
+                reading.effects.append("its for loop takes values that are only known when it runs")
             with reading.deeper(), reading.branch(), reading.inside(fed_by=reading.parts_since(first)):
                 self.command()
         elif _KEYWORD.match(self.text, start) and not self.lenient:
@@ -172,7 +176,7 @@ class _Reader:
 def _only_powershell(written: str, program: str) -> bool:
     """cmd would find no such program."""
     is_cmdlet = _CMDLET.fullmatch(written.lower()) and program not in _NATIVE_WITH_DASH
-    return bool(is_cmdlet) or written in ("?", "%") or written.startswith(("$", "[", "{", "}", "#", "'"))
+    return bool(is_cmdlet) or written in ("?", "%") or "'" in written or written.startswith(tuple("$[{}#"))
 
 
 def _after_slash_c(line: str) -> str:

@@ -8,6 +8,7 @@ from agaa_tui.policy.parts import Part
 from agaa_tui.policy.shells.bash import read_bash
 from agaa_tui.policy.shells.cmd import read_cmd
 from agaa_tui.policy.shells.inner import ForeignSyntax, Unreadable
+from agaa_tui.policy.shells.launchers import MISQUOTED
 from agaa_tui.policy.shells.powershell import read_powershell
 from agaa_tui.policy.shells.reading import TOO_DEEP, Reading, Surroundings
 from agaa_tui.text import visible
@@ -21,6 +22,10 @@ _READERS: dict[Shell, Callable[[str, Reading], None]] = {
 }
 _PATHS_TAKEN = {"remove-item": 1, "copy-item": 2, "move-item": 2, "get-childitem": 2, "set-location": 1}
 _IN_BOTH = ("del", "erase", "rd", "rmdir", "copy", "move", "dir", "cd", "chdir")
+_POWERSHELL_NAME = re.compile(
+    r"(?i)(?:get|set|new|remove|add|copy|move|test|select|where|foreach|out|write|start|stop|invoke)-[a-z]+"
+    r"|gci|gc|sls|[%?]|\[[\w.]+\]::\w+"
+)
 # A joiner or variation selector that is part of an emoji hides nothing.
 _EMOJI_GLUE = re.compile("(?<=[\u2139-\u2bff\U0001f000-\U0001faff])(?:\ufe0f\u200d|[\ufe0f\u200d])")
 _CUT_SHORT = re.compile(
@@ -48,6 +53,27 @@ def unfit(text: str) -> Finding | None:
     return None
 
 
+def read_on_windows(text: str, folder: str | None) -> list[Reading]:
+    """Where the shell is not known: as PowerShell, and as cmd too unless it can only be PowerShell."""
+    powershell = read(text, "powershell", folder, guessed=True)
+    steps = [step for step in powershell.steps if not _only_cmd_takes(step.part, text)]
+    understood = not powershell.doubts and steps and len(steps) == len(powershell.steps)
+    powershell.steps = steps
+    if understood and any(not step.wrapper and _only_powershell_takes(step.part) for step in steps):
+        return [powershell]
+    cmd = read(text, "cmd", folder, guessed=True)
+    if understood and "'" in text:  # cmd knows no single quotes, and cuts up what stands in them.
+        cmd.doubts = [doubt for doubt in cmd.doubts if doubt.reason == MISQUOTED]
+    return [powershell, cmd]
+
+
+def _only_powershell_takes(part: Part) -> bool:
+    """An assignment, a string of several lines, a method or a cmdlet."""
+    if part.assignments or any("\n" in word.text for word in part.words):
+        return True
+    return bool(part.words) and _POWERSHELL_NAME.fullmatch(part.words[0].text) is not None
+
+
 def read(
     text: str, shell: Shell, folder: str | None = ".", *, guessed: bool = False, elsewhere: bool = False
 ) -> Reading:
@@ -66,8 +92,6 @@ def read(
             reading.doubt(problem.reason, problem.span)
     except RecursionError:
         reading.doubt(TOO_DEEP, None)
-    if guessed and shell == "powershell":
-        reading.steps = [step for step in reading.steps if not _only_cmd_takes(step.part, text)]
     return reading
 
 

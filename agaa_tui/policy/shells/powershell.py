@@ -3,6 +3,8 @@
 import re
 from contextlib import nullcontext
 
+from msgspec.structs import replace
+
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.shells.inner import ForeignSyntax, Unreadable
 from agaa_tui.policy.shells.powershell_aliases import command_name
@@ -13,7 +15,7 @@ _KEYWORD = re.compile(
     r"(?i)(if|elseif|else|foreach|for|while|do|until|switch|try|catch|finally|trap|function|filter|param"
     r"|begin|process|end|return|throw|exit|break|continue|class|enum|using|data|workflow)(?![^\s({;})])"
 )
-_LOOP_VARIABLE = re.compile(r"(?i)\(\s*\$\w+\s+in\b")
+_LOOP_VARIABLE = re.compile(r"(?i)\(\s*\$(\w+)\s+in\b")
 _NAME = re.compile(r"[\w:.-]+")
 _CHAIN = re.compile(r"&&|\|\|")
 _PIPE = re.compile(r"\s*\|(?!\|)")
@@ -29,11 +31,18 @@ _PARAMETER = re.compile(r"-[A-Za-z]+:(?!\$(?:true|false)\b)", re.IGNORECASE)
 _VERBATIM = re.compile(r"--%(?=[ \t])([^\n|&]*)")
 _QUOTED_PROGRAM = re.compile(r'(?i)"[^"$`\n]*\.(?:exe|bat|cmd)" +(?:[a-z.]|--[a-z]|-[a-eg-z]\b|-version)')
 _REVISION = re.compile(r"\{(?:-?\d+|u|upstream|push)\}")  # As in git's `stash@{0}`.
+_COMMA = re.compile("," + BLANK_LINES.pattern, re.DOTALL)
+_COUNTER = re.compile(r"\$\w+(?:\+\+|--)")
+_FROM_FILE = re.compile(r"(?i)(?:-\w+\s+)*-f")
 _REMOTE = re.compile(r"(?i)\s-(?:computername|cn|session|hostname|vmname)\b")
 
 
 def read_powershell(text: str, reading: Reading) -> None:
     _Reader(text, reading).statements("")
+
+
+def _grouped(code: str) -> Word:
+    return Word(f"({code.strip()})", computed=True, expression=True)
 
 
 class _Reader(ValueReader):
@@ -68,17 +77,26 @@ class _Reader(ValueReader):
             raise self.unexpected()
         first = len(self.reading.steps)
         self.take(BLANK_LINES)
+        if keyword in ("function", "filter", "param", "trap"):
+            self.reading.effects.append("it defines a function")
+        elif keyword == "switch" and _FROM_FILE.match(self.text, self.at):
+            self.reading.effects.append("its switch statement reads a file")
         while keyword in ("function", "filter", "switch", "catch", "trap") and (
             self.take(_NAME) or self.take(TYPE) or self.skip(",")
         ):
             self.take(BLANK_LINES)
-        if self.take(_LOOP_VARIABLE) or self.skip("("):
+        if loop := self.take(_LOOP_VARIABLE):
+            values = self.group(")") or [_grouped(self.text[loop.end() : self.at - 1])]
+            self.reading.bind(loop[1].lower(), values, first, loop=True)
+            self.take(BLANK_LINES)
+        elif self.skip("("):
             self.group(")")
             self.take(BLANK_LINES)
         elif keyword in ("if", "for") and self.peek().isascii() and self.peek() not in ("", "{"):
             raise ForeignSyntax(f"in PowerShell, {keyword} needs parentheses", (self.at, len(self.text)))
         if keyword == "switch" and self.skip("{"):
-            self._cases()
+            with self.reading.inside(items=()):
+                self._cases()
         elif self.skip("{"):
             fed_by = self.reading.parts_since(first) if keyword == "foreach" else self.reading.around.fed_by
             with self.reading.branch(), self.reading.inside(fed_by=fed_by):
@@ -106,7 +124,8 @@ class _Reader(ValueReader):
         while self.take(_PIPE):
             values = None
             self.take(BLANK_LINES)
-            with reading.inside(fed_by=reading.around.fed_by + reading.parts_since(first), stdin=None):
+            around, earlier = reading.around, reading.parts_since(first)
+            with reading.inside(fed_by=around.fed_by + earlier, stdin=None, items=around.items + earlier):
                 self._command()
         return values
 
@@ -121,8 +140,10 @@ class _Reader(ValueReader):
                 break
             if self._redirect(writes):
                 wants_value = False
-            elif words and self.take(_ASSIGN):
-                self._assignment(words[-1].text, start)
+            elif words and (sign := self.take(_ASSIGN)):
+                if any(not TYPE.fullmatch(word.text) for word in words[:-1]):
+                    self.reading.effects.append("it assigns to several things at once")
+                self._assignment(words[-1].text, start, replaces=sign[0] == "=")
                 return None
             elif self.skip(","):
                 wants_value = True
@@ -131,6 +152,10 @@ class _Reader(ValueReader):
                 wants_value = False
             elif operator := self.take(_OPERATOR):
                 plain, wants_value = False, not operator[1]
+                if operator[1] and not _COUNTER.fullmatch(self.text, start, self.at):
+                    self.reading.effects.append(f"its {operator[1]} may change a property of a file")
+                elif operator[0].lower() == "-as" and not self.text[self.at :].lstrip().startswith("["):
+                    self.reading.effects.append("it converts a value to a type that may open a file")
             elif value := self.value(in_expression=True):
                 words += value
                 wants_value = False
@@ -145,12 +170,14 @@ class _Reader(ValueReader):
             self._add([Word(""), *words], start, writes=tuple(writes), substituted=substituted)
         return words
 
-    def _assignment(self, target: str, start: int) -> None:
+    def _assignment(self, target: str, start: int, *, replaces: bool) -> None:
         self.take(BLANK_LINES)
         value_start, first = self.at, len(self.reading.steps)
         with self.reading.deeper():
             values = self.statement()
         value = values[0] if values and len(values) == 1 else self.computed_since(value_start)
+        computed = _grouped(value.text) if replaces else self.computed_since(start)
+        self.reading.bind(target.lower().removeprefix("$"), (replaces and values) or [computed], first)
         name = re.sub(r"(?i)^\$env:", "", target)
         self._add([], start, assignments=((name, value),), substituted=self.reading.parts_since(first))
 
@@ -174,7 +201,10 @@ class _Reader(ValueReader):
         with reading.inside(elsewhere=True) if remote else nullcontext():
             while self.take(BLANKS) and not _END.match(self.text, self.at):
                 if not self._redirect(writes):
-                    words += self._argument(splits)
+                    follows_comma = self.text[start:end].rstrip().endswith(",")
+                    for index, word in enumerate(self._argument(splits)):
+                        in_list = splits and (follows_comma or index > 0)
+                        words.append(replace(word, continues_list=True) if in_list else word)
                 end = self.at
         resume, self.at = self.at, end
         self._add(words, start, writes=tuple(writes), substituted=reading.parts_since(first))
@@ -183,8 +213,7 @@ class _Reader(ValueReader):
             reading.doubt("it gives a command another name, which hides what later words mean", (start, end))
 
     def _argument(self, splits: bool) -> list[Word]:
-        if self.skip(","):
-            self.take(BLANK_LINES)
+        if self.take(_COMMA):
             return []
         if verbatim := self.take(_VERBATIM):
             texts = (text.replace('"', "") for text in re.findall(r'(?:"[^"]*"?|[^\s"])+', verbatim[1]))
@@ -231,7 +260,8 @@ class _Reader(ValueReader):
             hidden := re.search(r"^[^'\"]*?>", self.text[start : self.at])
         ):
             raise Unreadable("it is not clear whether a > redirects", (start, start + hidden.end()))
-        return [Word(text, computed, literal(text).wildcard)] if self.at > start else []
+        expression = any(word.expression for word in words)
+        return [Word(text, computed, literal(text).wildcard, expression)] if self.at > start else []
 
     def _redirect(self, writes: list[Word]) -> bool:
         redirect = self.take(_REDIRECT)

@@ -15,6 +15,11 @@ TYPE = re.compile(r"\[[A-Za-z][\w.+` ]*(?:\[[\w.,\[\] ]*\])?\]")
 # PowerShell takes typographic quotes and dashes for the plain ones.
 _PLAIN = str.maketrans("‘’‚‛“”„–—―", "''''\"\"\"---")
 _VARIABLE = re.compile(r"\$(?:\{[^}]*\}|\w+(?::\w+)?|[$?^])")
+_PLAIN_TYPE = re.compile(
+    r"(?i)\[(?:system\.)?(?:u?int\d*|long|double|float|decimal|byte|char|bool|string|array|object|hashtable"
+    r"|ordered|ps(?:custom)?object|datetime|timespan|version|regex|xml|void|io\.(?:file|directory)info)"
+    r"(?:\[\])?\]"
+)
 _CONSTANTS = ("$true", "$false", "$null")
 _SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'")
 _HERE_STRING = re.compile(r"@(['\"])[ \t]*\n(?:(.*?)\n)??\1@", re.DOTALL)
@@ -61,7 +66,7 @@ class ValueReader(ABC):
         return Unreadable(reason, (self.at, len(self.text)))
 
     def computed_since(self, start: int) -> Word:
-        return Word(self.text[start : self.at], computed=True)
+        return Word(self.text[start : self.at], computed=True, expression=True)
 
     def value(self, *, in_expression: bool) -> list[Word] | None:
         """A value with its members, if one starts here. A list of plain values gives several words."""
@@ -94,11 +99,20 @@ class ValueReader(ABC):
         elif self.skip("{"):
             with self.reading.branch():
                 self.group("}")
-        elif variable := self.take(_VARIABLE):
+        elif variable := self._variable():
             return [Word(variable[0], variable[0].lower() not in _CONSTANTS)]
-        elif not (in_expression and self.take(TYPE)):
+        elif not (in_expression and (name := self.take(TYPE))):
             return None
+        elif not self.text.startswith("::", self.at) and not _PLAIN_TYPE.fullmatch(name[0]):
+            # `[IO.StreamWriter]"a.txt"` empties a.txt.
+            self.reading.effects.append(f"it converts a value to {name[0]}, which may open a file")
         return [self.computed_since(start)]
+
+    def _variable(self) -> re.Match[str] | None:
+        variable = self.take(_VARIABLE)
+        if variable and ":" in variable[0] and not re.match(r"(?i)\$\{?env:", variable[0]):
+            self.reading.effects.append(f"{variable[0]} may stand for a file or a setting")
+        return variable
 
     def _table(self) -> None:
         while self.take(BLANK_LINES) and not self.skip("}"):
@@ -117,12 +131,15 @@ class ValueReader(ABC):
         if self.peek() not in ("(", "{"):
             return
         written, opened = self.text[start : self.at], self.at
-        if self.skip("("):
-            arguments = self.group(")")
-            inside = self.text[opened + 1 : self.at - 1].strip()
-            arguments = arguments or ([Word(inside, computed=True)] if inside else [])
-        else:
-            arguments = self._primary(in_expression=False) or []
+        # In the block of `.Where({ … })`, `$_` no longer comes from the pipe.
+        rebinds = name.lower() in ("where", "foreach")
+        with self.reading.inside(items=() if rebinds else self.reading.around.items):
+            if self.skip("("):
+                arguments = self.group(")")
+                inside = self.text[opened + 1 : self.at - 1].strip()
+                arguments = arguments or ([Word(inside, computed=True, expression=True)] if inside else [])
+            else:
+                arguments = self._primary(in_expression=False) or []
         program = f".{name}".lower()
         if member[1] == "::":
             program = f"{owner[0].text}::{name}".lower().replace(" ", "")
@@ -187,7 +204,7 @@ class ValueReader(ABC):
 
     def expansion(self) -> bool:
         if not self.skip("$("):
-            return self.take(_VARIABLE) is not None
+            return self._variable() is not None
         with self.reading.inside(fed_by=(), stdin=None):
             self.group(")")
         return True

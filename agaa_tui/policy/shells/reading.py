@@ -1,14 +1,14 @@
 """What all readers share: the commands found so far, where they run, and how deep they lie."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from agaa_tui.model import Finding, Shell
-from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.parts import Binding, Part, Word
 from agaa_tui.policy.shells.folders import Whereabouts, moved
 from agaa_tui.policy.shells.inner import Inner, Unreadable
 from agaa_tui.policy.shells.programs import is_computed, printed_by, program_name
@@ -28,6 +28,8 @@ class Step(Struct, frozen=True):
     part: Part
     wrapper: "Step | None" = None
     reach: int = 0  # A prefix of this many of the wrapper's words names this step too.
+    items: tuple[Part, ...] = ()  # The commands that PowerShell's `$_` comes from.
+    position: int = 0  # How many commands of the line come before it.
 
 
 class Surroundings(Struct, frozen=True):
@@ -40,19 +42,29 @@ class Surroundings(Struct, frozen=True):
     span: Span | None = None  # Set in text that was read a second time, whose offsets mean nothing outside.
     wrapper: Step | None = None
     reach: int = 0
+    items: tuple[Part, ...] = ()
 
 
 class Reading:
+    """What a reader has found in one line so far."""
+
     def __init__(self, readers: Mapping[Shell, Callable[[str, "Reading"], None]], folder: str | None) -> None:
         self._readers = readers
         self._depth = 0
         self.steps: list[Step] = []
         self.doubts: list[Finding] = []
+        self.bindings: list[Binding] = []
+        self.effects: list[str] = []  # What the syntax itself may do, besides running the steps.
         self.where = Whereabouts(folder)
         self.around = Surroundings()
 
     def doubt(self, reason: str, span: Span | None) -> None:
         self.doubts.append(Finding("unreadable", reason, self.around.span or span))
+
+    def bind(self, name: str, values: Sequence[Word], first: int, *, loop: bool = False) -> None:
+        """`first` is the number of steps that there were before the values were read."""
+        sources = self.parts_since(first)
+        self.bindings.append(Binding(name, tuple(values), sources, self.around.items, len(self.steps), loop))
 
     def parts_since(self, count: int) -> tuple[Part, ...]:
         return tuple(step.part for step in self.steps[count:])
@@ -119,7 +131,7 @@ class Reading:
             more_arguments=around.more_arguments,
             elsewhere=around.elsewhere,
         )
-        step = Step(part, around.wrapper, around.reach)
+        step = Step(part, around.wrapper, around.reach, around.items, len(self.steps))
         self.steps.append(step)
         if part.words and is_computed(part):
             self.doubt("the name of the program is only known when it runs", part.span)

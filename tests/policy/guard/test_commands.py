@@ -4,7 +4,6 @@ The commands are text, and are never run. Their labels are model-labelled.
 """
 
 import random
-import re
 from pathlib import Path
 
 import pytest
@@ -17,21 +16,13 @@ from agaa_tui.policy.guard import commands
 from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.judge import judge
 from agaa_tui.policy.parts import Part, Word
+from tests.policy.cases import listed_cases
 
 POSIX = Context(platform="linux", home="/home/dev", own_folders=("/srv/approvals",))
 WINDOWS = Context(platform="win32", home=r"C:\Users\dev")
 
 
-def read_cases():
-    for file in sorted((Path(__file__).parent / "cases").glob("*.txt")):
-        for line in file.read_text(encoding="utf-8").splitlines():
-            if heading := re.fullmatch(r"\[(bash|powershell|cmd) ([a-z-]+)\]", line):
-                shell, expected = heading.groups()
-            else:
-                yield shell, expected, line.replace("⏎", "\n")
-
-
-CASES = list(read_cases())
+CASES = listed_cases(Path(__file__).parent / "cases")
 
 
 def verdict(command, shell="bash", disabled=(), workspace=None):

@@ -1,0 +1,109 @@
+"""Finds the reading form that a program's arguments fit."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from agaa_tui.model import Shell
+from agaa_tui.policy.guard.names import words
+from agaa_tui.policy.safe.arguments import Argument, NotSafe
+from agaa_tui.policy.safe.file_tools import FILE_TOOLS, WINDOWS_TOOLS
+from agaa_tui.policy.safe.forms import Form, only_known_later, paths_read, unknown_flag
+from agaa_tui.policy.safe.git_forms import GIT_FORMS, GIT_OPTIONS
+from agaa_tui.policy.safe.tool_forms import TOOL_FORMS, TOOL_OPTIONS, VERSIONS
+from agaa_tui.text import shorten
+
+
+def _by_name(table: dict[str, list[Form]]) -> dict[str, list[Form]]:
+    return {name.strip(): forms for names, forms in table.items() for name in names.split(",")}
+
+
+_FORMS = _by_name(FILE_TOOLS | GIT_FORMS | TOOL_FORMS)
+_WINDOWS_FORMS = _by_name(WINDOWS_TOOLS)
+_OPTIONS = {"git": GIT_OPTIONS, **TOOL_OPTIONS}
+_STEMS = frozenset(name.rsplit(" ", cut)[0] for name in _FORMS for cut in range(4))
+_VERSIONS = frozenset((program, word) for word, programs in VERSIONS.items() for program in programs.split())
+
+_FIND_SWITCHES = words("""
+    ( ) ! , -a -and -o -or -not -print -print0 -ls -prune -quit -empty -depth -xdev -mount -readable -writable
+    -executable -true -false -daystart
+""")
+_FIND_VALUED = words("""
+    -name -iname -path -ipath -wholename -regex -iregex -regextype -type -maxdepth -mindepth -size -mtime
+    -mmin -ctime -cmin -atime -amin -newer -newermt -perm -user -group -links -lname -printf
+""")
+
+
+def has_reading_forms(program: str) -> bool:
+    """Whether safe mode tells this program's reading forms from its others."""
+    return program in _STEMS or program in _WINDOWS_FORMS or program == "find"
+
+
+def paths_read_by(program: str, shell: Shell, arguments: Sequence[Argument]) -> list[str]:
+    """Raises NotSafe unless the program only reads."""
+    program = re.sub(r"(?<=^python3)\.\d+$", "", program)
+    if len(arguments) == 1 and arguments[0].fixed and (program, arguments[0].written) in _VERSIONS:
+        return []
+    if shell != "bash" and program in _WINDOWS_FORMS:
+        return _first_fit(program, _WINDOWS_FORMS[program], arguments)
+    if program == "find":
+        return list(_find(arguments))
+    name, paths = program, []
+    while True:
+        at = _options_end(name, arguments)
+        if at >= len(arguments) or not arguments[at].fixed or f"{name} {arguments[at].written}" not in _STEMS:
+            break
+        paths += paths_read(name, _OPTIONS.get(name, Form()), arguments[:at])
+        name, arguments = f"{name} {arguments[at].written}", arguments[at + 1 :]
+    if name not in _FORMS:
+        following = arguments[at].written if name in _STEMS and at < len(arguments) else ""
+        raise NotSafe(f"{shorten(f'{name} {following}'.strip(), 40)} is not known to only read")
+    found = _first_fit(name, _FORMS[name], arguments)
+    if program == "git" and len(paths) > 1:
+        raise unknown_flag(program, "with more than one -C")
+    return paths + found
+
+
+def _options_end(name: str, arguments: Sequence[Argument]) -> int:
+    """Where the next subcommand would stand."""
+    if name not in _OPTIONS:
+        return 0
+    at = 0
+    while at < len(arguments) and (flag := arguments[at].written).startswith("-"):
+        at += 2 if f" {flag}=" in f" {_OPTIONS[name].flags}" else 1
+    return at
+
+
+def _first_fit(name: str, forms: Sequence[Form], arguments: Sequence[Argument]) -> list[str]:
+    reasons = []
+    for form in forms:
+        try:
+            return list(paths_read(name, form, arguments))
+        except NotSafe as reason:
+            reasons.append((bool(form.needs), str(reason)))
+    raise NotSafe(min(reasons)[1])
+
+
+def _find(arguments: Sequence[Argument]) -> Iterator[str]:
+    remaining, in_expression = iter(arguments), False
+    for argument in remaining:
+        text = argument.written
+        if not argument.fixed and (in_expression or argument.may_be_flag):
+            raise only_known_later("find", argument)
+        if not in_expression and text not in _FIND_SWITCHES and not text.startswith("-"):
+            yield from argument.texts
+            continue
+        in_expression = True
+        if text in _FIND_VALUED:
+            value = next(remaining, argument)
+            if not value.texts or (value.several and not re.fullmatch(r"[\w*.]*\.[\w*]+", value.written)):
+                raise only_known_later("find", value)
+        elif text == "-exec":  # What it runs is a step of its own.
+            before = text
+            for word in remaining:
+                if not word.fixed:
+                    raise only_known_later("find", word)
+                if word.written == ";" or (before, word.written) == ("{}", "+"):
+                    break
+                before = word.written
+        elif text not in _FIND_SWITCHES:
+            raise unknown_flag("find", text)
