@@ -9,11 +9,9 @@ import msgspec
 from msgspec import inspect as shapes
 
 from agaa_tui.config.errors import BACKSLASH_FIX, ConfigError, config_error, quoted
+from agaa_tui.config.rule_check import check_rule
 from agaa_tui.config.schema import Config
-from agaa_tui.model import ALLOWABLE_KINDS, Rule
-
-_MATCHERS = ("label", "kind", "command", "path", "host", "tool")
-_KINDS_WITH = {"command": ("command",), "path": ("path", "edit"), "host": ("url",), "tool": ("mcp",)}
+from agaa_tui.model import Rule
 
 # What \b, \t, \n, \f and \r become: "C:\temp\new" is valid TOML, and holds a tab and a line break.
 _ESCAPED = "[\b\t\n\f\r]"
@@ -22,7 +20,8 @@ _BROKEN_PATH = (
     rf"[\b\f]|^(?:[A-Za-z]:|\.\.?|~|%\w+%|(?=\\))(?:\\[^\n]*?)?{_ESCAPED}\w|[ =\"'][A-Z]:{_ESCAPED}\w"
     rf"|^[\w.-]+{_ESCAPED}[\w\\-]+\.(?:bat|cmd|exe|js|ps1|py)$"
 )
-_MULTILINE_KEYS = ("notify.command", "profile.selectors.")
+_MULTILINE_KEYS = ("notify.command", "profile.selectors.", "profile.cards")
+_WHOLE_COMMAND = re.compile(r"rules\[\d+\]\.exact")
 
 
 def checked_config(path: Path, data: dict[str, Any]) -> Config:
@@ -31,7 +30,7 @@ def checked_config(path: Path, data: dict[str, Any]) -> Config:
         raise config_error(path, "format", f"this file has format {stated}; upgrade agaa-tui to read it")
     config = msgspec.convert(_Checker(path).value("", data, shapes.type_info(Config)), Config)
     for number, rule in enumerate(config.rules, 1):
-        _check_rule(path, f"rules[{number}]", rule)
+        check_rule(path, f"rules[{number}]", rule)
     return config
 
 
@@ -43,13 +42,15 @@ class _Checker:
 
     def value(self, key: str, value: Any, shape: shapes.Type) -> Any:
         match shape, value:
-            case shapes.UnionType(types=(required, *_)), _:
-                return self.value(key, value, required)
+            case shapes.UnionType(types=types), _:
+                lists = [each for each in types if isinstance(each, shapes.VarTupleType)]
+                single = next(each for each in types if not isinstance(each, shapes.VarTupleType))
+                return self.value(key, value, lists[0] if lists and isinstance(value, list | tuple) else single)
             case shapes.StructType() as struct, dict():
                 return self.table(key, value, struct)
             case shapes.DictType(value_type=item), dict():
                 return {name.lower(): self.value(f"{key}.{name}", value[name], item) for name in value}
-            case shapes.VarTupleType(item_type=item), list():
+            case shapes.VarTupleType(item_type=item), list() | tuple():
                 return [self.value(f"{key}[{at}]", each, item) for at, each in enumerate(value, 1)]
             case shapes.LiteralType(values=(str(), *_) as words), str():
                 return self.word(key, value, [str(word) for word in words])
@@ -93,7 +94,9 @@ class _Checker:
         return word
 
     def text(self, key: str, value: str) -> str:
-        if re.search(_BROKEN_PATH if key.lower().startswith(_MULTILINE_KEYS) else _ESCAPED, value[:1000]):
+        is_whole_command = _WHOLE_COMMAND.match(key.lower())
+        broken = _BROKEN_PATH if key.lower().startswith(_MULTILINE_KEYS) else _ESCAPED
+        if re.search("[\b\f]" if is_whole_command else broken, value[:1000]):
             raise config_error(self.path, key, f"{quoted(value)} has a control character: {BACKSLASH_FIX}")
         if "\0" in value:
             raise config_error(self.path, key, "remove the NUL character")
@@ -101,6 +104,8 @@ class _Checker:
             return value  # An argument is passed exactly as written.
         if not value.strip():
             raise config_error(self.path, key, "this is empty; fill it in or remove it")
+        if is_whole_command:
+            return value
         return value.strip().lower() if key.lower().startswith("guard.") else value.strip()
 
 
@@ -160,22 +165,3 @@ def _described(value: Any) -> str:
         case dict():
             return "a table"
     return str(value)
-
-
-def _check_rule(path: Path, key: str, rule: Rule) -> None:
-    """Refuses a rule that would match everything by accident, or could never do what it says."""
-    matchers = [name for name in _MATCHERS if getattr(rule, name) is not None]
-    if not matchers and (rule.action == "allow" or rule.workspace is None):
-        raise config_error(path, key, f"say what to {rule.action}: add one of {', '.join(_MATCHERS)}")
-    if rule.action == "allow" and rule.kind not in (None, *ALLOWABLE_KINDS):
-        problem = f'no rule can allow "{rule.kind}", which always waits for a person'
-        raise config_error(path, f"{key}.kind", f"{problem}. Rules can allow: {', '.join(ALLOWABLE_KINDS)}")
-    subjects = [name for name in matchers if name in _KINDS_WITH]
-    if len(subjects) > 1:
-        problem = f"no request has both a {subjects[0]} and a {subjects[1]}; write a rule for each"
-        if "path" in subjects:
-            problem += ", or use workspace to limit a rule to a folder"
-        raise config_error(path, key, problem)
-    if subjects and rule.kind not in (None, *_KINDS_WITH[subjects[0]]):
-        problem = f'a request of kind "{rule.kind}" has no {subjects[0]}; remove one of the two keys'
-        raise config_error(path, f"{key}.kind", problem)

@@ -10,19 +10,29 @@ Shell = Literal["bash", "powershell", "cmd"]
 Mode = Literal["manual", "safe", "auto"]
 Action = Literal["auto", "ask", "hold", "muted"]
 Lifetime = Literal["15 minutes", "session", "saved"]
+Texts = str | tuple[str, ...] | None
 
 
 class Rule(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """An action for the requests that match every field that is set."""
+    """An action for the requests that match every field that is set. A list matches if any item does."""
 
     action: Literal["allow", "hold", "mute"]
-    label: str | None = None
-    kind: Kind | None = None
-    command: str | None = None
-    path: str | None = None
-    host: str | None = None
-    tool: str | None = None
-    workspace: str | None = None  # A workspace's folder, or its name as the window shows it.
+    label: Texts = None
+    kind: Kind | tuple[Kind, ...] | None = None
+    command: Texts = None  # The first words of a command.
+    path: Texts = None
+    host: Texts = None
+    tool: Texts = None
+    workspace: Texts = None  # A workspace's folder, or its name as the window shows it.
+    exact: Texts = None  # A whole command line, character for character.
+    access: Access | None = None
+    unless: Texts = None  # Flags or words that take a command out of an allow rule's `command`.
+    outside_sandbox: bool = False  # Allows such commands too, or holds or mutes only those.
+
+
+def listed(value: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    """The items of a rule's field, which holds one, several or none."""
+    return () if value is None else (value,) if isinstance(value, str) else value
 
 
 class Finding(Struct, frozen=True):
@@ -41,6 +51,7 @@ class Verdict(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     mode: Mode | None = None  # The mode that allowed it, if it took one.
     access: Access | None = None  # Whether the request only reads, where that is known.
+    is_safe: bool = False  # Safe mode would run it, sandbox aside. A read of a site, for one, is not safe.
 
     @property
     def finding(self) -> Finding | None:

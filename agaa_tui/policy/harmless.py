@@ -60,6 +60,15 @@ def obstacle(part: Part) -> str:
     return ""
 
 
+def changes_environment(part: Part) -> str:
+    """The name of a setting that later programs would see. A shell's own variable is no such setting."""
+    for name, value in part.assignments:
+        is_local = name.startswith("$") or (part.shell == "bash" and not part.program and name.islower())
+        if not is_local and not _PLAIN_SETTINGS.fullmatch(f"{name}={value.text}"):
+            return name
+    return ""
+
+
 def _only_filters(part: Part) -> bool:
     """A script block's commands are steps of their own, and hand the cmdlet no arguments."""
     return part.shell == "powershell" and all(

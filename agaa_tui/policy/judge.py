@@ -1,20 +1,21 @@
-"""The verdict on a request: the guard, then hold rules, mute rules and allow rules, else ask."""
+"""The verdict on a request: the guard, then hold rules, mute rules, allow rules and the mode, else ask."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from agaa_tui.model import ALLOWABLE_KINDS, Choice, Finding, Request, Rule, Verdict
+from agaa_tui.model import ALLOWABLE_KINDS, ROUTINE_KINDS, Choice, Finding, Mode, Request, Rule, Verdict
+from agaa_tui.policy.case import Case
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.guard.places import Places
-from agaa_tui.policy.guard.subjects import inspect_subject
-from agaa_tui.policy.line_check import Line, check_line
-from agaa_tui.policy.matching import has_label, has_subject, in_workspace, same_text, subjects_of
-from agaa_tui.policy.prefixes import coverage, resembles, words_of
-from agaa_tui.policy.rules import describe
-from agaa_tui.policy.scene import on_windows
+from agaa_tui.policy.matching import has_label, has_subject, names_label, subjects_of
+from agaa_tui.policy.prefixes import NO_RULE, Coverage
+from agaa_tui.policy.rules import describe, is_general, merged
 
-NO_RULE = "no rule covers it"
+MAX_NAMED_FINDINGS = 10
+
+_LEAVES_SANDBOX = (
+    "it would run outside Antigravity's sandbox, which takes --outside-sandbox or a rule made for such commands"
+)
 
 
 def warm_up() -> None:
@@ -23,94 +24,114 @@ def warm_up() -> None:
 
 
 def judge(request: Request, rules: Iterable[Rule], context: Context) -> Verdict:
-    line = check_line(request, context) if request.kind == "command" else None
-    if finding := _objection(request, line, context):
-        return Verdict("hold", finding.reason, findings=(finding,))
-    relevant = [
-        rule for rule in rules if rule.kind in (None, request.kind) and in_workspace(rule, request, context)
-    ]
-    if rule := _first_match("hold", relevant, request, line, context):
-        return Verdict("hold", f"your rule says: {describe(rule)}", (rule,))
-    if rule := _first_match("mute", relevant, request, line, context):
-        return Verdict("muted", f"your rule says: {describe(rule)}", (rule,))
-    if request.kind == "quota":
+    return decide(Case(request, context), tuple(rules))
+
+
+def decide(case: Case, rules: Sequence[Rule]) -> Verdict:
+    if case.findings:
+        access = None if case.line else case.access
+        return Verdict("hold", _naming_each(case.findings), findings=case.findings, access=access)
+    verdict = _by_rules(case, rules)
+    if not case.why_not_safe:
+        return replace(verdict, access="read", is_safe=True)
+    return verdict if case.line else replace(verdict, access=case.access)
+
+
+def _naming_each(findings: Sequence[Finding]) -> str:
+    reasons = list(dict.fromkeys(finding.reason for finding in findings))
+    if (more := len(reasons) - MAX_NAMED_FINDINGS) > 0:
+        reasons[MAX_NAMED_FINDINGS:] = [f"and {more} more"]
+    return "; ".join(reasons)
+
+
+def _by_rules(case: Case, rules: Sequence[Rule]) -> Verdict:
+    for action in ("hold", "mute"):
+        if rule := next((rule for rule in rules if rule.action == action and case.is_caught_by(rule)), None):
+            return Verdict("hold" if action == "hold" else "muted", f"your rule says: {describe(rule)}", (rule,))
+    if case.request.kind == "quota":
         return Verdict("ask", "its buttons can spend money, so none is pressed; wait, or see it in the IDE")
-    if request.kind not in ALLOWABLE_KINDS:
+    if case.request.kind not in ALLOWABLE_KINDS:
         return Verdict("ask", "only a person can answer this kind of prompt")
-    return _allowed([rule for rule in relevant if rule.action == "allow"], request, line, context)
+    verdict = _allowed(case, [rule for rule in rules if rule.action == "allow" and case.is_in_scope(rule)])
+    if verdict.action == "ask" and case.leaves_sandbox and not case.context.outside_sandbox:
+        return replace(verdict, reason=_LEAVES_SANDBOX)
+    return verdict
 
 
-def _objection(request: Request, line: Line | None, context: Context) -> Finding | None:
-    if line is None:
-        places = Places(request.workspace, context, on_windows(request, context))
-        findings = [*inspect_subject(request, places), *_inspect_cause(request, context)]
-    else:
-        findings = [line.finding] if line.finding else []
-    enabled = next((finding for finding in findings if finding.check not in context.disabled), None)
-    # The page's doubt is about which text a click would approve, so no switch lifts it.
-    return enabled or (Finding("unreadable", request.doubt) if request.doubt else None)
-
-
-def _inspect_cause(request: Request, context: Context) -> Iterator[Finding]:
-    """A harmless path or site can be all that a destructive command still waits for."""
-    for cause in filter(None, request.causes):
-        if finding := check_line(replace(request, kind="command", subject=cause), context).finding:
-            yield Finding(finding.check, f"it is asked for a held command: {finding.reason}")
-
-
-def _is_general(rule: Rule) -> bool:
-    return rule.command is None and rule.path is None and rule.host is None and rule.tool is None
-
-
-def _first_match(
-    action: str, rules: Sequence[Rule], request: Request, line: Line | None, context: Context
-) -> Rule | None:
-    """To hold or mute, a rule need only match one part or one file."""
-    for rule in rules:
-        if rule.action != action or not has_label(rule, request):
-            continue
-        if rule.command is not None:
-            if line and any(resembles(step.part, words_of(rule.command)) for step in line.every_step):
-                return rule
-        elif _is_general(rule) or any(has_subject(rule, s, request, context) for s in subjects_of(request)):
-            return rule
-    return None
-
-
-def _allowed(rules: Sequence[Rule], request: Request, line: Line | None, context: Context) -> Verdict:
+def _allowed(case: Case, rules: Sequence[Rule]) -> Verdict:
+    request = case.request
     for choice in request.choices:
         if choice.role == "wider":
-            naming = [rule for rule in rules if rule.label and same_text(rule.label, choice.text)]
-            if naming and (covering := _covering(naming, request, line, context)[0]):
-                return _auto(covering, choice)
-    covering, gap = _covering([rule for rule in rules if has_label(rule, request)], request, line, context)
-    if not covering:
-        return Verdict("ask", gap)
-    if once := request.choice("once"):
-        return _auto(covering, once)
-    return Verdict("ask", "it offers no way to allow it just this once")
+            verdict = _covered(case, [rule for rule in rules if names_label(rule, choice.text)])
+            if verdict.action == "auto":
+                return replace(verdict, choice=choice)
+    rules = [rule for rule in rules if has_label(rule, request)]
+    verdict = _covered(case, rules)
+    if verdict.action == "ask":
+        verdict = _by_mode(case, rules) or verdict
+    return verdict if verdict.action == "ask" else _once(verdict, request.choice("once"))
 
 
-def _auto(rules: tuple[Rule, ...], choice: Choice) -> Verdict:
-    return Verdict("auto", "; ".join(map(describe, rules)), rules, choice)
+def _once(verdict: Verdict, choice: Choice | None) -> Verdict:
+    if choice is None:
+        return Verdict("ask", "it offers no way to allow it just this once")
+    return replace(verdict, choice=choice)
 
 
-def _covering(
-    rules: Sequence[Rule], request: Request, line: Line | None, context: Context
-) -> tuple[tuple[Rule, ...], str]:
-    """The rules that together cover all of the request, or none and the reason."""
+def _covered(case: Case, rules: Sequence[Rule]) -> Verdict:
+    """The verdict of the allow rules alone. The narrowest that cover all of the request get the credit."""
     gap = NO_RULE
-    if line is not None:
+    if case.line:
+        if exact := next((rule for rule in rules if case.is_exactly(rule) and case.has_access(rule)), None):
+            return Verdict("auto", describe(exact), (exact,))
         if prefixes := [rule for rule in rules if rule.command is not None]:
-            covered = coverage(line, prefixes)
+            covered = case.coverage(prefixes)
             if not (gap := covered.gap):
-                return covered.rules, ""
+                return _by_prefixes(covered)
     else:
+        fitting = [rule for rule in rules if case.has_access(rule)]
         found = [
-            next((rule for rule in rules if has_subject(rule, subject, request, context)), None)
-            for subject in subjects_of(request)
+            next((rule for rule in fitting if has_subject(rule, subject, case.request, case.context)), None)
+            for subject in subjects_of(case.request)
         ]
         if all(found):
-            return tuple(dict.fromkeys(filter(None, found))), ""
-    general = next(filter(_is_general, rules), None)
-    return ((general,), "") if general else ((), gap)
+            used = tuple(dict.fromkeys(filter(None, found)))
+            return Verdict("auto", "; ".join(map(describe, used)), used)
+    general = next((rule for rule in rules if is_general(rule) and case.has_access(rule)), None)
+    return Verdict("auto", describe(general), (general,)) if general else Verdict("ask", gap)
+
+
+def _by_prefixes(covered: Coverage) -> Verdict:
+    """The reason names only the items of a list that were needed."""
+    needed = merged(replace(prefix.rule, command=prefix.text) for prefix in covered.prefixes)
+    rules = tuple(dict.fromkeys(prefix.rule for prefix in covered.prefixes))
+    return Verdict("auto", "; ".join(map(describe, needed)), rules)
+
+
+def mode_for(case: Case) -> Mode:
+    """The mode as far as it reaches: outside the sandbox, only as far as the user has said."""
+    context = case.context
+    if not case.leaves_sandbox or context.outside_sandbox or context.mode == "manual":
+        return context.mode
+    return "safe" if context.reads_outside_sandbox else "manual"
+
+
+def _by_mode(case: Case, rules: Sequence[Rule]) -> Verdict | None:
+    """The mode's verdict on what the rules alone do not cover, if it has one."""
+    mode, kind, context = mode_for(case), case.request.kind, case.context
+    if mode == "manual" or kind not in ROUTINE_KINDS:
+        return None
+    if mode == "auto":
+        if kind in ("retry", "continue") and not context.mode_retries:
+            return Verdict("ask", "automatic Retry and Continue are switched off")
+        return Verdict("auto", "auto mode allows it", mode="auto")
+    if not case.why_not_safe:
+        return Verdict("auto", f"it only reads, which {context.mode} mode allows", mode=context.mode)
+    if case.line and (prefixes := [rule for rule in rules if rule.command is not None]):
+        covered = case.coverage(prefixes, reads_are_free=True)
+        if not covered.gap:
+            verdict = _by_prefixes(covered)
+            return replace(verdict, reason=f"{verdict.reason}; the rest only reads", mode=context.mode)
+        if covered.prefixes:
+            return Verdict("ask", covered.gap)
+    return Verdict("ask", f"{NO_RULE}, and safe mode asks because {case.why_not_safe}")

@@ -1,4 +1,4 @@
-"""Whether a rule's workspace, label, path, host or tool is the request's.
+"""Whether a rule's workspace, label, access, path, host or tool is the request's.
 
 Where it cannot be told, a rule that allows does not match, and one that holds does.
 """
@@ -6,14 +6,19 @@ Where it cannot be told, a rule that allows does not match, and one that holds d
 import posixpath
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from urllib.parse import urlsplit
 
-from agaa_tui.model import Request, Rule
+from agaa_tui.model import Access, Request, Rule
+from agaa_tui.model.rule import listed
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.scene import on_windows
 from agaa_tui.policy.shells.folders import is_rooted, stays_below
 
 _FILE_COUNT = re.compile(r"\d+ files?")
+_NO_WORKSPACE = ("", "Antigravity", "Manager", "Launchpad")  # Titles that name no workspace.
+# How other tools write a rule for a tool: `mcp(github/*)` and `mcp__github__list_issues`.
+OTHER_TOOLS_MCP = re.compile(r"mcp\((.+)\)|mcp__(.+)")
 
 
 def same_text(one: str, other: str) -> bool:
@@ -23,20 +28,49 @@ def same_text(one: str, other: str) -> bool:
 def in_workspace(rule: Rule, request: Request, context: Context) -> bool:
     if rule.workspace is None:
         return True
-    windows = on_windows(request, context)
-    wanted, folder = (_tidy(path, context, windows) for path in (rule.workspace, request.workspace))
-    if not is_rooted(wanted):
-        return any(same_text(rule.workspace, name) for name in (request.window, posixpath.basename(folder)))
-    if request.workspace:
-        return wanted == folder or (rule.action == "hold" and wanted.casefold() == folder.casefold())
-    return rule.action == "hold" and same_text(posixpath.basename(wanted), request.window)
+    place = (request.workspace, request.window, context.home, on_windows(request, context))
+    return any(_is_workspace(wanted, rule.action, *place) for wanted in listed(rule.workspace))
+
+
+@lru_cache(maxsize=1024)
+def _is_workspace(written: str, action: str, workspace: str, window: str, home: str, windows: bool) -> bool:
+    wanted, folder = (_tidy(path, home, windows or action != "allow") for path in (written, workspace))
+    names = (window, posixpath.basename(folder))
+    if action == "allow":
+        return wanted == folder if is_rooted(wanted) else any(same_text(written, name) for name in names)
+    if any(same_text(written, name) or fnmatchcase(name.casefold(), wanted) for name in names if name):
+        return True
+    if folder:
+        pattern = wanted if is_rooted(wanted) else f"*/{wanted}"
+        return wanted == folder or fnmatchcase(folder, pattern) or fnmatchcase(f"{folder}/", pattern)
+    # Only the window's title is known, and a title can have more in it than the folder's name.
+    name = posixpath.basename(wanted)
+    in_title = re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.-])", window.casefold())
+    if action == "mute":
+        return not is_rooted(wanted) and name in window.casefold().split(" - ")
+    return bool(window in _NO_WORKSPACE or in_title or fnmatchcase(window.casefold(), name))
 
 
 def has_label(rule: Rule, request: Request) -> bool:
-    if rule.label is None or same_text(rule.label, request.label):
+    if rule.label is None or names_label(rule, request.label):
         return True
     roles = ("once",) if rule.action == "allow" else ("once", "wider")
-    return any(same_text(rule.label, choice.text) for choice in request.choices if choice.role in roles)
+    return any(names_label(rule, choice.text) for choice in request.choices if choice.role in roles)
+
+
+def names_label(rule: Rule, text: str) -> bool:
+    return any(same_text(label, text) for label in listed(rule.label))
+
+
+def has_access(rule: Rule, request: Request, access: Access | None) -> bool:
+    if rule.access is None or access is not None:
+        return rule.access in (None, access)
+    return rule.action == "hold" and request.kind in ("path", "url", "mcp")
+
+
+def exact_text(command: str) -> str:
+    """A command as an `exact` rule spells it. Only line ends and the space around it do not count."""
+    return command.replace("\r\n", "\n").strip(" \t\n")
 
 
 def subjects_of(request: Request) -> list[str]:
@@ -45,16 +79,23 @@ def subjects_of(request: Request) -> list[str]:
 
 
 def has_subject(rule: Rule, subject: str, request: Request, context: Context) -> bool:
-    if rule.path is not None:
-        return request.kind in ("path", "edit") and _has_path(rule.path, rule, subject, request, context)
-    if rule.host is not None:
-        return request.kind == "url" and _has_host(rule.host, subject, strict=rule.action == "allow")
-    if rule.tool is not None:
-        tool, pattern = subject.casefold(), rule.tool.strip().casefold()
-        if request.kind != "mcp" or rule.action == "allow":
-            return request.kind == "mcp" and fnmatchcase(tool, pattern)
-        return any(fnmatchcase(name, pattern) for name in (tool, *re.split(r"[\s/]", tool)))
+    strict = rule.action == "allow"
+    if request.kind in ("path", "edit"):
+        return any(_has_path(glob, rule, subject, request, context) for glob in listed(rule.path))
+    if request.kind == "url" and rule.command is None:
+        return any(has_host(host, subject, strict=strict) for host in listed(rule.host))
+    if request.kind == "mcp":
+        return any(_has_tool(tool.strip().casefold(), subject, strict=strict) for tool in listed(rule.tool))
     return False
+
+
+def _has_tool(pattern: str, subject: str, *, strict: bool) -> bool:
+    tool = subject.casefold()
+    if strict:
+        return fnmatchcase(tool, pattern)
+    if spelled := OTHER_TOOLS_MCP.fullmatch(pattern):
+        pattern = spelled[1] or spelled[2].replace("__", "/")
+    return not tool or any(fnmatchcase(name, pattern) for name in (tool, *re.split(r"[\s/]", tool)))
 
 
 def address_of(subject: str) -> tuple[str, int | None]:
@@ -68,7 +109,7 @@ def address_of(subject: str) -> tuple[str, int | None]:
         return "", None
 
 
-def _has_host(pattern: str, subject: str, *, strict: bool) -> bool:
+def has_host(pattern: str, subject: str, *, strict: bool) -> bool:
     host, port = address_of(subject)
     wanted, wanted_port = address_of(pattern.strip().rpartition("://")[2])
     if not host:
@@ -78,10 +119,11 @@ def _has_host(pattern: str, subject: str, *, strict: bool) -> bool:
     return fnmatchcase(host, wanted) or (not strict and host.endswith(f".{wanted}"))
 
 
-def _tidy(path: str, context: Context, windows: bool) -> str:
+@lru_cache(maxsize=1024)
+def _tidy(path: str, home: str, windows: bool) -> str:
     path = path.strip().replace("\\", "/")
-    if context.home and (path == "~" or path.startswith("~/")):
-        path = context.home.replace("\\", "/") + path[1:]
+    if home and (path == "~" or path.startswith("~/")):
+        path = home.replace("\\", "/") + path[1:]
     path = posixpath.normpath(path) if path else ""
     return path.casefold() if windows else path
 
@@ -91,7 +133,7 @@ def _has_path(glob: str, rule: Rule, subject: str, request: Request, context: Co
     if not subject or (request.kind == "edit" and _FILE_COUNT.fullmatch(subject)):
         return rule.action == "hold"
     caseless = on_windows(request, context) or not strict
-    pattern, path, workspace = (_tidy(text, context, caseless) for text in (glob, subject, request.workspace))
+    pattern, path, workspace = (_tidy(text, context.home, caseless) for text in (glob, subject, request.workspace))
     if rule.action == "hold" and request.kind == "edit" and "/" not in path and "/" in pattern:
         # The card shows a name without its folder, so the file may lie anywhere.
         last = posixpath.basename(pattern)

@@ -1,43 +1,39 @@
-"""Command prefixes. One that allows reads strictly; one that holds or mutes reads generously."""
+"""Whether allow rules' command prefixes cover a line. They read strictly: whole words, and every part."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from agaa_tui.model import Rule
-from agaa_tui.policy.harmless import is_helper, obstacle
+from agaa_tui.model.rule import listed
+from agaa_tui.policy.harmless import changes_environment, is_helper, obstacle
 from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.shells.powershell_aliases import command_name
 from agaa_tui.policy.shells.programs import program_name
 from agaa_tui.policy.shells.reading import Step
+from agaa_tui.policy.words import as_prefix, has_flag, may_hide_words, programs_named, texts_of, words_of
 from agaa_tui.text import shorten
 
-_WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
-_QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
+NO_RULE = "no rule covers it"
+
+StepTest = Callable[[Step], bool]
+
+
+class Prefix(NamedTuple):
+    """One item of a rule's `command`."""
+
+    text: str
+    words: tuple[str, ...]
+    rule: Rule
 
 
 class Coverage(Struct, frozen=True):
-    rules: tuple[Rule, ...]  # Those that cover a part.
+    prefixes: tuple[Prefix, ...]  # Those that cover a part.
     uncovered: tuple[Step, ...]
-    gap: str  # Why the rules do not cover the whole line; empty if they do.
-
-
-@lru_cache(maxsize=4096)
-def words_of(prefix: str) -> tuple[str, ...]:
-    """Quotes group words. A backslash is an ordinary character, as in a Windows path."""
-    return tuple(_QUOTED.sub(r"\1\2", word) for word in _WORD.findall(prefix))
-
-
-def as_prefix(texts: Sequence[str]) -> str:
-    def quoted(text: str) -> str:
-        if text and not re.search(r"""[\s"']""", text):
-            return text
-        return "'" + text.replace("'", """'"'"'""") + "'" if '"' in text else f'"{text}"'
-
-    return " ".join(map(quoted, texts))
+    gap: str  # Why the whole line is not covered; empty if it is.
 
 
 def starts_with(part: Part, prefix: Sequence[str]) -> bool:
@@ -58,54 +54,88 @@ def _program(name: str, part: Part) -> str:
     return command_name(name, part.words[1:]) if part.shell == "powershell" else program_name(name)
 
 
-def resembles(part: Part, prefix: Sequence[str]) -> bool:
-    """By base name and in any case, past options: `git push` is found in `/usr/bin/git -C api push`."""
-    if not prefix or not part.words:
-        return False
-    if _program(prefix[0], part) not in (part.program, program_name(part.words[0].text)):
-        return False
-    texts = [word.text.lower() for word in part.words[1:]]
-    wanted = [text.lower() for text in prefix[1:]]
-    flags = {text.partition("=")[0] for text in texts}.union(texts)
-    if not flags.issuperset(text for text in wanted if text.startswith("-")):
-        return False
-    operands = [text for text in wanted if not text.startswith("-")]
-    before = ""
-    for word, text in zip(part.words[1:], texts, strict=True):
-        if operands and text == operands[0]:
-            del operands[0]
-        elif not text.startswith(("-", "+")) and not before.startswith("-"):
-            return not operands or word.computed
-        before = text
-    return not operands
+@lru_cache(maxsize=16)
+def _by_program(rules: tuple[Rule, ...]) -> dict[str, list[Prefix]]:
+    """The rules' prefixes under each program that they could be for, the longest first."""
+    prefixes = [Prefix(text, words_of(text), rule) for rule in rules for text in listed(rule.command)]
+    index: dict[str, list[Prefix]] = {}
+    for prefix in sorted(prefixes, key=lambda prefix: (prefix.rule.access == "read", -len(prefix.words))):
+        for program in programs_named(prefix.words[0]) if prefix.words else ():
+            index.setdefault(program, []).append(prefix)
+    return index
 
 
-def coverage(line: Line, rules: Sequence[Rule]) -> Coverage:
-    used: dict[Rule, None] = {}
-    lengths: dict[int, int] = {}  # By the id of a step, the length of the longest prefix that it starts with.
+def _best_prefix(step: Step, index: dict[str, list[Prefix]], only_reads: StepTest) -> Prefix | None:
+    part = step.part
+    for program in dict.fromkeys((part.program, program_name(part.words[0].text))) if part.words else ():
+        for prefix in index.get(program, ()):
+            rule = prefix.rule
+            if not starts_with(part, prefix.words) or _is_excepted(part, rule):
+                continue
+            if rule.access is None or (rule.access == "read") == only_reads(step):
+                return prefix
+    return None
+
+
+def _is_excepted(part: Part, rule: Rule) -> bool:
+    return rule.unless is not None and (
+        may_hide_words(part)
+        or any(has_flag(part, item.lower()) or item in texts_of(part) for item in listed(rule.unless))
+    )
+
+
+def coverage(
+    line: Line, rules: Sequence[Rule], only_reads: StepTest, is_free: StepTest | None = None
+) -> Coverage:
+    """`is_free` tells the parts that need no prefix because safe mode would run them."""
+    index = _by_program(tuple(rules))
+    used: dict[Prefix, None] = {}
+    lengths: dict[int, int] = {}  # By the id of a step, how many of its words a prefix spells out.
     uncovered, gaps = [], []
+    as_reads: list[Step] = []
+    has_reading_rule = False  # Whether a part was covered by a rule for reads only.
     for step in line.steps:
         part = step.part
-        matching = [rule for rule in rules if starts_with(part, words_of(rule.command or ""))]
+        prefix = _best_prefix(step, index, only_reads)
         named = lengths.get(id(step.wrapper), 0)
-        if matching:
-            rule = max(matching, key=lambda rule: len(words_of(rule.command or "")))
-            used[rule] = None
-            lengths[id(step)] = len(words_of(rule.command or ""))
+        if is_free and is_free(step):
+            as_reads.append(step)
+            if not prefix or prefix.rule.access == "read":
+                continue
+        if prefix:
+            used[prefix] = None
+            if prefix.rule.access == "read":
+                has_reading_rule = True
+                as_reads.append(step)
+                continue
+            lengths[id(step)] = len(prefix.words)
         elif step.wrapper and named >= step.reach:
             lengths[id(step)] = _named_words(step, step.wrapper, named)
+        elif has_reading_rule and not part.program and only_reads(step):
+            as_reads.append(step)  # The `$x =` of `$x = Get-Content a.txt`.
         elif not is_helper(part, line.places):
             uncovered.append(step)
-            gaps.append(f"no rule covers {shorten(as_prefix([word.text for word in part.words]), 60)}")
-        if reason := obstacle(part):
+            gaps.append(f"no rule covers {shorten(as_prefix(texts_of(part)), 60)}")
+        if (reason := obstacle(part)) and not (as_reads and as_reads[-1] is step):
             gaps.append(f"a command prefix does not cover {reason}")
+    if as_reads:
+        gaps += _led_astray(line, as_reads, [step for step in line.steps if id(step) in lengths])
     if not line.complete:
-        gaps.append("a command prefix does not cover what cannot be read")
+        gaps.append("a command prefix does not cover a line that cannot be read in full")
     if not line.places.inside(".", line.folder):
         gaps.append("it runs outside the workspace, which a command prefix does not cover")
-    if not used:
-        gaps.insert(0, "no rule covers it")
+    if not used and not (is_free and gaps):
+        gaps.insert(0, NO_RULE)
     return Coverage(tuple(used), tuple(uncovered), gaps[0] if gaps else "")
+
+
+def _led_astray(line: Line, as_reads: list[Step], by_prefix: list[Step]) -> list[str]:
+    """A `cd` or a setting changes nothing by itself, but can change what an allowed command does."""
+    others = [step for step in by_prefix if not any(step is read for read in as_reads)]
+    if any(step.part.elsewhere or not line.places.inside(".", step.part.folder) for step in others):
+        return ["a part of it runs outside the workspace, which a command prefix does not cover"]
+    names = [name for step in as_reads if others and (name := changes_environment(step.part))]
+    return [f"a command prefix does not cover setting {name}" for name in names]
 
 
 def _named_words(step: Step, wrapper: Step, named: int) -> int:

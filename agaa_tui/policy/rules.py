@@ -1,18 +1,100 @@
-"""Rules in words, and the ones that `--auto` stands for."""
+"""Rules in the words that people use, and several rules as one."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
 
 from agaa_tui.model import ROUTINE_KINDS, Rule
+from agaa_tui.model.rule import listed
+from agaa_tui.text import shorten
 
 AUTO_RULES = tuple(Rule("allow", kind=kind) for kind in ROUTINE_KINDS)
 
+SUBJECT_KEYS = ("command", "exact", "path", "host", "tool")
+
+_KIND_NAMES = {"url": "site", "mcp": "tool"}
+
+
+def is_general(rule: Rule) -> bool:
+    """Whether it matches whatever the command, path, site or tool is."""
+    return rule.command is rule.exact is rule.path is rule.host is rule.tool is None
+
 
 def describe(rule: Rule) -> str:
-    """For instance `allow command "npm test"`, `hold every edit` or `allow every "Run" (command)`."""
-    subjects = {"command": rule.command, "path": rule.path, "host": rule.host, "tool": rule.tool}
-    named = [f'{name} "{value}"' for name, value in subjects.items() if value is not None]
-    if named:
-        what = " and ".join(named) + (f' on "{rule.label}"' if rule.label else "")
-    elif rule.label:
-        what = f'every "{rule.label}"' + (f" ({rule.kind})" if rule.kind else "")
+    """For instance `allow git status …`, `hold every edit` or `allow reading docs/** in shop`."""
+    words = [rule.action, _everything(rule) if is_general(rule) else _subjects(rule)]
+    if rule.unless:
+        words.append(f"without {' or '.join(listed(rule.unless))}")
+    if rule.label and not is_general(rule):
+        words.append(f"when the button says {_labels(rule)}")
+    if rule.outside_sandbox:
+        words.append("even outside the sandbox" if rule.action == "allow" else "outside the sandbox")
+    if rule.workspace:
+        words.append(f"in {' or '.join(listed(rule.workspace))}")
+    return " ".join(words)
+
+
+def _labels(rule: Rule) -> str:
+    return " or ".join(f'"{label}"' for label in listed(rule.label))
+
+
+def _only_if(rule: Rule, word: str) -> str:
+    return {None: "", "read": f" {word} only reads", "write": f" {word} may write"}[rule.access]
+
+
+def _everything(rule: Rule) -> str:
+    kinds = ", ".join(_KIND_NAMES.get(kind, kind) for kind in listed(rule.kind))
+    if rule.label:
+        what = f"every {_labels(rule)}" + (f" ({kinds})" if kinds else "")
     else:
-        what = f"every {rule.kind}" if rule.kind else "everything"
-    return f"{rule.action} {what}" + (f" in {rule.workspace}" if rule.workspace else "")
+        what = f"every {kinds}" if kinds else "everything"
+    return what + _only_if(rule, "that")
+
+
+def _subjects(rule: Rule) -> str:
+    if rule.command is not None:
+        prefixes = ", ".join(f"{prefix} …" for prefix in listed(rule.command))
+        return prefixes + (f" to {', '.join(listed(rule.host))}" if rule.host else "") + _only_if(rule, "if it")
+    if rule.exact is not None:
+        return "exactly " + ", ".join(map(_on_one_line, listed(rule.exact))) + _only_if(rule, "if it")
+    if rule.tool is not None:
+        return _named("tool", listed(rule.tool))
+    if rule.host is not None:
+        verb = {None: "", "read": "reading ", "write": "acting on "}[rule.access]
+        return verb + _named("site", listed(rule.host))
+    verb = {None: "access to", "read": "reading", "write": "writing"}[rule.access]
+    return f"{'edits to' if rule.kind == 'edit' else verb} {', '.join(listed(rule.path))}"
+
+
+def _named(noun: str, names: tuple[str, ...]) -> str:
+    return f"the {noun}{'s' if len(names) > 1 else ''} {', '.join(names)}"
+
+
+def _on_one_line(command: str) -> str:
+    first, *others = command.splitlines() or [""]
+    return shorten(first, 100) + (f" ({len(others) + 1} lines)" if others else "")
+
+
+def merge(one: Rule, other: Rule) -> Rule | None:
+    """One rule that matches just what the two do, if they differ in no more than one list."""
+    if one == other:
+        return one
+    for key in SUBJECT_KEYS if not is_general(one) else ("kind", "label"):
+        ours, theirs = listed(getattr(one, key)), listed(getattr(other, key))
+        if ours and theirs and replace(one, **{key: None}) == replace(other, **{key: None}):
+            new = tuple(item for item in dict.fromkeys(theirs) if item not in ours)
+            return replace(one, **{key: ours + new}) if new else one
+    return None
+
+
+def merged(rules: Iterable[Rule]) -> tuple[Rule, ...]:
+    """The same rules, with lists in place of those that differ only in what they name."""
+    result: list[Rule] = []
+    for rule in rules:
+        for at, earlier in enumerate(result):
+            if both := merge(earlier, rule):
+                result[at] = both
+                break
+        else:
+            result.append(rule)
+    return tuple(result)

@@ -1,0 +1,126 @@
+"""A request as the policy reads it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from agaa_tui.model import Access, Finding, Request, Rule
+from agaa_tui.model.rule import listed
+from agaa_tui.policy.context import Context
+from agaa_tui.policy.guard.places import Places
+from agaa_tui.policy.guard.subjects import inspect_subject
+from agaa_tui.policy.line_check import Line, check_line
+from agaa_tui.policy.matching import exact_text, has_access, has_label, has_subject, in_workspace, subjects_of
+from agaa_tui.policy.prefixes import Coverage, coverage
+from agaa_tui.policy.resemblance import resembles
+from agaa_tui.policy.rules import is_general
+from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
+from agaa_tui.policy.scene import on_windows
+from agaa_tui.policy.shells.reading import Step
+
+
+class Case:
+    """One request, read once, about which the guard, safe mode and any number of rules can be asked.
+
+    A command that leaves the sandbox is a command here, though its card is of the kind `permission`.
+    """
+
+    def __init__(self, request: Request, context: Context) -> None:
+        self.leaves_sandbox = request.outside_sandbox and request.kind in ("permission", "command")
+        self.request = replace(request, kind="command") if self.leaves_sandbox else request
+        self.context = context
+        self.line = check_line(self.request, context) if self.request.kind == "command" else None
+        self._card_kind = request.kind
+
+    @cached_property
+    def _causes(self) -> list[Line]:
+        """A harmless path or site can be all that a destructive command still waits for."""
+        causes = [text for text in self.request.causes if text and not (self.line and text == self.request.subject)]
+        return [check_line(replace(self.request, kind="command", subject=text), self.context) for text in causes]
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        request, context = self.request, self.context
+        if self.line:
+            findings = list(self.line.findings)
+        else:
+            places = Places(request.workspace, context, on_windows(request, context))
+            findings = list(inspect_subject(request, places))
+        named = {finding.reason for finding in findings}
+        findings += (
+            Finding(finding.check, f"it is asked for a held command: {finding.reason}")
+            for line in self._causes
+            for finding in line.findings
+            # A command's cause is its card's shorter text, which may end in the middle of a quote.
+            if finding.reason not in named and not (self.line and finding.check == "unreadable")
+        )
+        findings = [finding for finding in findings if finding.check not in context.disabled]
+        # The page's doubt is about which text a click would approve, so no switch lifts it.
+        if request.doubt:
+            findings.append(Finding("unreadable", request.doubt))
+        return tuple(dict.fromkeys(findings))
+
+    @cached_property
+    def why_not_safe(self) -> str:
+        return why_not_safe(self.request, self.line, self.context)
+
+    @cached_property
+    def access(self) -> Access | None:
+        """For rules, a command writes unless it provably only reads."""
+        if self.line:
+            return "write" if self.why_not_safe else "read"
+        return "write" if self.request.kind == "edit" else self.request.access
+
+    def only_reads(self, step: Step) -> bool:
+        """Wherever it reads."""
+        return self.line is not None and only_reads(step, self.line)
+
+    def is_safe(self, step: Step) -> bool:
+        return self.line is not None and not why_step_not_safe(step, self.line)
+
+    def coverage(self, rules: Sequence[Rule], *, reads_are_free: bool = False) -> Coverage:
+        assert self.line
+        return coverage(self.line, rules, self.only_reads, self.is_safe if reads_are_free else None)
+
+    def is_in_scope(self, rule: Rule) -> bool:
+        """Whether the rule is for this kind of request, in this workspace and on this side of the sandbox."""
+        kinds = listed(rule.kind)
+        if rule.action == "allow":
+            fits = rule.outside_sandbox or not self.leaves_sandbox or self.context.outside_sandbox
+            fits = fits and (not kinds or self.request.kind in kinds)
+        else:
+            fits = self.leaves_sandbox or not rule.outside_sandbox
+            fits = fits and (not kinds or self.request.kind in kinds or self._card_kind in kinds)
+        return fits and in_workspace(rule, self.request, self.context)
+
+    def has_access(self, rule: Rule) -> bool:
+        return rule.access is None or has_access(rule, self.request, self.access)
+
+    def is_exactly(self, rule: Rule) -> bool:
+        if rule.exact is None or self.line is None:
+            return False
+        return exact_text(self.request.subject) in map(exact_text, listed(rule.exact))
+
+    def is_caught_by(self, rule: Rule) -> bool:
+        """To hold or mute, a rule need only match one part or one file."""
+        request = self.request
+        if rule.command is not None:
+            lines = [self.line] if self.line else self._causes if rule.action == "hold" else []
+            matches = any(_has_command(line, rule) for line in lines)
+        elif rule.exact is not None:
+            matches = self.is_exactly(rule)
+        else:
+            matches = is_general(rule) or any(
+                has_subject(rule, subject, request, self.context) for subject in subjects_of(request)
+            )
+        return matches and self.is_in_scope(rule) and has_label(rule, request) and self.has_access(rule)
+
+
+def _has_command(line: Line, rule: Rule) -> bool:
+    holds = rule.action == "hold"
+    return (holds and not line.complete) or any(
+        resembles(step.part, prefix, if_unsure=holds)
+        for prefix in listed(rule.command)
+        for step in line.every_step
+    )

@@ -1,0 +1,63 @@
+"""Finds rules that are valid, and yet do not match what their author meant."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from agaa_tui.model import Rule
+from agaa_tui.model.rule import listed
+from agaa_tui.policy.matching import OTHER_TOOLS_MCP, address_of
+from agaa_tui.policy.resemblance import OTHER_TOOLS_FORM, PROMPT_SIGN, as_meant
+from agaa_tui.policy.rules import describe
+from agaa_tui.policy.words import words_of
+from agaa_tui.text import visible
+
+_TEXT_KEYS = ("label", "command", "exact", "path", "host", "tool", "workspace", "unless")
+_UNQUOTED_OPERATOR = re.compile(r"""^(?:[^"']|"[^"]*"|'[^']*')*?(&&|\|\||[;|>]|\s&\s)""")
+
+
+def rule_warnings(rules: Iterable[Rule]) -> list[str]:
+    """Whole sentences, each of which names a rule, what is wrong with it and what to write instead."""
+    return [
+        visible(f"The rule “{describe(replace(rule, **{key: text}))}” {problem}.")
+        for rule in rules
+        for key in _TEXT_KEYS
+        for text in listed(getattr(rule, key))
+        if (problem := next(_problems(key, text, allows=rule.action == "allow"), ""))
+    ]
+
+
+def _problems(key: str, text: str, *, allows: bool) -> Iterator[str]:
+    if key == "exact":
+        return
+    if hidden := next((char for char in text if not char.isspace() and visible(char) != char), ""):
+        yield f"has an invisible character (U+{ord(hidden):04X}). Type the {key} again"
+    if key == "command":
+        yield from _command_problems(text, allows)
+    elif key == "workspace" and allows and "*" in text:
+        yield "never matches, because an allow rule takes no * in workspace. List the folders instead"
+    elif key == "host" and not address_of(text.rpartition("://")[2])[0]:
+        yield "never matches, because it names no host. Write one such as example.com or localhost:3000"
+    elif key == "tool" and allows and OTHER_TOOLS_MCP.fullmatch(text):
+        yield "never matches, because it is written for another program. Write the tool as server/tool"
+
+
+def _command_problems(text: str, allows: bool) -> Iterator[str]:
+    plain = re.sub(r"(?:[: ]\*|(?<=\w)\*)$", "", as_meant(text))
+    if PROMPT_SIGN.match(text):
+        yield f"starts with a prompt sign, which is no part of a command. Write {plain}"
+    if allows and (OTHER_TOOLS_FORM.fullmatch(text) or text.endswith(("…", " ..."))):
+        yield f"never matches. Write only the command's first words: {plain}"
+    if re.fullmatch(r"/\^.*/[a-z]?|\^.*", text):
+        yield "never matches, because a command is not a regular expression here. Write its first words"
+    if operator := _UNQUOTED_OPERATOR.match(plain):
+        yield (
+            f"never matches, because a prefix is one command without {operator[1].strip()}. "
+            "List each command, or use exact for the whole line"
+        )
+    if re.match(r"[A-Za-z_]\w*=", text):
+        yield "never matches, because a prefix starts at the program. Leave the setting out, or use exact"
+    if allows and any("*" in word and not re.search(r"\*[./]|/\*", word) for word in words_of(text)):
+        fix = f"Write {plain}" if "*" not in plain else "Write the command's first words"
+        yield f"matches only a literal *, because an allow rule takes no wildcards. {fix}; any words may follow"
