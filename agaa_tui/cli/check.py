@@ -1,5 +1,7 @@
 """`check`: the verdict on a command, which is only read and never run."""
 
+import codecs
+import errno
 import json
 import os.path
 import sys
@@ -19,10 +21,13 @@ if TYPE_CHECKING:
 
 MAX_LINE_BYTES = 1_000_000
 
+_UTF16_STARTS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"{\0", b"\0{")
+_NOT_UTF8 = "the input is UTF-16. Save it as UTF-8, in PowerShell with Out-File -Encoding utf8"
+
 
 class Query(msgspec.Struct):
     command: str
-    shell: Shell | None = None
+    shell: str | None = None
     workspace: str | None = None
 
 
@@ -47,7 +52,7 @@ def check(
     Put the command in quotes. Exits with 0 if it would run by itself, and with 1 if it would wait.
     """
     from agaa_tui.config.validate import policy_context
-    from agaa_tui.policy.rules import AUTO_RULES
+    from agaa_tui.policy.rule_warnings import rule_warnings
     from agaa_tui.store.paths import Paths
 
     if batch == (command is not None):
@@ -55,13 +60,20 @@ def check(
     paths = Paths.for_user()
     config = config_or_exit(paths)
     context = policy_context(config, paths)
-    context = replace(context, shell=shell or context.shell)
-    rules = (*rules_from(flags), *config.rules, *(AUTO_RULES if flags["auto"] or config.auto else ()))
+    context = replace(
+        context,
+        shell=shell or context.shell,
+        mode="auto" if flags["auto"] else "safe" if flags["safe"] else context.mode,
+        outside_sandbox=flags["outside_sandbox"] or context.outside_sandbox,
+    )
+    rules = (*rules_from(flags), *config.rules)
+    for warning in rule_warnings(rules):
+        click.echo(f"Warning: {warning}", err=True)
     if command is None:
         _answer_each(sys.stdin.buffer, workspace, rules, context)
         return
     verdict = _verdict(Query(command, None, workspace), rules, context)
-    click.echo(_as_json(command, verdict) if as_json else _explained(command, verdict))
+    _print(_as_json(command, verdict) if as_json else _explained(command, verdict))
     raise SystemExit(0 if verdict.action == "auto" else 1)
 
 
@@ -79,50 +91,81 @@ def _verdict(query: Query, rules: Sequence[Rule], context: "Context") -> Verdict
         workspace=workspace,
         choices=(Choice("Run", "once"),),
     )
-    verdict = judge(request, rules, replace(context, shell=query.shell or context.shell))
-    return replace(verdict, reason=f"harmless, but {verdict.reason}") if verdict.action == "ask" else verdict
+    verdict = judge(request, rules, replace(context, shell=_shell_named(query.shell) or context.shell))
+    if verdict.action == "ask":
+        return replace(verdict, reason=f"the guard found nothing, but {verdict.reason}")
+    return verdict
+
+
+def _shell_named(name: str | None) -> Shell | None:
+    shells: dict[str, Shell] = {shell: shell for shell in get_args(Shell)}
+    if name is not None and name.strip().lower() not in shells:
+        raise ValueError(f"shell must be bash, powershell or cmd, not {json.dumps(shorten(name, 40))}")
+    return None if name is None else shells[name.strip().lower()]
+
+
+def _print(text: str) -> None:
+    try:
+        click.echo(text)
+    except OSError as error:
+        # click ends quietly when the reader has gone, but only knows how POSIX reports it.
+        if error.errno in (errno.EPIPE, errno.EINVAL):
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from None
+        raise click.ClickException(f"cannot write the verdict: {error.strerror}") from None
 
 
 def _answer_each(lines: BinaryIO, workspace: str | None, rules: Sequence[Rule], context: "Context") -> None:
     """One answer for each line, so that the caller can pair them up."""
+    is_utf16 = False
     while line := lines.readline(MAX_LINE_BYTES):
+        is_utf16 = is_utf16 or line.startswith(_UTF16_STARTS)
+        if is_utf16 and line == b"\0":
+            continue  # The second byte of the last line end.
         try:
             if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
                 while line and not line.endswith(b"\n"):
                     line = lines.readline(MAX_LINE_BYTES)
                 raise ValueError(f"it is longer than {MAX_LINE_BYTES:,} bytes")
+            if is_utf16:
+                raise ValueError(_NOT_UTF8)
             if not line.strip():
                 raise ValueError("it is empty")
             query = msgspec.json.decode(line.decode("utf-8-sig"), type=Query)
+            query.shell = _shell_named(query.shell)
         except (ValueError, msgspec.DecodeError, RecursionError) as error:
-            click.echo(_as_json(None, Verdict("hold", f"this line cannot be read: {error}")))
+            _print(_as_json(None, Verdict("hold", f"this line cannot be read: {error}")))
         else:
             query.workspace = query.workspace or workspace
-            click.echo(_as_json(query.command, _verdict(query, rules, context)))
+            _print(_as_json(query.command, _verdict(query, rules, context)))
 
 
 def _as_json(command: str | None, verdict: Verdict) -> str:
     from agaa_tui.policy.rules import describe
 
     finding = verdict.finding
+    mode = [f"{verdict.mode} mode"] if verdict.mode else []
     return json.dumps(
         {
             "verdict": verdict.action,
             "reason": verdict.reason,
             "check": finding and finding.check,
             "span": finding and finding.span,
-            "rules": [describe(rule) for rule in verdict.rules],
+            "rules": [*map(describe, verdict.rules), *mode],
             "command": command,
+            "findings": msgspec.to_builtins(verdict.findings),
+            "only_reads": verdict.is_safe,
         }
     )
 
 
 def _explained(command: str, verdict: Verdict) -> str:
     lines = [f"{verdict.action}: {visible(verdict.reason)}"]
-    if finding := verdict.finding:
+    for finding in verdict.findings:
         lines.append(f"  guard: {finding.check}")
         if finding.span:
             lines.append(f"  part:  {visible(shorten(command[slice(*finding.span)], 200))}")
-    elif verdict.action != "ask":
+    if not verdict.findings and verdict.action != "ask":
         lines.append("  guard: no objection")
+    if verdict.action == "ask" and verdict.is_safe:
+        lines.append("  It only reads, so --safe would run it.")
     return "\n".join(lines)

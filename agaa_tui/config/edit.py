@@ -1,51 +1,81 @@
-"""Changes config.toml in one atomic step, keeping the user's comments and layout."""
+"""Saves rules, settings and taught cards in config.toml. Every function here raises ConfigError."""
 
 import os
-import re
 import shutil
 import tempfile
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import tomlkit
+from msgspec.structs import replace
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Array
 
 from agaa_tui.config.errors import ConfigError, config_error
-from agaa_tui.config.load import parse_config, read_source
+from agaa_tui.config.layout import with_rule_changed, with_setting, with_table
+from agaa_tui.config.load import MAX_BYTES, parse_config, read_source
 from agaa_tui.config.schema import Config
 from agaa_tui.config.values import checked_config
 from agaa_tui.model import Rule
+from agaa_tui.policy.rules import is_among, merge, without
 
-_RULES_HEADER = re.compile(r"""\s*\[\[\s*["']?(rules)["']?\s*\]\]""", re.IGNORECASE)
+REPLACE_PAUSES = (0.02, 0.05, 0.1, 0.2)  # Seconds between tries while another program has the file open.
+
+
+def save_rules(path: Path, rules: Iterable[Rule]) -> None:
+    """Adds those that the file lacks, as items of a saved rule's list where that means the same."""
+    source, config = _current(path)
+    saved = list(config.rules)
+    for rule in _checked(path, rules):
+        if is_among(rule, saved):
+            continue
+        for at, other in enumerate(saved):
+            if both := merge(other, rule):
+                saved[at] = both
+                break
+        else:
+            saved.append(rule)
+    _save_rules(path, source, config, saved)
 
 
 def save_rule(path: Path, rule: Rule) -> None:
-    """Adds the rule, unless the file has it."""
-    fields = msgspec.to_builtins(rule)
-    (rule,) = checked_config(path, {"rules": [fields]}).rules
-    source, config = _current(path)
-    if rule not in config.rules:
-        wanted = msgspec.structs.replace(config, rules=(*config.rules, rule))
-        _rewrite(path, source, wanted, lambda text: _with_rule(text, fields))
+    save_rules(path, [rule])
 
 
 def delete_rule(path: Path, rule: Rule) -> None:
-    """Removes every copy of the rule that the file has."""
+    """Removes every copy of the rule, also where it has become an item of a list."""
     source, config = _current(path)
-    if places := [at for at, saved in enumerate(config.rules) if saved == rule]:
-        wanted = msgspec.structs.replace(config, rules=tuple(kept for kept in config.rules if kept != rule))
-        _rewrite(path, source, wanted, lambda text: _without_rules(text, places))
+    if rule in config.rules:
+        _save_rules(path, source, config, [None if saved == rule else saved for saved in config.rules])
+    else:
+        _save_rules(path, source, config, [without(saved, rule) for saved in config.rules])
+
+
+def replace_rule(path: Path, old: Rule, new: Rule) -> None:
+    source, config = _current(path)
+    if old not in config.rules:
+        raise config_error(path, "", "the rule that you edited is no longer in the file; nothing was changed")
+    (new,) = _checked(path, [new])
+    _save_rules(path, source, config, [new if saved == old else saved for saved in config.rules])
 
 
 def save_setting(path: Path, key: str, value: object) -> None:
     """Sets a top-level key."""
-    checked = getattr(checked_config(path, {key: msgspec.json.decode(msgspec.json.encode(value))}), key)
+    checked = getattr(checked_config(path, {key: msgspec.to_builtins(value)}), key)
     source, config = _current(path)
-    wanted = msgspec.structs.replace(config, **{key: checked})
-    _rewrite(path, source, wanted, lambda text: _with_setting(text, key, value))
+    _rewrite(path, source, replace(config, **{key: checked}), lambda text: with_setting(text, key, value))
+
+
+def append_table(path: Path, name: str, table: object) -> None:
+    """Adds a struct or a dict to a list of tables in a section, such as `profile.cards`, unless it is there."""
+    section, key = name.split(".")
+    fields = {key: value for key, value in msgspec.to_builtins(table).items() if value is not None}
+    (checked,) = getattr(getattr(checked_config(path, {section: {key: [fields]}}), section), key)
+    source, config = _current(path)
+    if checked not in (tables := getattr(getattr(config, section), key)):
+        wanted = replace(config, **{section: replace(getattr(config, section), **{key: (*tables, checked)})})
+        _rewrite(path, source, wanted, lambda text: with_table(text, name, fields))
 
 
 def _current(path: Path) -> tuple[str, Config]:
@@ -53,57 +83,27 @@ def _current(path: Path) -> tuple[str, Config]:
     return source, parse_config(path, source)
 
 
-def _split(source: str) -> tuple[tomlkit.TOMLDocument, list[str]]:
-    """The top-level keys, and each section as text: tomlkit would regroup [[rules]] that stand apart."""
-    top, *sections = re.split(r"(?m)^(?=[ \t]*\[)", source)
-    return tomlkit.parse(top), sections
+def _fields(rule: Rule) -> dict[str, Any]:
+    return dict(msgspec.to_builtins(rule))
 
 
-def _joined(top: tomlkit.TOMLDocument, sections: list[str]) -> str:
-    return top.as_string() + "".join(sections)
+def _checked(path: Path, rules: Iterable[Rule]) -> tuple[Rule, ...]:
+    return checked_config(path, {"rules": list(map(_fields, rules))}).rules
 
 
-def _as_written(top: tomlkit.TOMLDocument, key: str) -> str:
-    return next((written for written in top if written.lower() == key), key)
+def _save_rules(path: Path, source: str, config: Config, rules: Sequence[Rule | None]) -> None:
+    """`rules` has one entry for each saved rule, None to remove it, and then the new ones."""
 
+    def edit(text: str) -> str:
+        for place, (old, new) in reversed(list(enumerate(zip(config.rules, rules, strict=False)))):
+            if new != old:
+                text = with_rule_changed(text, place, _fields(old), new and _fields(new))
+        for new in filter(None, rules[len(config.rules) :]):
+            text = with_table(text, "rules", _fields(new))
+        return text
 
-def _with_rule(source: str, fields: dict[str, str]) -> str:
-    pairs = [f"{name} = {_toml_text(text)}" for name, text in fields.items()]
-    top, sections = _split(source)
-    if isinstance(listed := top.get(_as_written(top, "rules")), Array):
-        listed.append(tomlkit.value(f"{{ {', '.join(pairs)} }}"))
-        return _joined(top, sections)
-    name = next((header[1] for header in map(_RULES_HEADER.match, sections) if header), "rules")
-    gap = "\n" if source and not source.endswith("\n\n") else ""
-    return source + gap + "\n".join([f"[[{name}]]", *pairs, ""])
-
-
-def _toml_text(text: str) -> str:
-    # Single quotes keep a Windows path as it is typed.
-    return tomlkit.string(text, literal="\\" in text and "'" not in text and text.isprintable()).as_string()
-
-
-def _without_rules(source: str, places: list[int]) -> str:
-    top, sections = _split(source)
-    listed = top.get(_as_written(top, "rules"))
-    tables = [at for at, section in enumerate(sections) if _RULES_HEADER.match(section)]
-    for place in reversed(places):
-        if isinstance(listed, Array):
-            del listed[place]
-        else:
-            # Comment lines stay: the last of them describe the next section.
-            sections[tables[place]] = "".join(re.findall(r"(?m)^[ \t]*#.*\n", sections[tables[place]]))
-    return _joined(top, sections)
-
-
-def _with_setting(source: str, key: str, value: Any) -> str:
-    top, sections = _split(source)
-    written = _as_written(top, key)
-    if written not in top:
-        # First in the file, it is in no section and parts no comment from what it describes.
-        return tomlkit.dumps({key: value}) + source
-    top[written] = value
-    return _joined(top, sections)
+    if tuple(rules) != config.rules:
+        _rewrite(path, source, replace(config, rules=tuple(filter(None, rules))), edit)
 
 
 def _rewrite(path: Path, source: str, wanted: Config, edit: Callable[[str], str]) -> None:
@@ -116,26 +116,57 @@ def _rewrite(path: Path, source: str, wanted: Config, edit: Callable[[str], str]
     if not is_exact:
         raise config_error(path, "", "its layout cannot be edited safely; make this change by hand")
     try:
-        _replace(path, source, edited.replace("\n", "\r\n") if "\r\n" in source else edited)
+        content = (edited.replace("\n", "\r\n") if "\r\n" in source else edited).encode()
+        if len(content) > MAX_BYTES:
+            raise config_error(path, "", "cannot be saved: it would grow past the limit of 1 MB")
+        _write(path, source, content)
+    except UnicodeEncodeError:
+        raise config_error(path, "", "cannot be saved: the new text has a broken character") from None
     except OSError as error:
         raise config_error(path, "", f"cannot be saved: {error.strerror}. It is unchanged") from None
 
 
-def _replace(path: Path, source: str, edited: str) -> None:
+def _write(path: Path, source: str, content: bytes) -> None:
     target = path.resolve()  # A link into somebody's dotfiles stays a link.
     if target.exists() and not target.stat().st_mode & 0o200:
         raise config_error(path, "", "cannot be saved: the file is read-only")
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     handle, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
     try:
-        with open(handle, "w", encoding="utf-8", newline="") as file:
-            file.write(edited)
+        with open(handle, "wb") as file:
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
-        if read_source(path) != source:
-            raise config_error(path, "", "it changed while being saved, and was left alone; try again")
-        os.replace(draft, target)
+        for pause in (*REPLACE_PAUSES, None):
+            if read_source(path) != source:
+                raise config_error(path, "", "it changed while being saved, and was left alone; try again")
+            if pause is None:
+                _overwrite(target, content)
+                return
+            try:
+                os.replace(draft, target)
+                return
+            except PermissionError:
+                time.sleep(pause)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def _overwrite(target: Path, content: bytes) -> None:
+    """Windows does not replace a file that is open, but lets it be written."""
+    before = target.read_bytes()
+    try:
+        _write_over(target, content)
+    except OSError:
+        if target.read_bytes() != before:
+            _write_over(target, before)
+        raise
+
+
+def _write_over(target: Path, content: bytes) -> None:
+    """Never empties the file first, so that another instance cannot find it without its hold rules."""
+    with target.open("r+b") as file:
+        file.write(content)
+        file.truncate()

@@ -12,13 +12,15 @@ from agaa_tui.config.values import checked_config
 from agaa_tui.model import Refused, Rule
 
 _HAS_KEYS = re.compile(r"[A-Za-z_]+\s*=")
+_IN_WORDS = re.compile(r"(?:every|everything|exactly)\b")
 _NO_FILE = Path("rule")
 
 
 def rule_to_text(rule: Rule) -> str:
-    if isinstance(prefix := rule.command, str) and rule == Rule(rule.action, command=prefix):
-        if prefix.isprintable() and not _HAS_KEYS.match(prefix) and not prefix.endswith("…"):
-            return f"{rule.action} {prefix}"
+    prefix = rule.command if isinstance(rule.command, str) else ""
+    is_plain = prefix.isprintable() and not (_HAS_KEYS.match(prefix) or _IN_WORDS.match(prefix) or "…" in prefix)
+    if is_plain and rule == Rule(rule.action, command=prefix):
+        return f"{rule.action} {prefix}"
     fields = msgspec.to_builtins(rule)
     return f"{fields.pop('action')} {', '.join(pairs_of(fields, wrap=False))}"
 
@@ -30,7 +32,7 @@ def rule_from_text(text: str) -> Rule:
         raise Refused("Start with allow, hold or mute, as in: allow npm test")
     if not rest:
         raise Refused(f'Say what to {action.lower()}, as in: {action} npm test, or {action} kind = "edit"')
-    if re.match(r"(?:every|everything|exactly)\b", rest):
+    if _IN_WORDS.match(rest):
         raise Refused(f'Write that with keys, as in: {action} kind = "edit", or {action} exact = "npm test"')
     try:
         fields = _fields(rest) if _HAS_KEYS.match(rest) else {"command": rest.removesuffix("…").strip()}

@@ -45,7 +45,9 @@ class _Checker:
             case shapes.UnionType(types=types), _:
                 lists = [each for each in types if isinstance(each, shapes.VarTupleType)]
                 single = next(each for each in types if not isinstance(each, shapes.VarTupleType))
-                return self.value(key, value, lists[0] if lists and isinstance(value, list | tuple) else single)
+                return self.value(
+                    key, value, lists[0] if lists and isinstance(value, list | tuple) else single
+                )
             case shapes.StructType() as struct, dict():
                 return self.table(key, value, struct)
             case shapes.DictType(value_type=item), dict():

@@ -36,8 +36,12 @@ class Case:
     @cached_property
     def _causes(self) -> list[Line]:
         """A harmless path or site can be all that a destructive command still waits for."""
-        causes = [text for text in self.request.causes if text and not (self.line and text == self.request.subject)]
-        return [check_line(replace(self.request, kind="command", subject=text), self.context) for text in causes]
+        causes = [
+            text for text in self.request.causes if text and not (self.line and text == self.request.subject)
+        ]
+        return [
+            check_line(replace(self.request, kind="command", subject=text), self.context) for text in causes
+        ]
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:

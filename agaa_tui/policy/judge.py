@@ -14,7 +14,8 @@ from agaa_tui.policy.rules import describe, is_general, merged
 MAX_NAMED_FINDINGS = 10
 
 _LEAVES_SANDBOX = (
-    "it would run outside Antigravity's sandbox, which takes --outside-sandbox or a rule made for such commands"
+    "it would run outside Antigravity's sandbox, where nothing is automatic"
+    " unless you use --outside-sandbox or make a rule for it there"
 )
 
 
@@ -47,7 +48,9 @@ def _naming_each(findings: Sequence[Finding]) -> str:
 def _by_rules(case: Case, rules: Sequence[Rule]) -> Verdict:
     for action in ("hold", "mute"):
         if rule := next((rule for rule in rules if rule.action == action and case.is_caught_by(rule)), None):
-            return Verdict("hold" if action == "hold" else "muted", f"your rule says: {describe(rule)}", (rule,))
+            return Verdict(
+                "hold" if action == "hold" else "muted", f"your rule says: {describe(rule)}", (rule,)
+            )
     if case.request.kind == "quota":
         return Verdict("ask", "its buttons can spend money, so none is pressed; wait, or see it in the IDE")
     if case.request.kind not in ALLOWABLE_KINDS:

@@ -67,7 +67,7 @@ def allow_ladder(request: Request, rules: Sequence[Rule], context: Context) -> L
 
 
 def _unanswered(request: Request, rules: Sequence[Rule], context: Context) -> tuple[Case, Sequence[Rule]]:
-    """A request that is allowed already, as while paused, gets the offers that it would get if it were not."""
+    """A request that is allowed already, as while paused, gets the same offers as one that is not."""
     case = Case(request, context)
     if decide(case, rules).action != "auto":
         return case, rules
@@ -83,7 +83,9 @@ def _why_no_rule_allows(case: Case, rules: Sequence[Rule]) -> str:
     if verdict.findings:
         return f"No rule can allow this request, because the guard holds it: {verdict.reason}."
     if verdict.action in ("hold", "muted"):
-        return f"Your rule “{describe(verdict.rules[0])}” comes before any allow rule. Edit or delete it first."
+        return (
+            f"Your rule “{describe(verdict.rules[0])}” comes before any allow rule. Edit or delete it first."
+        )
     return "" if verdict.action == "auto" else f"No rule can allow this request: {verdict.reason}."
 
 
@@ -133,7 +135,9 @@ def _widest_rule(step: Step, steps: Sequence[Step]) -> Rule | None:
 def _for_subject(case: Case) -> tuple[list[Rules], Rules]:
     request = case.request
     access: Literal["read"] | None = "read" if request.access == "read" else None
-    rungs = [tuple(replace(rule, access=access) for rule in rung) for rung in _subject_rungs("allow", request)]
+    rungs = [
+        tuple(replace(rule, access=access) for rule in rung) for rung in _subject_rungs("allow", request)
+    ]
     preferred = rungs[0] if rungs else ()
     if request.kind == "edit":
         preferred = _button("allow", request)
@@ -212,7 +216,11 @@ def _like(action: Literal["hold", "mute"], case: Case, rules: Sequence[Rule]) ->
 
 
 def typed_rules(
-    action: Literal["allow", "hold", "mute"], text: str, request: Request, rules: Sequence[Rule], context: Context
+    action: Literal["allow", "hold", "mute"],
+    text: str,
+    request: Request,
+    rules: Sequence[Rule],
+    context: Context,
 ) -> Rules:
     """The rules for a prefix, path, host or tool that the user typed. Raises Refused unless they apply."""
     case, rules = _unanswered(request, rules, context)
@@ -237,6 +245,8 @@ def typed_rules(
     if verdict.action == "auto":
         return typed
     if case.line and case.coverage(typed).prefixes:
-        gap = case.coverage((*_prefix_rules(case, rules), *typed), reads_are_free=mode_for(case) == "safe").gap
+        gap = case.coverage(
+            (*_prefix_rules(case, rules), *typed), reads_are_free=mode_for(case) == "safe"
+        ).gap
         raise Refused(f"That would leave this request waiting, because {gap}.")
     raise Refused(" ".join([f"“{describe(rule)}” does not match this request.", *rule_warnings(typed)]))

@@ -133,7 +133,9 @@ def _has_path(glob: str, rule: Rule, subject: str, request: Request, context: Co
     if not subject or (request.kind == "edit" and _FILE_COUNT.fullmatch(subject)):
         return rule.action == "hold"
     caseless = on_windows(request, context) or not strict
-    pattern, path, workspace = (_tidy(text, context.home, caseless) for text in (glob, subject, request.workspace))
+    pattern, path, workspace = (
+        _tidy(text, context.home, caseless) for text in (glob, subject, request.workspace)
+    )
     if rule.action == "hold" and request.kind == "edit" and "/" not in path and "/" in pattern:
         # The card shows a name without its folder, so the file may lie anywhere.
         last = posixpath.basename(pattern)

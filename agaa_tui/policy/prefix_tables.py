@@ -21,29 +21,32 @@ WITH_SUBCOMMANDS = re.compile(
 SCRIPT_RUNNERS = _names("npm, pnpm, yarn, bun, deno")
 # Subcommands that say little until the next word, and programs that take several such words.
 GROUPS = _names("""
-    run, run-script, compose, container, image, volume, network, system, stash, remote, worktree, submodule, pip,
-    tool, mod, ef, workspace, pub, config, migrate, db, migrations, database, cache, rollout, state
+    run, run-script, compose, container, image, volume, network, system, stash, remote, worktree, submodule,
+    pip, tool, mod, ef, workspace, pub, config, migrate, db, migrations, database, cache, rollout, state
 """)
 DEPTHS = {"gh": 2, "glab": 2, "aws": 2, "az": 3, "gcloud": 3}
 
 # No flag makes these write.
 ALWAYS_READS = _names("""
-    ls, dir, cat, type, head, tail, wc, grep, findstr, pwd, echo, which, where, stat, du, df, diff, git status,
-    get-childitem, get-content, get-item, select-string, test-path, get-location, get-command, get-process
+    ls, dir, cat, type, head, tail, wc, grep, findstr, pwd, echo, which, where, stat, du, df, diff,
+    git status, get-childitem, get-content, get-item, select-string, test-path, get-location, get-command,
+    get-process
 """)
 # These do the same kind of thing whatever their arguments, but for their STRONGER_FLAGS.
 ONE_JOB = _names("""
-    pytest, unittest, jest, vitest, mocha, rspec, phpunit, tox, tsc, mypy, pyright, eslint, stylelint, prettier,
-    black, isort, flake8, pylint, rubocop, gofmt, shellcheck, py_compile, compileall, mkdir, md, touch, cp, copy,
-    sleep, start-sleep, new-item, copy-item, set-content, add-content, out-file, gcc, g++, clang, javac, msbuild
+    pytest, unittest, jest, vitest, mocha, rspec, phpunit, tox, tsc, mypy, pyright, eslint, stylelint,
+    prettier, black, isort, flake8, pylint, rubocop, gofmt, shellcheck, py_compile, compileall, mkdir, md,
+    touch, cp, copy, sleep, start-sleep, new-item, copy-item, set-content, add-content, out-file, gcc, g++,
+    clang, javac, msbuild
 """)
 # One more word turns these from looking into changing or deleting, so only a form that provably reads gets
 # a prefix by default.
 TWO_FACED = _names("""
-    curl, wget, invoke-webrequest, invoke-restmethod, http, sed, awk, gawk, find, tar, rsync, scp, ssh, psql, mysql,
-    sqlite3, mongosh, redis-cli, rm, rmdir, del, rd, remove-item, mv, move, move-item, kill, pkill, taskkill,
-    stop-process, chmod, foreach-object, invoke-command, gh api, git branch, git tag, git reset, git restore,
-    git checkout, git clean, git reflog, git config, git rm, docker run, docker exec, kubectl exec
+    curl, wget, invoke-webrequest, invoke-restmethod, http, sed, awk, gawk, find, tar, rsync, scp, ssh,
+    psql, mysql, sqlite3, mongosh, redis-cli, rm, rmdir, del, rd, remove-item, mv, move, move-item, kill,
+    pkill, taskkill, stop-process, chmod, foreach-object, invoke-command, gh api, git branch, git tag,
+    git reset, git restore, git checkout, git clean, git reflog, git config, git rm, docker run,
+    docker exec, kubectl exec
 """)
 # Without an operand these install what the project lists, and with one they install anything.
 NEEDS_AN_OPERAND = _names("""

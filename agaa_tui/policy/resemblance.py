@@ -43,7 +43,9 @@ def resembles(part: Part, prefix: str, *, if_unsure: bool) -> bool:
     if glob and fnmatchcase(" ".join([name, *texts_of(part)[1:]]).lower(), glob):
         return True
     programs = programs_named(wanted[0])
-    if not (part.program in programs or _is_written_as(part, programs) or (glob and fnmatchcase(name, wanted[0]))):
+    if not (
+        part.program in programs or _is_written_as(part, programs) or (glob and fnmatchcase(name, wanted[0]))
+    ):
         return False
     has_operands = _has_operands(part, [text for text in wanted[1:] if not is_flag(text, part)])
     if not (if_unsure if has_operands is None else has_operands):

@@ -60,4 +60,4 @@ def _command_problems(text: str, allows: bool) -> Iterator[str]:
         yield "never matches, because a prefix starts at the program. Leave the setting out, or use exact"
     if allows and any("*" in word and not re.search(r"\*[./]|/\*", word) for word in words_of(text)):
         fix = f"Write {plain}" if "*" not in plain else "Write the command's first words"
-        yield f"matches only a literal *, because an allow rule takes no wildcards. {fix}; any words may follow"
+        yield f"takes * literally, because it is an allow rule. {fix}; any words may follow them"

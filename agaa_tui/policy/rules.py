@@ -54,7 +54,9 @@ def _everything(rule: Rule) -> str:
 def _subjects(rule: Rule) -> str:
     if rule.command is not None:
         prefixes = ", ".join(f"{prefix} …" for prefix in listed(rule.command))
-        return prefixes + (f" to {', '.join(listed(rule.host))}" if rule.host else "") + _only_if(rule, "if it")
+        return (
+            prefixes + (f" to {', '.join(listed(rule.host))}" if rule.host else "") + _only_if(rule, "if it")
+        )
     if rule.exact is not None:
         return "exactly " + ", ".join(map(_on_one_line, listed(rule.exact))) + _only_if(rule, "if it")
     if rule.tool is not None:
@@ -98,3 +100,19 @@ def merged(rules: Iterable[Rule]) -> tuple[Rule, ...]:
         else:
             result.append(rule)
     return tuple(result)
+
+
+def is_among(rule: Rule, rules: Iterable[Rule]) -> bool:
+    """Whether one of the rules is this rule, or has all of its items in a list."""
+    return any(merge(other, rule) == other for other in rules)
+
+
+def without(rule: Rule, part: Rule) -> Rule | None:
+    """What is left of a rule with a list once the items of `part` are taken out, if anything."""
+    if not is_among(part, [rule]):
+        return rule
+    for key in (*SUBJECT_KEYS, "kind", "label"):
+        if getattr(rule, key) != getattr(part, key):
+            left = tuple(item for item in listed(getattr(rule, key)) if item not in listed(getattr(part, key)))
+            return replace(rule, **{key: left}) if left else None
+    return None

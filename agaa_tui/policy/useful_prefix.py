@@ -119,7 +119,9 @@ def _words_needed(program: str, texts: list[str]) -> int:
         return _with_subcommand(program, texts)
     if runs_anything(program):
         if texts[1:2] == ["-m"] and len(texts) > 2:
-            length = _words_needed(texts[2], texts[2:]) if _is_known(texts[2]) else 1 + _subcommands(texts[3:])
+            length = (
+                _words_needed(texts[2], texts[2:]) if _is_known(texts[2]) else 1 + _subcommands(texts[3:])
+            )
             return length and 2 + length
         length = _through_script(program, texts)
         return length and length + _subcommands(texts[length:])
