@@ -68,7 +68,7 @@ def save_setting(path: Path, key: str, value: object) -> None:
 
 
 def append_table(path: Path, name: str, table: object) -> None:
-    """Adds a struct or a dict to a list of tables in a section, such as `profile.cards`, unless it is there."""
+    """Adds a struct or a dict to a list of tables such as `profile.cards`, unless it is there."""
     section, key = name.split(".")
     fields = {key: value for key, value in msgspec.to_builtins(table).items() if value is not None}
     (checked,) = getattr(getattr(checked_config(path, {section: {key: [fields]}}), section), key)

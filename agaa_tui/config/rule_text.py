@@ -18,7 +18,9 @@ _NO_FILE = Path("rule")
 
 def rule_to_text(rule: Rule) -> str:
     prefix = rule.command if isinstance(rule.command, str) else ""
-    is_plain = prefix.isprintable() and not (_HAS_KEYS.match(prefix) or _IN_WORDS.match(prefix) or "…" in prefix)
+    is_plain = prefix.isprintable() and not (
+        _HAS_KEYS.match(prefix) or _IN_WORDS.match(prefix) or "…" in prefix
+    )
     if is_plain and rule == Rule(rule.action, command=prefix):
         return f"{rule.action} {prefix}"
     fields = msgspec.to_builtins(rule)

@@ -113,6 +113,8 @@ def without(rule: Rule, part: Rule) -> Rule | None:
         return rule
     for key in (*SUBJECT_KEYS, "kind", "label"):
         if getattr(rule, key) != getattr(part, key):
-            left = tuple(item for item in listed(getattr(rule, key)) if item not in listed(getattr(part, key)))
+            left = tuple(
+                item for item in listed(getattr(rule, key)) if item not in listed(getattr(part, key))
+            )
             return replace(rule, **{key: left}) if left else None
     return None

@@ -45,7 +45,7 @@ def test_a_file_as_people_save_it(load, content):
     ("content", "said"),
     [
         ("prots = [1]", 'prots: unknown key. Did you mean "ports"?'),
-        ("[notify]\nzzz = 1", "notify.zzz: unknown key. Use one of: bell, desktop, command."),
+        ("[notify]\nzzz = 1", "notify.zzz: unknown key. Use one of: bell, desktop, command, ntfy."),
         ("[notify]\nauto = true", "notify.auto: this key belongs at the top of the file"),
         (RULE + 'label = "Run"\nauto = true', "rules[1].auto: this key belongs at the top"),
         ("retries = 3", "retries: this key belongs under [limits]"),

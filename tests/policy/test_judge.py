@@ -160,4 +160,4 @@ def test_a_folder_prefix_that_is_plainly_elsewhere_counts_as_cd(folder, expected
 def test_rules_in_words():
     assert describe(Rule("hold", kind="edit")) == "hold every edit"
     assert describe(Rule("mute", label="Run", workspace="shop")) == 'mute every "Run" in shop'
-    assert describe(Rule("allow", kind="command", command="npm test")) == 'allow command "npm test"'
+    assert describe(Rule("allow", kind="command", command="npm test")) == "allow npm test …"
