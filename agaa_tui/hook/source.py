@@ -31,12 +31,12 @@ class HookSource:
         self._callers: dict[str, Caller] = {}  # By the id of the request that each waits for.
         self._holding = False
         self._endpoints: tuple[Endpoint, ...] | None = None
-        self._problem = ""
+        self._warning = ""
         self._tried = asyncio.Event()
 
     async def run(self, listener: Listener) -> None:
         self._listener, self._conversations = listener, Conversations(listener)
-        self._endpoints = None
+        self._endpoints = None  # The engine runs a source again after a failure.
         server = Server(self._paths.runtime, self._take_call)
         try:
             while True:
@@ -50,17 +50,17 @@ class HookSource:
         installed = self._install.current()
         try:
             self._holding = await server.hold()
-            problem = self._problem_with(installed)
+            warning = self._warning_about(installed)
         except OSError as error:
             self._holding = False
-            problem = f"The hook cannot reach agaa-tui: {error}" if installed else ""
-        if problem != self._problem:
-            self._problem = problem
-            self._listener.problem(problem)
+            warning = f"The hook cannot reach agaa-tui: {error}" if installed else ""
+        if warning != self._warning:
+            self._warning = warning
+            self._listener.warning(warning)
         self._conversations.forget_idle()
         self._announce(bool(self._callers or (self._holding and (installed or self._conversations))))
 
-    def _problem_with(self, installed: Installed | None) -> str:
+    def _warning_about(self, installed: Installed | None) -> str:
         if installed is None:
             return ""
         if self._holding:

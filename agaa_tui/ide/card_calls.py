@@ -1,5 +1,6 @@
 """Which calls of a transcript a card stands for, and what they add to its request."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
@@ -20,6 +21,10 @@ def _is_command(request: Request) -> bool:
 
 
 def _matches(card: Request, call: Request) -> bool:
+    if _is_command(call) and card.maybe_command:
+        # The subject may as well be a resource's name, so it must be whole words of the command.
+        words = card.subject.split()
+        return bool(words) and re.split(r"[\s;&|]+", call.subject)[: len(words)] == words
     if _is_command(call):
         return _is_command(card) and _leads(card.subject, call.subject)
     if card.kind == "edit" or (card.kind == "path" and card.access == "write"):
@@ -78,6 +83,8 @@ def _with_command(card: Request, longest: Request, calls: Sequence[Request]) -> 
         card,
         kind="permission" if outside else "command",
         outside_sandbox=outside,
+        maybe_command=False,
+        label="Run" if card.maybe_command else card.label,
         subject=longest.subject,
         folder=_folder(card.folder, longest.folder),
         causes=tuple(dict.fromkeys((*card.causes, *shorter))),

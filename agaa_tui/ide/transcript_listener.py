@@ -61,6 +61,9 @@ class TranscriptListener:
     def problem(self, message: str) -> None:
         self._listener.problem(message)
 
+    def warning(self, message: str) -> None:
+        self._listener.warning(message)
+
     def target_gone(self, target_id: str) -> None:
         self._targets.pop(target_id, None)
         self._listener.target_gone(target_id)

@@ -27,7 +27,7 @@ class Instance:
     def target_gone(self, target_id):
         del self.targets[target_id]
 
-    def problem(self, message):
+    def warning(self, message):
         self.fault = message
 
     @property

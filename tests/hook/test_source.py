@@ -8,7 +8,7 @@ import pytest
 
 from agaa_tui import tasks
 from agaa_tui.config.schema import Config, Hook
-from agaa_tui.hook import client, conversations
+from agaa_tui.hook import client, conversations, launcher
 from agaa_tui.hook.status import hook_status
 from agaa_tui.model import Endpoint
 from tests.hook.antigravity import CONVERSATION, call, command, decision, edit_entry, install, start, stop
@@ -58,6 +58,15 @@ async def test_the_endpoint_follows_the_install_and_a_trial_is_no_call(start_ins
     assert (await asyncio.to_thread(hook_status, paths)).instance_replies and not instance.targets
     edit_entry(lambda entry: entry.update(enabled=False))
     await until(lambda: instance.endpoints == ())
+
+
+async def test_the_user_is_warned_while_no_call_can_arrive(start_instance):
+    install()
+    launcher.client_path().unlink()
+    instance = await start_instance()
+    assert "is missing" in instance.fault
+    await asyncio.to_thread(install)
+    await until(lambda: not instance.fault)
 
 
 async def test_when_an_instance_ends_its_calls_are_denied_and_the_next_misses_none(start_instance):

@@ -87,7 +87,13 @@ LENGTHENED = CONFIRMED | {"subject": WHOLE, "causes": ("git status",)}
             [("mcp_db_query", {"q": 1}), ("mcp_db_query", {"q": 2})],
             CONFIRMED | {"arguments": '[{"q": 1}, {"q": 2}]'},
         ),
+        (
+            card("make", "permission", label="Allow", maybe_command=True),
+            [run("make")],
+            CONFIRMED | {"kind": "command", "label": "Run", "maybe_command": False},
+        ),
         # What does not match is ignored.
+        (card("git", "permission", maybe_command=True), [run("gitk")], {}),
         (card(WHOLE), [run("git status")], {}),
         (card("rm -rf ~"), [run(WHOLE)], {}),
         (card(""), [run(WHOLE)], {}),
