@@ -67,6 +67,13 @@ class Connection:
             self.abandon_calls()
         raise Disconnected("the connection closed")
 
+    async def read_to_end(self, on_event: EventHandler) -> Disconnected:
+        """The same for a background task: returns why the socket ended, which is no failure of ours."""
+        try:
+            await self.read(on_event)
+        except Disconnected as ending:
+            return ending
+
     async def _dispatch(self, text: str | bytes, on_event: EventHandler) -> None:
         try:
             # msgspec refuses the lone surrogates that a page's title can hold.

@@ -62,7 +62,7 @@ class Link:
 
     async def run(self, on_connected: Callable[[], None]) -> None:
         """Raises `CdpError` when the connection ends."""
-        reading = self._spawn(self._read(), "reading from the IDE")
+        reading = self._spawn(self._connection.read_to_end(self._on_event), "reading from the IDE")
         try:
             await self._call_browser("Target.setAutoAttach", AUTO_ATTACH)
             on_connected()
@@ -77,13 +77,6 @@ class Link:
                 task.cancel()
             while self.windows:
                 self.windows.popitem()[1].close()
-
-    async def _read(self) -> Disconnected:
-        """Returns why the connection ended, which is no failure of ours."""
-        try:
-            await self._connection.read(self._on_event)
-        except Disconnected as ending:
-            return ending
 
     async def _leave_pages(self) -> None:
         for frame in self._frames.values():

@@ -33,7 +33,10 @@ class WorkspaceQuestion:
         self._asking = tasks.start(self._ask(), "asking a window for its workspace")
 
     async def _ask(self) -> None:
-        await self.top.settled.wait()  # Its first report has the title.
+        # Its first report has the title.
+        await self.top.settled.wait()
+        while not self.top.responding:
+            await asyncio.sleep(RETRY_INTERVAL)
         interval = RETRY_INTERVAL
         try:
             # A window that is still starting has no configuration yet, and the desktop app never has one.

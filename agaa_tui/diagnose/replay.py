@@ -1,6 +1,7 @@
 """Shows a capture, or any saved page, in a local browser with its scripts and the network off."""
 
 import asyncio
+import codecs
 import contextlib
 import re
 import threading
@@ -8,10 +9,13 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
 
+from agaa_tui import tasks
 from agaa_tui.cdp.browser import BrowserError, LocalBrowser, find_browser
 from agaa_tui.cdp.connection import CdpError, Connection, open_connection
 from agaa_tui.cdp.probe import LOOPBACK, Browser, probe
+from agaa_tui.diagnose.layout import without_indentation
 from agaa_tui.model import Refused
 
 LARGEST_FILE = 50_000_000
@@ -29,8 +33,12 @@ PLACES = {
     "manager": "workbench-jetski-agent.html",
     "webview": "webview/index.html",
 }
-DOCUMENT_MARK = "<!-- agaa-tui document: {place} -->"
-_MARKED = re.compile(DOCUMENT_MARK.format(place=f"({'|'.join(PLACES)})").encode())
+DOCUMENT_MARK = "<!-- agaa-tui document: {place}, indented -->"
+# Earlier versions wrote captures without indentation.
+_MARKED = re.compile(f"<!-- agaa-tui document: ({'|'.join(PLACES)})(, indented)? -->".encode())
+# A browser notes the address of a page that it saves, and a panel's address can name its workspace.
+_SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)[^\s?#]*\?([^\s#]{1,5000})")
+_WORKSPACE_KEYS = ("workspaceUri", "folder", "workspace", "remoteKind")
 _MANAGER = re.compile(
     rb"""jetski-?agent|<title>\s*(?:Manager|Launchpad)\s*<|\A[^<]{0,9}<\w+[^>]{0,999}\sid=["']?conversation\b""",
     re.IGNORECASE,
@@ -46,6 +54,9 @@ def _read(file: Path) -> bytes:
         content = file.read_bytes()
     except OSError as error:
         raise Refused(f"{file} cannot be read: {error.strerror}") from None
+    # Windows PowerShell saves redirected output as UTF-16.
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.decode("utf-16", errors="replace").encode()
     if b"<" not in content:
         raise Refused(f"{file} holds no HTML")
     return content
@@ -56,11 +67,23 @@ def _pages(file: Path) -> dict[str, bytes]:
     _, *parts = _MARKED.split(content)
     if not parts:
         is_manager = _MANAGER.search(file.name.encode(errors="replace")) or _MANAGER.search(content)
-        return {f"/webview/{PLACES['manager' if is_manager else 'cascade']}": content}
-    if len(parts) > 2 * MOST_DOCUMENTS:
+        return {
+            f"/webview/{PLACES['manager' if is_manager else 'cascade']}{_workspace_query(content)}": content
+        }
+    if len(parts) > 3 * MOST_DOCUMENTS:
         raise Refused(f"{file} holds more than the limit of {MOST_DOCUMENTS} documents")
-    documents = enumerate(zip(parts[::2], parts[1::2], strict=True))
-    return {f"/{number}/{PLACES[place.decode()]}": page for number, (place, page) in documents}
+    documents = enumerate(zip(parts[::3], parts[1::3], parts[2::3], strict=True))
+    return {
+        f"/{number}/{PLACES[place.decode()]}": without_indentation(page) if is_indented else page
+        for number, (place, is_indented, page) in documents
+    }
+
+
+def _workspace_query(content: bytes) -> str:
+    address = _SAVED_FROM.search(content)
+    fields = parse_qsl(address[1].decode(errors="replace")) if address else []
+    query = urlencode([(name, value) for name, value in fields if name in _WORKSPACE_KEYS])
+    return query and f"?{query}"
 
 
 @contextlib.contextmanager
@@ -105,13 +128,12 @@ async def _open_pages(port: int, paths: list[str]) -> None:
         while not isinstance(browser := probe(port), Browser):
             await asyncio.sleep(0.05)
         async with open_connection(browser.socket_url) as connection:
-            reading = asyncio.create_task(connection.read(lambda *_: None))
+            reading = tasks.start(connection.read_to_end(lambda *_: None), "reading from the browser")
             try:
                 for path in paths:
                     await _open_page(connection, f"http://{HOST}{path}")
             finally:
-                reading.cancel()
-                await asyncio.gather(reading, return_exceptions=True)
+                await tasks.stop(reading)
 
 
 @contextlib.contextmanager

@@ -45,7 +45,9 @@ async def test_a_capture_replays_the_same_prompts_without_their_text(open_replic
         )
     file = tmp_path / "panel.html"
     run("capture", file, "--port", replica.port)
-    assert "zebra" not in file.read_text(encoding="utf-8").lower()
+    text = file.read_text(encoding="utf-8")
+    assert "zebra" not in text.lower()
+    assert max(map(len, text.splitlines())) <= 200
     live = await prompts_on(replica.port)
     assert len(live) == len(STEPS)
     with replay(file) as port:
@@ -73,7 +75,7 @@ async def test_private_text_is_gone_wherever_a_page_keeps_it(browser, site):
     site.pages["/shop"] = "<title>My shop</title><button class='of-a-dev-server'>Buy</button>"
     await browser.open(site.url("/c/zebra") + "#token=zebra")
     await browser.open(site.url("/shop"))
-    html = run("capture", "-", "--port", browser.port).stdout.replace("\n>", ">")
+    html = run("capture", "-", "--port", browser.port).stdout
     for private in ("zebra", "斑马", "4111", "0badcafe", "the plan", "the file", "of-a-dev-server"):
         assert private not in html
     assert '<button data-testid="go-button">Execute<span>Alt+⏎</span></button>' in html

@@ -35,6 +35,26 @@ async def test_saved_html_of_each_surface_is_read(tmp_path, root, surface):
     assert await seen_in(file) == [(surface, "echo é")]
 
 
+async def test_a_saved_page_names_its_workspace_even_in_utf_16(tmp_path):
+    file = tmp_path / "saved.html"
+    file.write_text(
+        "<!-- saved from url=(0060)http://127.0.0.1:4100/c/1?workspaceUri=file:///srv/shop#token=1 -->"
+        f'<title>shop [SSH: box] — cart.js</title><div class="antigravity-agent-side-panel">{PROMPT}</div>',
+        encoding="utf-16",
+    )
+    with replay(file) as port:
+        async with surveying((port,), Config(ports=(), discover=False)) as survey:
+            [[request]] = survey.requests.values()
+    assert (request.window, request.workspace, request.remote) == ("shop", "/srv/shop", "ssh-remote")
+
+
+async def test_a_capture_from_before_indentation_keeps_its_line_breaks(tmp_path):
+    file = tmp_path / "old.html"
+    body = PROMPT.replace("echo é", "xxx\n  xxx").replace("<pre>", "<pre\n>")
+    file.write_text(f'<!-- agaa-tui document: cascade -->\n<div id="react-app"\n>{body}</div>', "utf-8")
+    assert await seen_in(file) == [("cascade", "xxx\n  xxx")]
+
+
 async def test_no_script_runs_and_nothing_is_fetched(tmp_path, listen):
     server = listen(http_reply(b"hello"))
     url, rewrite = f"http://127.0.0.1:{server.port}/", "document.querySelector('pre').textContent='ran'"

@@ -1,13 +1,13 @@
-// Writes a document's structure as HTML. Nothing is copied unless it is known to be part of the interface.
+// Copies a document's structure, as a tree of tags and text. Nothing is copied unless it is known to be part of the interface.
 // Not part of the watcher: `capture` evaluates this one function with the profile.
 
 (profile) => {
   const MASK = "xxx";
   const MOST_WORDS = 12;
   const MOST_CHILDREN = 300;
-  const DEEPEST = 400;
+  const DEEPEST = 200;
 
-  // With the profile's labels, these are the only words that a capture can hold.
+  // With those of the profile, these are the only words that a capture can hold.
   const INTERFACE_WORDS = `a abort accept access act action actions administrator again agent ahead ai all allow
     allowed always an and answer anyway apply approval approve ask at authorise authorize back baseline block
     browser cancel canceled cancelled change changes close code collapse command commands configure confirm
@@ -22,7 +22,9 @@
     alt ctrl cmd shift option meta enter esc true false on off pending answered superseded expired closed`;
   /** @param {string} text */
   const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? [];
-  const KNOWN = new Set(wordsOf([INTERFACE_WORDS, ...Object.values(profile.labels).flat()].join(" ")));
+  const patterns = [...Object.values(profile.patterns), ...profile.shapes.map((shape) => shape.heading)];
+  const profileText = [...Object.values(profile.labels).flat(), patterns.join(" ").replace(/\\\w/g, " ")];
+  const KNOWN = new Set(wordsOf([INTERFACE_WORDS, ...profileText].join(" ")));
 
   // Interface texts that go on with something of the user's. The start is kept.
   const OPENINGS = new RegExp(
@@ -37,11 +39,19 @@
   const DROPPED = "script,style,link,meta,base,noscript,template,title,xmp,plaintext,noembed,noframes";
   const HOLLOW = "svg,math,canvas,video,audio,iframe,object,select,.xterm";
   const EDITOR_PARTS = ".monaco-editor,.monaco-list,.monaco-breadcrumbs,.tabs-container";
-  const VOID = /^(area|br|col|embed|hr|img|input|source|track|wbr)$/;
-  const FLAGS = /^(disabled|hidden|open|inert|readonly)$/;
+  const FLAGS = /^(disabled|hidden|open|inert|readonly|onclick)$/;
   const NAMES =
-    /^(id|for|name|role|type|slot|contenteditable|aria-haspopup|data-(test-?id|test|qa|cy|action|slot|component))$/;
+    /^(id|for|name|role|type|slot|tabindex|draggable|contenteditable|aria-haspopup|data-(test-?id|test|qa|cy|action|slot|component))$/;
   const TEXTS = /^(title|placeholder|aria-label)$/;
+  // Classes that only set a size, a colour or the like. They would be most of the file.
+  const STYLING = new RegExp(
+    String.raw`:|^-?(?:[mp][xytrbl]?|[wh]|z|min|max|size|gap|space|inset|top|right|bottom|left|flex|grid|col|grow` +
+      String.raw`|shrink|items|justify|self|text|font|leading|tracking|bg|from|to|via|border|rounded|shadow|outline` +
+      String.raw`|ring|opacity|overflow|whitespace|break|transition|duration|ease|translate|scale|origin|box)(?:-|$)` +
+      String.raw`|^(?:relative|absolute|group|inline-flex|appearance-none)$`,
+  );
+  // A line number or a prompt sign, which a reader must tell from the command beside it.
+  const BESIDE_CODE = /^\s*(?:\d\d?|[>%#❯➜›»])\s*$/;
 
   /** @param {string[]} selectors */
   function anyOf(selectors) {
@@ -50,11 +60,23 @@
   }
   const { selectors } = profile;
   const ROOT = anyOf([...profile.roots.map((root) => root.selector), ...selectors.root]);
-  const PROSE = anyOf(selectors.prose);
+  /** @param {string[]} names */
+  const selectorsOf = (...names) => names.flatMap((name) => selectors[name] ?? []);
+  const prose = selectorsOf("prose", "thought", "user_message");
+  const PROSE = anyOf(prose);
+  const CODE = anyOf(selectorsOf("command"));
   const PRIVATE = anyOf([
-    ...[selectors.prose, selectors.command, selectors.subject, selectors.conversation_row].flat(),
+    ...[...prose, ...selectorsOf("command", "subject", "conversation_row")],
     ...["code", "textarea", '[contenteditable="true"]'],
   ]);
+
+  // Whatever the profile looks for is kept, or a replay would read the page in another way.
+  const allSelectors = [ROOT, ...Object.values(selectors).flat()].join(" ");
+  /** @param {RegExp} pattern */
+  const inSelectors = (pattern) => [...allSelectors.matchAll(pattern)].map((match) => match[1]);
+  const SOUGHT_VALUES = new Set(inSelectors(/=["']([^"']+)["']/g));
+  const SOUGHT_CLASSES = new Set(inSelectors(/\.([\w-]+)/g));
+  const SOUGHT_IN_CLASSES = inSelectors(/class[*^$~|]?=["']([^"']+)["']/g);
 
   /** Keeps what tells a path from a host or a question, and no letter or length. @param {string} text */
   function masked(text) {
@@ -96,82 +118,99 @@
     return /^[\w:-]{0,80}$/.test(name) && !generated.test(name) ? name : alias(name);
   }
 
-  /** @param {string} name @param {string} value @param {boolean} isPrivate @param {boolean} inProse */
-  function attributeValue(name, value, isPrivate, inProse) {
+  /** @param {string} name @param {boolean} inCode */
+  function keepsClass(name, inCode) {
+    if (SOUGHT_CLASSES.has(name) || SOUGHT_VALUES.has(name)) return true;
+    if (!name || identifier(name) !== name) return false;
+    return inCode || !STYLING.test(name) || SOUGHT_IN_CLASSES.some((part) => name.includes(part));
+  }
+
+  /** Null leaves the attribute out. @param {string} name @param {string} value @param {Within} within */
+  function attributeValue(name, value, { isPrivate, inProse, inCode }) {
     if (FLAGS.test(name)) return "";
-    if (TEXTS.test(name)) return redacted(value, isPrivate && !/^Edit permission target$/.test(value));
-    if (name === "class") {
-      return value
-        .split(/\s+/)
-        .filter((each) => each.length < 80 && identifier(each) === each)
-        .join(" ");
-    }
+    if (name === "class") return value.split(/\s+/).filter((each) => keepsClass(each, inCode)).join(" ") || null;
+    if (name !== "style" && SOUGHT_VALUES.has(value)) return value;
+    if (TEXTS.test(name)) return redacted(value, isPrivate);
     if (NAMES.test(name)) return inProse && /^(id|name)$/.test(name) ? alias(value) : identifier(value);
     if (name === "href")
       return value.startsWith("/c/") ? `/c/${alias(value.slice(3).split(/[?#]/)[0])}` : "#";
-    if (name === "value") return value === "__write_in__" ? value : MASK;
+    if (name === "value") return MASK;
     if (/^(data|aria)-[a-z-]{1,40}$/.test(name) || name === "node") {
       return /^[a-z]*$/.test(value) && isInterface(value) ? value : alias(value);
     }
     return null;
   }
 
-  /** @param {string} text */
-  const escaped = (text) => text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
-
-  /** @param {Element} element @param {boolean} isPrivate @param {boolean} inProse @param {boolean} parentHidden */
-  function attributesOf(element, isPrivate, inProse, parentHidden) {
-    let written = "";
-    for (const { name, value } of element.attributes) {
-      const kept = attributeValue(name, value, isPrivate, inProse);
-      if (kept !== null) written += ` ${name}="${escaped(kept ?? "")}"`;
-    }
-    if (element instanceof HTMLInputElement && element.checked) written += " checked";
-    // No style sheet is saved, so what it hides is written out.
-    const { display, visibility } = getComputedStyle(element);
-    if (display === "none") written += ' style="display:none"';
-    else if ((visibility === "hidden") !== parentHidden) written += ` style="visibility:${visibility}"`;
-    return written;
+  /** No style sheet is saved, so what one hides, and how it lays out code, is written out.
+   * @param {Element} element @param {Within} within @param {Within} outer */
+  function styleOf(element, within, outer) {
+    const { display, visibility, flexDirection } = getComputedStyle(element);
+    if (display === "none") return "display:none";
+    const rules = within.hidden === outer.hidden ? [] : [`visibility:${visibility}`];
+    if (within.inCode && display !== "inline") rules.push(`display:${display}`);
+    if (within.inCode && flexDirection !== "row") rules.push(`flex-direction:${flexDirection}`);
+    return rules.join(";");
   }
 
-  /** @typedef {{isPrivate: boolean, inProse: boolean, inRoot: boolean, hidden: boolean, depth: number}} Within */
+  /** @param {Element} element @param {Within} within @param {Within} outer */
+  function attributesOf(element, within, outer) {
+    /** @type {Record<string, string>} */
+    const kept = {};
+    for (const { name, value } of element.attributes) {
+      const written = attributeValue(name, value, { ...within, inProse: outer.inProse });
+      if (written !== null) kept[name] = written ?? "";
+    }
+    if (element instanceof HTMLInputElement) {
+      if (element.checked) kept.checked = "";
+      if (/^(button|submit)$/.test(element.type)) kept.value = redacted(element.value, within.isPrivate);
+    }
+    const style = styleOf(element, within, outer);
+    return style ? { ...kept, style } : kept;
+  }
+
+  /** @typedef {Record<"isPrivate" | "inProse" | "inCode" | "inRoot" | "hidden", boolean> & {depth: number}} Within */
+  /** @typedef {string | {tag: string, attributes: Record<string, string>, children: Copy[]}} Copy */
 
   /** The newest steps of a long transcript are the ones that ask. @param {Node} parent @param {Within} within */
   function childrenOf(parent, within) {
     const children = [...parent.childNodes];
     if (children.length > MOST_CHILDREN) children.splice(20, children.length - MOST_CHILDREN);
-    return children.map((child) => written(child, within)).join("");
+    return children.map((child) => copyOf(child, within)).filter(Boolean);
   }
 
-  /** @param {Node} node @param {Within} outer @returns {string} */
-  function written(node, outer) {
-    if (node instanceof Text) return escaped(redacted(node.data, outer.isPrivate));
+  /** @param {Node} node @param {Within} outer @returns {Copy} */
+  function copyOf(node, outer) {
+    if (node instanceof Text) {
+      return outer.inCode && BESIDE_CODE.test(node.data) ? node.data : redacted(node.data, outer.isPrivate);
+    }
     if (!(node instanceof Element) || node.matches(DROPPED) || outer.depth > DEEPEST) return "";
     const within = {
       isPrivate: outer.isPrivate || node.matches(PRIVATE),
       inProse: outer.inProse || node.matches(PROSE),
+      inCode: !outer.inProse && (outer.inCode || node.matches(CODE)),
       inRoot: outer.inRoot || node.matches(ROOT),
       hidden: getComputedStyle(node).visibility === "hidden",
       depth: outer.depth + 1,
     };
-    const tag = /^[a-z][a-z\d-]{0,40}$/.test(node.localName) ? node.localName : "span";
-    // The file is for reading too. A line break inside a tag changes no text.
-    const start = `<${tag}${attributesOf(node, within.isPrivate, outer.inProse, outer.hidden)}\n>`;
-    if (VOID.test(tag)) return start;
-    let content = "";
-    if (node instanceof HTMLTextAreaElement) content = escaped(masked(node.value));
+    /** @type {Copy[]} */
+    const children = [];
+    if (node instanceof HTMLTextAreaElement) children.push(masked(node.value));
     else if (!node.matches(HOLLOW) && (within.inRoot || !node.matches(EDITOR_PARTS))) {
-      const shadow = node.shadowRoot && childrenOf(node.shadowRoot, within);
-      content =
-        (shadow ? `<template shadowrootmode="open">${shadow}</template>` : "") + childrenOf(node, within);
+      if (node.shadowRoot) {
+        const attributes = { shadowrootmode: "open" };
+        children.push({ tag: "template", attributes, children: childrenOf(node.shadowRoot, within) });
+      }
+      children.push(...childrenOf(node, within));
     }
-    return `${start}${content}</${tag}>`;
+    const tag = /^[a-z][a-z\d-]{0,40}$/.test(node.localName) ? node.localName : "span";
+    return { tag, attributes: attributesOf(node, within, outer), children };
   }
 
-  const top = { isPrivate: false, inProse: false, inRoot: false, hidden: false, depth: 0 };
+  const top = { isPrivate: false, inProse: false, inCode: false, inRoot: false, hidden: false, depth: 0 };
   return {
-    html: document.body ? written(document.body, top) : "",
-    has_controls: document.querySelector(anyOf([...selectors.button, "input", "textarea"])) !== null,
+    // As text, since the debug protocol refuses a value that is nested this deeply.
+    body: JSON.stringify(document.body ? copyOf(document.body, top) : ""),
+    has_controls: document.querySelector(anyOf([...selectorsOf("button"), "input", "textarea"])) !== null,
     in_webview: self.origin.startsWith("vscode-webview:"),
   };
 };
