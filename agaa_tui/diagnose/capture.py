@@ -53,6 +53,8 @@ async def take_capture(ports: tuple[int, ...], config: Config) -> Capture:
         remotes = {each.target: each.remote for listed in survey.requests.values() for each in listed}
     if not names:
         raise Refused("Antigravity was not found. `agaa-tui doctor` says why.")
+    if not documents and any(target.surface for target in survey.targets.values()):
+        raise Refused("The agent panel was found, but could not be read. The log has the reason.")
     if not documents:
         raise Refused("No window shows anything like a panel. Open the agent panel and try again.")
     programs = ", ".join(names).replace(">", "")

@@ -22,9 +22,14 @@
     alt ctrl cmd shift option meta enter esc true false on off pending answered superseded expired closed`;
   /** @param {string} text */
   const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{M}]+|\p{N}+/gu) ?? [];
-  const patterns = [...Object.values(profile.patterns), ...profile.shapes.map((shape) => shape.heading)];
-  const profileText = [...Object.values(profile.labels).flat(), patterns.join(" ").replace(/\\\w/g, " ")];
-  const KNOWN = new Set(wordsOf([INTERFACE_WORDS, ...profileText].join(" ")));
+  const { programs, ...labels } = profile.labels; // A program's name is part of the user's command.
+  const patterns = [...Object.values(profile.patterns), ...profile.headings.map(({ pattern }) => pattern)];
+  const profileTexts = [
+    ...Object.values(labels).flat(),
+    ...patterns.map((pattern) => pattern.replace(/\\\w/g, " ")),
+    ...profile.cards.flatMap(({ texts, once, reject }) => [...texts, once, reject]),
+  ];
+  const KNOWN = new Set(wordsOf([INTERFACE_WORDS, ...profileTexts].join(" ")));
 
   // Interface texts that go on with something of the user's. The start is kept.
   const OPENINGS = new RegExp(
