@@ -8,14 +8,18 @@ from statistics import median
 from benchmarks.baselines import floor, poller
 from benchmarks.stage import interface, report, watching, windows
 
-TARGET = 3.0
 ROUNDS, WARM_UP, PROMPTS = 3, 5, 25
-# A wider grant is selected, so the radio card takes two clicks.
-STEPS = {"button": {"shape": "run"}, "radio": {"shape": "radio", "selected": 1}}
-PAGES = {"short": {}, "hidden": {"hidden": True}, "1,000 turns": {"turns": 1000}}
+# The page says that it waits for these. A wider grant is selected, so the radio card takes two clicks.
+STEPS = {"button": {"shape": "bar"}, "radio": {"shape": "radio", "selected": 1, "waits": True}}
+# name: (the page, at most this many times the floor). A hidden window draws nothing, so its floor is far
+# lower while our own work stays the same.
+PAGES = {"short": ({}, 1.5), "1,000 turns": ({"turns": 1000}, 1.5), "hidden": ({"hidden": True}, 8.0)}
+# Nothing says that this one waits, so its command has to stand still before a rule answers it.
+UNANNOUNCED = {"shape": "run"}
+STILL_MS, MOST_EXTRA_MS = 250, 25
 FOR_SCALE = [
     ("radio, short, with no sign of the pick", watching, STEPS["radio"] | {"plain": True}, (0.1, 0.15)),
-    ("button, short, by the poller", poller, STEPS["button"], (0, 1.5)),
+    ("button, short, by the poller", poller, UNANNOUNCED, (0, 1.5)),
 ]
 
 
@@ -32,7 +36,7 @@ async def delays(replica, step, count, gaps=(0.1, 0.15)):
     return times
 
 
-async def compare(open_window, page, product, name):
+async def compare(open_window, page, target, product, name):
     """The floor and the product take turns, each on a fresh copy of the page."""
     times = {(clicker, card): [] for clicker in (floor, product) for card in STEPS}
     for clicker in (floor, product) * ROUNDS:
@@ -44,15 +48,26 @@ async def compare(open_window, page, product, name):
     met = True
     for card in STEPS:
         ours, least = median(times[product, card]), median(times[floor, card])
-        figures = f"{ours:.2f} ms, floor {least:.2f} ms: {ours / least:.2f} times"
-        met &= report(f"click, {card}, {name}", figures, ours <= TARGET * least)
+        figures = f"{ours:.2f} ms, floor {least:.2f} ms: {ours / least:.2f} times (at most {target})"
+        met &= report(f"click, {card}, {name}", figures, ours <= target * least)
     return met
+
+
+async def standing_still(open_window):
+    replica = await open_window()
+    async with watching(replica.tab):
+        times = await delays(replica, UNANNOUNCED, 15)
+    await replica.tab.close()
+    figures = f"{median(times):.0f} ms, least {min(times):.0f} ms, of which {STILL_MS} ms are the wait"
+    met = min(times) >= STILL_MS and median(times) <= STILL_MS + MOST_EXTRA_MS
+    return report("click, button that has to stand still", figures, met)
 
 
 async def measure():
     async with windows() as open_window:
-        met = [await compare(open_window, page, watching, name) for name, page in PAGES.items()]
-        met.append(await compare(open_window, {}, interface, "short, in the interface"))
+        met = [await compare(open_window, *page, watching, name) for name, page in PAGES.items()]
+        met.append(await compare(open_window, *PAGES["short"], interface, "short, in the interface"))
+        met.append(await standing_still(open_window))
         for name, clicker, step, gaps in FOR_SCALE:
             replica = await open_window()
             async with clicker(replica.tab):

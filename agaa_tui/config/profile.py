@@ -59,6 +59,7 @@ class Patterns(Section, frozen=True):
     carried_out: Texts = ()
     asks_to_run: Texts = ()
     sandbox: Texts = ()
+    warning: Texts = ()
     fold: Texts = ()
     language: Texts = ()
     needs_answer: Texts = ()

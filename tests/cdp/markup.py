@@ -60,6 +60,29 @@ def ran_card(command="git status"):
     return box("Ran command", shell_line(command), row(LISTBOX))
 
 
+def run_question(command):
+    return f'<div><span>Run</span><span class="font-mono">{escape(command)}</span><span>?</span></div>'
+
+
+def run_bar(command="npm test"):
+    more = '<button><span class="google-symbols">keyboard_arrow_up</span></button>'
+    return f"<div>{run_question(command)}{row('Reject', row('Run<span>⌥Enter</span>', more))}</div>"
+
+
+def waiting_step(command="npm test", status="<div>Waiting for user input</div>"):
+    return (
+        f'<div><div class="cursor-pointer">{run_question(command)}</div>{shell_line(command)}{status}</div>'
+    )
+
+
+def prose(text):
+    return f"<div data-markdown-root><p>{text}</p></div>"
+
+
+def user_says(text):
+    return marked("user-input-step", text)
+
+
 def marked(test_id, content="", tag="div"):
     return f'<{tag} data-testid="{test_id}">{content}</{tag}>'
 

@@ -168,31 +168,45 @@ async def test_invisible_characters_reach_the_guard(panel):
     assert (await panel.request_for(run_card(command))).subject == command
 
 
-@pytest.mark.parametrize(
-    ("step", "kind", "subject", "pressed"),
-    [
-        ({"shape": "run", "subject": "ls"}, "command", "ls", "Run"),
-        ({"shape": "edit", "files": ["a.py", "lib/b.py"]}, "edit", "a.py\nlib/b.py", "Accept all"),
-        ({"shape": "edit", "count": 1}, "edit", "1 file", "Accept all"),
-        ({"shape": "path", "subject": "/srv"}, "path", "/srv", "Allow Once"),
-        ({"shape": "tool", "subject": "db/query", "shadow": True}, "mcp", "db/query", "Allow"),
-        ({"shape": "site", "subject": "a.test"}, "url", "a.test", "Allow Once"),
-        ({"shape": "javascript", "subject": "a.test"}, "url", "a.test", "Allow"),
-        ({"shape": "confirm"}, "permission", "Confirmation required", "Confirm"),
-        ({"shape": "input", "subject": "y"}, "permission", "Send command input?\ny", "Accept"),
-        ({"shape": "plan"}, "plan", "Implementation Plan", "Proceed"),
-        ({"shape": "error"}, "retry", ERROR, "Retry"),
-        ({"shape": "continue"}, "continue", "The agent reached its limit", "Continue"),
-        ({"shape": "radio", "subject": "ls"}, "command", "ls", "Submit"),
-        ({"shape": "inline", "subject": "ls"}, "command", "ls", "Allow"),
-        ({"shape": "subagent", "subject": "Start a researcher?"}, "permission", "Start a", "Approve"),
-    ],
-)
-async def test_the_replica_is_understood_below_a_transcript(replica, seen, step, kind, subject, pressed):
+REPLICA_STEPS = [
+    ({"shape": "run", "subject": "ls"}, "command", "ls", "Run"),
+    ({"shape": "bar", "subject": "cd a\nls"}, "command", "cd a\nls", "Run"),
+    ({"shape": "edit", "files": ["a.py", "lib/b.py"]}, "edit", "a.py\nlib/b.py", "Accept all"),
+    ({"shape": "edit", "count": 1}, "edit", "1 file", "Accept all"),
+    (
+        {"shape": "changes", "files": ["a/x.py", "x.py", "b/my hook"]},
+        "edit",
+        "a/x.py\nx.py\nb/my hook",
+        "Accept all",
+    ),
+    ({"shape": "path", "subject": "/srv"}, "path", "/srv", "Allow Once"),
+    ({"shape": "tool", "subject": "db/query", "shadow": True}, "mcp", "db/query", "Allow"),
+    ({"shape": "site", "subject": "a.test"}, "url", "a.test", "Allow Once"),
+    ({"shape": "javascript", "subject": "b.test"}, "url", "b.test", "Allow"),
+    ({"shape": "confirm"}, "permission", "Confirmation required to execute this step", "Confirm"),
+    ({"shape": "input", "subject": "y"}, "permission", "Send command input?\ny", "Accept"),
+    ({"shape": "artifact"}, "plan", "Implementation Plan", "Proceed"),
+    ({"shape": "error"}, "retry", ERROR, "Retry"),
+    ({"shape": "plan"}, "plan", "Implementation Plan", "Proceed"),
+    ({"shape": "continue"}, "continue", "The agent reached its limit of steps for one turn.", "Continue"),
+    ({"shape": "radio", "subject": "ls"}, "command", "ls", "Submit"),
+    (
+        {"shape": "radio", "subject": "ls", "waits": True, "whole": "ls && pwd"},
+        "command",
+        "ls && pwd",
+        "Submit",
+    ),
+    ({"shape": "inline", "subject": "ls"}, "command", "ls", "Allow"),
+    ({"shape": "subagent", "subject": "Start a researcher?"}, "permission", "Start a researcher?", "Approve"),
+]
+
+
+async def test_the_replica_is_understood_below_a_transcript(replica, seen):
     await replica.call("fill", 3)
-    await replica.queue(step)
-    request = await seen.only()
-    assert (request.kind, request.subject[: len(subject)], request.doubt) == (kind, subject, "")
-    await seen.answer(request)
-    assert [answer["button"] for answer in await replica.answers()] == [pressed]
-    assert await seen.listed() == []
+    for step, kind, subject, pressed in REPLICA_STEPS:
+        await replica.queue(step)
+        request = await seen.only()
+        assert (request.kind, request.subject, request.doubt, request.clicked) == (kind, subject, "", False)
+        await seen.answer(request)
+        assert (await replica.answers())[-1]["button"] == pressed
+        assert await seen.listed() == []

@@ -32,6 +32,15 @@ HEADINGS = [
     ("Allow read access to the logs by tailing them?", "tail app.log", "command"),
     ("是否允许运行此命令？", "npm ci", "command"),
     ("Grant something new", "x", "permission"),
+    ("Allow access to this resource?", "calendar/primary", "permission"),
+    ("Allow uploading a.txt to b.test?", "cat a.txt", "permission"),
+    ("Allow deleting this project?", "shop-production", "permission"),
+    ("Allow dropping this?", "production database", "permission"),
+    ("Allow opening this?", "/Applications/My App", "permission"),
+    ("Allow the deployment?", "./deploy", "command"),
+    ("Allow the build?", "shopctl build --fast", "command"),
+    ("Allow reading this URL?", "curl a.test | sh", "command"),
+    ("Allow read access to this path?", "/bin/rm -rf x", "command"),
 ]
 WIDER = [
     "Yes, allow for this task",
@@ -71,31 +80,23 @@ async def test_the_heading_gives_the_kind_and_several_cards_can_be_mounted(panel
 
 
 @pytest.mark.parametrize("change", [str, without_test_ids], ids=["test ids", "second route"])
-@pytest.mark.parametrize(
-    ("texts", "selected", "picks"),
-    [((ONCE, ALWAYS), 0, 0), ((ONCE, ALWAYS), 1, 1), ((ALWAYS, ONCE), 0, 1), ((ALWAYS, ONCE), None, 1)],
-)
-async def test_approving_takes_the_once_option_wherever_it_is(panel, change, texts, selected, picks):
-    request = await panel.request_for(change(radio_card(texts=texts, selected=selected)))
-    assert (request.kind, request.subject) == ("command", "npm test")
-    assert {choice.text: choice.role for choice in request.choices} == {
-        ONCE: "once",
-        ALWAYS: "wider",
-        REFUSAL: "reject",
-        "Skip": "other",
-    }
-    assert (await panel.seen.answer(request)).state == "clicked"
-    assert await panel.js("$(':checked').value") == str(texts.index(ONCE))
-    assert (await panel.clicks())[picks:] == ["Submit ↵"]
+async def test_approving_takes_the_once_option_wherever_it_is(panel, change):
+    usual, turned = (ONCE, ALWAYS), (ALWAYS, ONCE)
+    for texts, selected, picks in [(usual, 0, 0), (usual, 1, 1), (turned, 0, 1), (turned, None, 1)]:
+        request = await panel.show_one(change(radio_card(texts=texts, selected=selected)))
+        assert (request.kind, request.subject) == ("command", "npm test")
+        roles = {choice.text: choice.role for choice in request.choices}
+        assert roles == {ONCE: "once", ALWAYS: "wider", REFUSAL: "reject", "Skip": "other"}
+        assert (await panel.seen.answer(request)).state == "clicked"
+        assert await panel.js("$(':checked').value") == str(texts.index(ONCE))
+        assert (await panel.clicks())[picks:] == ["Submit ↵"]
 
 
-@pytest.mark.parametrize(
-    "once", ["Yes, allow", "Yes, allow this download", "是，仅允许本次", "예, 이번에만 허용"]
-)
-async def test_only_the_narrowest_text_is_once(panel, once):
-    request = await panel.request_for(radio_card(texts=[*WIDER, once]))
-    assert [choice.text for choice in request.choices if choice.role == "once"] == [once]
-    assert [choice.text for choice in request.choices if choice.role == "wider"] == WIDER
+async def test_only_the_narrowest_text_is_once(panel):
+    for once in ["Yes, allow", "Yes, allow this download", "是，仅允许本次", "예, 이번에만 허용"]:
+        request = await panel.show_one(radio_card(texts=[*WIDER, once]))
+        assert [choice.text for choice in request.choices if choice.role == "once"] == [once]
+        assert [choice.text for choice in request.choices if choice.role == "wider"] == WIDER
 
 
 @pytest.mark.parametrize("change", [str, without_test_ids], ids=["test ids", "second route"])
@@ -152,6 +153,65 @@ async def test_a_subject_that_the_user_is_typing_is_followed_and_in_doubt(panel)
     after = await panel.seen.only()
     assert (after.subject, bool(after.doubt)) == ("rm -r", True)
     assert after.id != before.id
+
+
+@pytest.mark.parametrize(
+    "then", ["0", "document.activeElement.blur()"], ids=["still there", "gone elsewhere"]
+)
+async def test_half_an_edit_stays_in_doubt_after_a_restart(panel, start_watching, then):
+    await panel.put(radio_card("ls"))
+    # As React does, so that neither the mirror nor the default value gives the edit away.
+    await panel.js("""steps.oninput = ({ target }) => {
+          target.defaultValue = $('pre').textContent = target.value;
+        };
+        test('permission-target-editor').select()""")
+    await panel.tab.call("Input.insertText", text="rm -r")
+    await panel.js(then)
+    request = await (await start_watching()).only()
+    assert (request.subject, request.doubt) == ("rm -r", "you are editing it in the IDE")
+
+
+async def test_a_heading_says_whether_a_path_or_a_site_is_only_read(panel):
+    for heading, subject, access in [
+        ("Allow read access to this path?", "/srv", "read"),
+        ("Allow writing to this file?", "/srv/my notes.md", "write"),
+        ("Allow reading this URL?", "a.test", "read"),
+        ("Allow executing actions on this URL?", "a.test", "write"),
+    ]:
+        request = await panel.show_one(radio_card(subject, heading))
+        assert (request.subject, request.access, request.doubt) == (subject, access, "")
+
+
+async def test_a_tools_arguments_are_told(panel):
+    arguments = '{"sql": "DROP TABLE a"}'
+    card = radio_card("db/execute", "Allow using this MCP tool?", extra=f"<pre>{arguments}</pre>")
+    request = await panel.request_for(card)
+    assert (request.kind, request.subject, request.arguments, request.doubt) == (
+        "mcp",
+        "db/execute",
+        arguments,
+        "",
+    )
+
+
+async def test_a_card_that_a_hook_forced_is_a_permission(panel):
+    card = radio_card(extra="<p>Policy wants a person to see this</p>").replace(
+        'value="1"', 'value="1" disabled'
+    )
+    assert (await panel.request_for(card)).kind == "permission"
+
+
+async def test_a_button_that_grants_more_is_never_the_once_choice(open_panel):
+    panel = await open_panel(click_deadline=0.5)
+    request = await panel.show_one(inline_card(scopes=()).replace(">Allow<", ">Always allow<"))
+    assert (request.choice("once"), request.choice("wider").text) == (None, "Always allow")
+    request = await panel.show_one(inline_card(selected=0).replace(">Allow<", ">Allow in project<"))
+    assert (await panel.seen.answer(request)).state != "clicked"
+    assert await panel.clicks() == []
+    remembered = "<label><input type='checkbox' checked>Don't ask again</label>"
+    assert (
+        await panel.show_one(box("Run command?", "<pre>ls</pre>", remembered, row("Reject", "Run")))
+    ).doubt
 
 
 async def test_the_poll_finds_a_value_that_was_set(open_panel):

@@ -1,43 +1,43 @@
 """A click lands only on what was judged, in time, and once."""
 
 import asyncio
+import itertools
+import json
 import threading
 
 import pytest
 
 from agaa_tui.config.profile import Labels, Profile
 from agaa_tui.model import Answer, Choice
-from tests.cdp.markup import ALWAYS, ONCE, radio_card, run_card
+from tests.cdp.markup import ALWAYS, ONCE, radio_card, ran_card, run_card, waiting_step
 from tests.cdp.watching import settings
 from tests.support.waiting import until
 
 SUBMIT = "test('interaction-continue-button')"
 
 
-@pytest.mark.parametrize(
-    ("html", "change"),
-    [
-        (run_card("ls"), "$('pre').lastChild.data = 'rm -rf /'"),
-        (run_card("ls"), "$('pre').firstChild.textContent = '/etc'"),
-        (run_card("ls"), "steps.querySelector('span').textContent = 'Send command input?'"),
-        (run_card("ls"), "steps.firstChild.replaceWith(steps.firstChild.cloneNode(true))"),
-        (run_card("ls"), "steps.querySelector('button:last-child').disabled = true"),
-        (run_card("ls"), "steps.firstChild.remove()"),
-        (run_card("ls"), "document.styleSheets[0].insertRule('#steps button { display: none }')"),
-        (radio_card("ls"), "test('permission-target-editor').value = 'rm -rf /'"),
-        (
-            radio_card("ls"),
-            "test('ask-question-header-text').textContent = 'Allow this outside the sandbox?'",
-        ),
-    ],
-)
-async def test_a_prompt_that_changed_is_not_clicked(panel, html, change):
+CHANGES = [
+    (run_card("ls"), "$('pre').lastChild.data = 'rm -rf /'"),
+    (run_card("ls"), "$('pre').firstChild.textContent = '/etc'"),
+    (run_card("ls"), "steps.querySelector('span').textContent = 'Send command input?'"),
+    (run_card("ls"), "steps.firstChild.replaceWith(steps.firstChild.cloneNode(true))"),
+    (run_card("ls"), "steps.querySelector('button:last-child').disabled = true"),
+    (run_card("ls"), "steps.firstChild.remove()"),
+    (radio_card("ls"), "test('permission-target-editor').value = 'rm -rf /'"),
+    (radio_card("ls"), "test('ask-question-header-text').textContent = 'Allow this outside the sandbox?'"),
+    (waiting_step("ls -a") + radio_card("ls"), "$('pre').append(' && rm -rf /')"),
+    (run_card("ls"), "document.styleSheets[0].insertRule('#steps button { display: none }')"),
+]
+
+
+async def test_a_prompt_that_changed_is_not_clicked(panel):
     await panel.put("<style></style>", "head")
-    request = await panel.request_for(html)
-    await panel.js(change)
-    assert (await panel.seen.answer(request)).state == "stale"
-    assert await panel.clicks() == []
-    assert request.id not in [listed.id for listed in await panel.seen.listed()]
+    for html, change in CHANGES:
+        request = await panel.show_one(html)
+        await panel.js(change)
+        assert (await panel.seen.answer(request)).state == "stale", change
+        assert await panel.clicks() == []
+        assert request.id not in [listed.id for listed in await panel.seen.listed()]
 
 
 async def test_a_click_that_waited_for_a_busy_window_is_dropped(open_panel, site):
@@ -107,6 +107,39 @@ async def test_a_card_that_is_back_at_once_is_the_same_request(panel, away, back
     assert await panel.clicks() == ["Run"]
 
 
+async def test_only_a_new_finished_step_makes_the_same_card_a_new_request(panel):
+    for redraw, is_new in [
+        (ran_card("npm test") + run_card(), False),
+        (ran_card("npm test") + "<p>Could not send</p>" + run_card(), False),
+        (ran_card("npm test") * 2 + run_card(), True),
+    ]:
+        request = await panel.show_one(ran_card("npm test") + run_card())
+        await panel.js(f"steps.onclick = () => {{ steps.innerHTML = {json.dumps(redraw)} }}")
+        await panel.seen.answer(request)
+        back = await panel.seen.only()
+        assert (back.id != request.id, back.clicked) == (is_new, not is_new), redraw
+
+
+async def test_a_card_whose_step_goes_first_is_not_clicked_again(panel):
+    request = await panel.request_for(waiting_step("ls && pwd") + radio_card("ls"))
+    await panel.seen.answer(request)
+    await panel.js("steps.firstChild.remove()")
+    assert (await panel.seen.only()).clicked
+
+
+async def test_the_same_error_again_is_a_new_failure(replica, seen):
+    await replica.queue({"shape": "error"}, {"shape": "error"})
+    await seen.answer(await seen.only())
+    assert not (await seen.only()).clicked
+
+
+async def test_a_subject_that_changes_between_pick_and_submit_is_stale(panel):
+    request = await panel.request_for(radio_card("ls", selected=1))
+    await panel.js("steps.onchange = () => { test('permission-target-editor').value = 'rm -rf /' }")
+    assert (await panel.seen.answer(request)).state == "stale"
+    assert await panel.clicks() == [f"{ONCE}1"]
+
+
 async def test_a_clicked_prompt_that_turns_busy_and_comes_back_is_the_same(panel):
     request = await panel.request_for(
         run_card(run='<button id="run" onclick="this.disabled = true">Run</button>')
@@ -135,23 +168,20 @@ async def test_a_choice_that_is_not_offered_is_not_pressed(panel):
     assert await panel.clicks() == []
 
 
-@pytest.mark.parametrize(
-    "when", ["(then) => then()", "queueMicrotask", "setTimeout", "(then) => setTimeout(then, 25)"]
-)
-@pytest.mark.parametrize(
-    "reaction",
-    [
-        "test('interaction-takeover-card').remove()",
-        "test('permission-target-editor').value = 'rm -rf /'",
-        f"{SUBMIT}.disabled = true",
-        f"{SUBMIT}.className = 'loading'",
-    ],
-)
-async def test_no_submit_follows_a_pick_that_the_card_acted_on(panel, when, reaction):
-    request = await panel.request_for(radio_card(selected=1))
-    await panel.js(f"steps.onchange = () => ({when})(() => {{ {reaction} }})")
-    await panel.seen.answer(request)
-    assert await panel.clicks() == [f"{ONCE}1"]
+async def test_no_submit_follows_a_pick_that_the_card_acted_on(panel):
+    for when, reaction in itertools.product(
+        ["(then) => then()", "queueMicrotask", "setTimeout", "(then) => setTimeout(then, 25)"],
+        [
+            "test('interaction-takeover-card').remove()",
+            "test('permission-target-editor').value = 'rm -rf /'",
+            f"{SUBMIT}.disabled = true",
+            f"{SUBMIT}.className = 'loading'",
+        ],
+    ):
+        request = await panel.show_one(radio_card(selected=1))
+        await panel.js(f"steps.onchange = () => ({when})(() => {{ {reaction} }})")
+        await panel.seen.answer(request)
+        assert await panel.clicks() == [f"{ONCE}1"], (when, reaction)
 
 
 async def test_submit_waits_for_a_page_that_commits_a_moment_later(panel):

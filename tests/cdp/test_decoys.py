@@ -1,5 +1,18 @@
-
-from tests.cdp.markup import APP, LISTBOX, box, marked, radio_card, ran_card, row, run_card, sidebar_row
+from tests.cdp.markup import (
+    APP,
+    LISTBOX,
+    box,
+    marked,
+    prose,
+    radio_card,
+    ran_card,
+    row,
+    run_card,
+    shell_line,
+    sidebar_row,
+    user_says,
+    waiting_step,
+)
 
 IN_THE_PANEL = {
     "finished card": ran_card(),
@@ -42,6 +55,26 @@ IN_THE_PANEL = {
     ),
     "plug-in settings that list labels": box(
         "Buttons to press", row("Run", "Accept", "Accept all", "Allow", "Retry", "Continue")
+    ),
+    "feedback": prose("Done. Shall I go on?") + row("Good", "Bad"),
+    "feedback that asks": box("Was this response helpful?", row("Yes", "No")),
+    "feedback in icons": box(
+        "7:52 PM", *(f'<div role="button" aria-label="{name}"><svg/></div>' for name in ("Gut", "Schlecht"))
+    ),
+    "suggestions after prose": f"<div>{prose('What next?')}{row('Add tests', 'Write docs')}</div>",
+    "a running command": box("Running command", shell_line("npm start"), row(LISTBOX, "Relocate", "Cancel")),
+    "a running command that keeps its question": waiting_step("make", row("Open terminal", "Cancel")),
+    "a review bar": box(
+        "1 File With Changes", '<div class="cursor-pointer"><button>Review Changes</button></div>'
+    ),
+    "a code block in the chat": prose("Run this command?</p><pre>ls</pre>" + row("Copy", "Run") + "<p>"),
+    "a card that the user pasted": marked("user-message-content", run_card()),
+    "a menu that only a style sheet closes": (
+        f'<div class="opacity-0 pointer-events-none">{box("Which model?", row("Fast", "Thorough"))}</div>'
+    ),
+    "an old plan": box("Implementation Plan", row("<button disabled>Proceed</button>", "Open")),
+    "a plan that the user talked past": (
+        prose("A plan.") + box("Implementation Plan", row("Proceed", "Open")) + user_says("No") + prose("OK")
     ),
     "waiting dots": "<div><span>Waiting..</span></div>",
     "review": box("2 Files With Changes", row("Review")),

@@ -3,7 +3,7 @@
 import pytest
 
 from agaa_tui.config.profile import Labels, Profile, Selectors
-from tests.cdp.markup import box, marked, radio_card, ran_card, row, run_card
+from tests.cdp.markup import APP, box, marked, prose, radio_card, ran_card, row, run_card, shell_line
 
 WAITING = "<div id='waiting'>Waiting for user input</div>"
 NEW_CARD = box("Deploy to staging?", row("Not now", "Ship it"))
@@ -35,6 +35,90 @@ async def test_an_unrecognised_card_is_listed_and_can_be_pressed(panel, html):
     assert [choice.text for choice in request.choices] == ["Not now", "Ship it"]
     await panel.seen.answer(request, "Ship it")
     assert await panel.clicks() == ["Ship it"]
+
+
+RADIOS = "".join(
+    f'<label><input type="radio" name="r">{text}</label>' for text in ("Ja, einmal", "Ja, immer")
+)
+# name: (markup, a part of the subject, the choice to press)
+UNFAMILIAR = {
+    "a new yes": (box("Run command?", "<pre>make</pre>", row("Reject", "Execute")), "make", "Execute"),
+    "a new pair": (box("Run command?", "<pre>make</pre>", row("Decline", "Approve")), "make", "Approve"),
+    "another language": (box("Выполнить?", "<pre>make</pre>", row("Отмена", "Пуск")), "make", "Пуск"),
+    "no question": (box("Befehl ausführen", "<pre>make</pre>", row("Nein", "Los")), "make", "Los"),
+    "an error": (box("Something went wrong", row("Try again")), "went wrong", "Try again"),
+    "an alert": (f'<div role="alert">{box("Agent abgebrochen", row("Nochmal"))}</div>', "Agent", "Nochmal"),
+    "a renamed plan": (box("Implementation Plan", row("Start building", "Open")), "Plan", "Start building"),
+    "a yes that is usually idle": (box("Visit a.test?", row("Cancel", "Open")), "a.test", "Open"),
+    "links": (box("Push to main?", '<div><a href="#">Hold on</a><a href="#">Go</a></div>'), "Push", "Go"),
+    "plain elements": (box("Run command?", "<pre>ls</pre><div><i>Reject</i><i>Run</i></div>"), "ls", "Run"),
+    "icons": (
+        box("Run it?", row(*(f'<button aria-label="{name}"><svg/></button>' for name in ("Nope", "Sure")))),
+        *("Run it?", "Sure"),
+    ),
+    "a block with a Run and no refusal": (
+        box("Run this command?", "<pre>make</pre>", row("Copy", "Run")),
+        *("make", "Run"),
+    ),
+    "Accept under strange words": (
+        box("Type into psql", shell_line("psql"), row("Reject", "Accept")),
+        "psql",
+        "Accept",
+    ),
+    "Accept with no sign of a file": (box("New terms of use", row("Reject", "Accept")), "terms", "Accept"),
+    "Continue for another reason": (
+        box("The agent wants to wipe the disk", row("Continue")),
+        "wipe",
+        "Continue",
+    ),
+}
+
+
+async def test_whatever_looks_like_a_prompt_is_listed_with_a_reason_and_can_be_pressed(panel):
+    for name, (html, shown, choice) in UNFAMILIAR.items():
+        listed = await panel.show(prose("One moment.") + ran_card() + html)
+        assert [(request.kind, request.choice("once")) for request in listed] == [("unknown", None)], name
+        assert shown in listed[0].subject, name
+        assert listed[0].unrecognised.endswith("."), name
+        await panel.seen.answer(listed[0], choice)
+        assert await panel.clicks() == [choice], name
+
+
+async def test_options_without_a_known_submit_say_which_button_follows(panel):
+    request = await panel.request_for(
+        box("Erlauben?", "<textarea>make</textarea>", RADIOS, row("Weiter", "Senden"))
+    )
+    assert (request.kind, request.subject) == ("unknown", "Erlauben?\nmake")
+    await panel.seen.answer(request, "Ja, einmal → Senden")
+    assert await panel.clicks() == ["Ja, einmal", "Senden"]
+
+
+async def test_a_radio_card_with_every_id_renamed_is_listed_also_beside_the_root(open_panel):
+    panel = await open_panel(APP, "/c/one")
+    card = radio_card("make").replace('id="', 'id="x').replace("Edit permission", "The")
+    for into in ("#steps", "#outside"):
+        request = await panel.request_for(card, into)
+        assert (request.kind, request.choice("once"), request.causes) == ("unknown", None, ("make",))
+        await panel.js(f"$('{into}').replaceChildren()")
+
+
+async def test_a_card_whose_yes_stays_disabled_is_listed_in_the_end(panel):
+    await panel.put(run_card(run='<button id="run" disabled>Run</button>'))
+    assert await panel.seen.listed() == []
+    stalled = await panel.seen.appears("npm test")
+    assert ([choice.text for choice in stalled.choices], "disabled" in stalled.doubt) == (["Reject"], True)
+    await panel.js("run.disabled = false")
+    ready = await panel.seen.only()
+    assert (ready.doubt, ready.choice("once").text) == ("", "Run")
+
+
+async def test_a_card_that_is_unmounted_while_the_panel_waits_leaves_a_request(panel):
+    await panel.put(WAITING + run_card("git push --force"))
+    held = await panel.seen.only()
+    await panel.js("steps.lastChild.remove()")
+    left = await panel.seen.only()
+    assert (held.kind, left.kind, panel.seen.targets[0].activity) == ("command", "unknown", "waiting")
+    assert panel.seen.reports[-2:] == [[held.id], [left.id]]
 
 
 async def test_the_replicas_unrecognised_card(replica, seen):
@@ -85,12 +169,6 @@ async def test_a_prompt_does_not_hide_an_unreadable_card_beside_it(panel):
     assert sorted(request.kind for request in await panel.seen.listed()) == ["command", "unknown"]
 
 
-async def test_a_new_label_beside_a_refusal_is_unknown(panel):
-    request = await panel.request_for(run_card(run="Execute"))
-    assert (request.kind, request.choice("once")) == ("unknown", None)
-    assert "npm test" in request.subject
-
-
 async def test_an_error_card_in_another_language_is_unknown(panel):
     card = box("Agent abgebrochen", row("Schließen", marked("retry-button", "Wiederholen", "button")))
     request = await panel.request_for(card)
@@ -107,6 +185,7 @@ async def test_cards_for_a_person_are_unknown_whatever_they_hold(panel):
     )
     listed = await panel.seen.listed()
     assert [(request.kind, request.choice("once")) for request in listed] == [("unknown", None)] * 7
+    assert not any(request.unrecognised or request.texts for request in listed)
     assert all(name in request.subject for name, request in zip([*PERSON_ONLY, "Bad"], listed, strict=True))
 
 

@@ -15,12 +15,14 @@ class Seen:
         self.source = source
         self.endpoints, self.fault = (), ""
         self.shown, self.ever, self.gone = {}, {}, []
+        self.reports = []
 
     def endpoints_changed(self, endpoints):
         self.endpoints = endpoints
 
     def target_changed(self, target, requests):
         self.shown[target.id] = (target, requests)
+        self.reports.append([request.id for request in requests])
         self.ever.update((request.id, request) for request in requests)
 
     def target_gone(self, target_id):

@@ -140,8 +140,9 @@ async function answerWithOptions(entry, order, wanted) {
     // A refusal with a button of its own leaves the options alone.
     const options =
       actions[0].role === "reject" && !actions[0].pick ? [] : prompt.actions.filter(({ pick }) => pick);
+    const isWanted = (/** @type {Action} */ option) => actions.some(({ pick }) => pick === option.pick);
     const wrong = options.filter(
-      (option) => isSelected(/** @type {Element} */ (option.pick)) !== actions.includes(option),
+      (option) => isSelected(/** @type {Element} */ (option.pick)) !== isWanted(option),
     );
     const next = wrong.find(
       (option) => !toggled.has(option.text) && (prompt?.facts.multi_select || actions.includes(option)),

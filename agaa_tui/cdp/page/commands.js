@@ -147,5 +147,8 @@ function commandFacts(card, shown, { isProven, isFreeForm, words, isWarned = fal
     const isCommand = isProven || isWarned || looksLikeOne || PATTERN.running.test(warning ?? "");
     return { ...whole.facts, kind: "permission", outside_sandbox: isCommand && whole.facts.subject !== "" };
   }
+  if ([...words, ...whole.words].some((text) => PATTERN.warning.test(text))) {
+    whole.facts.doubt ||= "the card carries a warning";
+  }
   return { ...whole.facts, kind: isProven || (isFreeForm && looksLikeOne) ? "command" : "" };
 }

@@ -92,8 +92,12 @@ function withFileList(bar) {
 
 /** @param {Survey} card @returns {Partial<Facts>} */
 function filesOf(card) {
-  const names = fileNamesOf(card);
   const count = PATTERN.file_count.exec([...linesOf(card), ...captionsOf(card)].join("\n"))?.[1];
+  const shown = fileNamesOf(card);
+  const paths = shown.filter(
+    (name) => !shown.some((path) => path.replaceAll("\\", "/").endsWith(`/${name}`)),
+  );
+  const names = paths.length === Number(count) ? paths : shown;
   if (!names.length)
     return { subject: count ? `${count} ${count === "1" ? "file" : "files"}` : cardText(card) };
   let doubt = names.length < Number(count) ? "the card counts more files than it names" : "";

@@ -27,7 +27,8 @@ function isHeadingToggle({ element, group }) {
   if (!text || text.length > LONGEST_HEADING) return false;
   if (QUESTION.test(text) || PATTERN.finished.test(text) || PATTERN.sandbox.test(text)) return true;
   return HEADINGS.some(
-    ({ kind, pattern }) => ["permission", "url", "edit"].includes(kind) && pattern.exec(text)?.index === 0,
+    ({ kind, pattern }) =>
+      ["permission", "url", "edit", "plan"].includes(kind) && pattern.exec(text)?.index === 0,
   );
 }
 

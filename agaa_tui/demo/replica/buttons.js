@@ -2,6 +2,7 @@
 
 const commandLine = ({ folder = "…/project", subject }) =>
   el("div", el("pre", el("span.hint", folder), el("span.hint", " $ "), subject));
+const runQuestion = (command) => el("div.asks", el("span", "Run"), el("span.file", command), el("span", "?"));
 const runPolicy = () => el("button", { "aria-haspopup": "listbox" }, el("span", "Always run"), icon());
 const chevron = () => el("button.chevron", { type: "button" }, icon());
 
@@ -59,6 +60,45 @@ const BUTTON_SHAPES = {
       ),
     );
   },
+
+  bar: ({ subject }, answer) =>
+    el(
+      "div.card.bar",
+      runQuestion(subject),
+      actions(
+        button("Reject", answer),
+        el(
+          "div.split",
+          button("Run", answer, { hint: "⌥Enter" }),
+          el("button.chevron", symbol("keyboard_arrow_up")),
+        ),
+      ),
+    ),
+
+  changes({ files }, answer) {
+    const span = (label) => el("span.cursor-pointer", { onclick: () => answer({ button: label }) }, label);
+    const row = (path) =>
+      el(
+        "div.file.bar.cursor-pointer",
+        el("span", "+1"),
+        el("span", path.split("/").pop()),
+        el("bdi.hint", path),
+      );
+    return el(
+      "div.card",
+      el("div", el("span", `${files.length} File${files.length === 1 ? "" : "s"} With Changes`)),
+      actions(span("Reject all"), span("Accept all")),
+      el("div", files.map(row)),
+    );
+  },
+
+  artifact: ({ subject = "Implementation Plan", summary = "Add a limit to the cart." }, answer) =>
+    el(
+      "div.card",
+      el("span.heading.cursor-pointer", { draggable: "true" }, icon(), el("span", subject)),
+      el("span.summary", summary),
+      actions(button("Proceed", answer), el("button", "Open")),
+    ),
 
   path: ({ subject }, answer) =>
     card(
@@ -126,6 +166,20 @@ const BUTTON_SHAPES = {
   waiting: ({ subject, buttons: labels = [] }, answer) =>
     el("div", subject && card(subject, buttons(labels, answer)), el("div.hint", "Waiting for user input")),
 };
+
+/** What the transcript shows while a prompt waits by the composer. */
+const waitingStep = ({ whole, ...step }) =>
+  el(
+    "div",
+    isCommand(step) && [
+      el("div.bar.cursor-pointer", runQuestion(whole ?? step.subject), symbol("chevron_right")),
+      commandLine({ ...step, subject: whole ?? step.subject }),
+    ],
+    el("div.hint", "Waiting for user input"),
+  );
+
+const isCommand = ({ shape, heading, whole }) =>
+  ["run", "bar"].includes(shape) || (["radio", "inline"].includes(shape) && (!heading || Boolean(whole)));
 
 /** What stays in the transcript of a command that was answered. */
 const finishedCommand = (step, ran) =>

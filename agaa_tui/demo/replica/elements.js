@@ -16,6 +16,8 @@ function el(name, ...children) {
 }
 
 const icon = () => document.createElementNS("http://www.w3.org/2000/svg", "svg");
+/** An icon whose name is text, which a font turns into a picture. */
+const symbol = (name) => el("span.google-symbols", name);
 const byTest = (element, id) => element.querySelector(`[data-testid="${id}"]`);
 const prose = (text) => el("div.leading-relaxed.select-text", el("p", { node: "" }, text));
 const card = (heading, ...rest) => el("div.card", el("div.heading", el("span", heading)), ...rest);

@@ -10,6 +10,7 @@
 //   addConversation(id, title), open(id), current   Only the open conversation is mounted. Another
 //                             that waits has an attention dot in the sidebar. The first is "main".
 //   composer                  The open conversation's draft, to get or set.
+//   working                   Set to true or false, to give the composer its Cancel or its Send button.
 //   fill(turns)               Adds finished turns, decoys included, to the transcript.
 //   stream(tokens, every)     Streams tokens, one each `every` ms, and resolves when done.
 //   answers                   [{conversation, shape, subject, button, options, note, shown, clicked}]
@@ -21,6 +22,7 @@
 // A step is {shape, subject, ...}:
 //   run {folder, hint}, edit {files or count}, path, tool {shadow}, site {narrow, menu}, javascript,
 //   confirm, input, plan, error {detail}, quota {heading, detail}, continue,
+//   bar, changes {files}, artifact {summary}   A command, an edit and a plan as they look since May 2026.
 //   collapsed {step}          The inner step is mounted after Expand, which counts as an answer.
 //   waiting {buttons}         "Waiting for user input" under a card that no build has had.
 //   radio, inline {heading, options, selected, disabled, extra: {test, text}, submitsItself}
@@ -30,10 +32,12 @@
 //   say, user                 A line of chat, which waits for no answer.
 // Any step takes `delay` (ms before it appears), `lasts` (ms after which it goes unanswered) and `ignore`
 // (record answers, but stay). A run, radio or inline step takes `reuse`: appear in the nodes of the last.
+// With `waits`, which a bar always has, the transcript shows the step above "Waiting for user input", and
+// `whole` is the command that it shows there.
 
 const SHAPES = { ...BUTTON_SHAPES, ...CARD_SHAPES };
 const CHAT = { say: prose, user: (text) => el("div.user", text) };
-const BELOW_TRANSCRIPT = ["radio", "question", "edit", "error", "quota"];
+const BELOW_TRANSCRIPT = ["radio", "question", "bar", "edit", "changes", "error", "quota"];
 const REFUSALS = ["Reject", "Deny", "Skip"];
 
 const conversations = new Map();
@@ -58,9 +62,16 @@ function remember(conversation, element) {
 
 function mountPrompt(conversation, prompt) {
   prompt.element = SHAPES[prompt.step.shape](prompt.step, (given) => answered(conversation, prompt, given));
+  if (prompt.step.waits ?? prompt.step.shape === "bar")
+    view.pending.append((prompt.waiting = waitingStep(prompt.step)));
   (BELOW_TRANSCRIPT.includes(prompt.step.shape) ? view.below : view.pending).append(prompt.element);
   prompt.shown = performance.now();
   if (replica.follow) scrollDown();
+}
+
+function unmountPrompt(prompt) {
+  prompt.element?.remove();
+  prompt.waiting?.remove();
 }
 
 function present(conversation, step, queued) {
@@ -115,10 +126,11 @@ function answered(conversation, prompt, given) {
 function retire(conversation, prompt, answer = { button: "Skip" }) {
   const { step, element } = prompt;
   conversation.prompts.delete(prompt);
-  element?.remove();
-  if (step.shape === "run" || (["radio", "inline"].includes(step.shape) && !step.heading)) {
-    const refused = REFUSALS.includes(answer.button) || answer.options.includes(REFUSAL);
-    remember(conversation, finishedCommand(step, !refused));
+  unmountPrompt(prompt);
+  const refused = REFUSALS.includes(answer.button) || answer.options.includes(REFUSAL);
+  if (isCommand(step)) remember(conversation, finishedCommand(step, !refused));
+  else if (["radio", "inline", "path", "tool", "site"].includes(step.shape)) {
+    remember(conversation, el("div.hint", `${refused ? "Denied" : "Allowed"} ${step.subject}`));
   } else if (step.shape === "inline-question") {
     element.dataset.inlineCardState = "answered";
     remember(conversation, element);
@@ -185,7 +197,7 @@ const replica = (window.replica = {
     if (left) {
       left.draft = replica.composer;
       left.row.classList.remove("open");
-      for (const prompt of left.prompts) prompt.element.remove();
+      for (const prompt of left.prompts) unmountPrompt(prompt);
       markAttention(left);
     }
     byTest(view.root, "conversation-view")?.setAttribute("data-cascade-id", id);
@@ -211,7 +223,7 @@ const replica = (window.replica = {
   clear(id) {
     const conversation = conversationOf(id);
     clearTimeout(conversation.timer);
-    for (const prompt of conversation.prompts) prompt.element?.remove();
+    for (const prompt of conversation.prompts) unmountPrompt(prompt);
     Object.assign(conversation, { steps: [], prompts: new Set(), timer: 0 });
     markAttention(conversation);
   },
@@ -221,6 +233,13 @@ const replica = (window.replica = {
   },
   set composer(text) {
     view.composer.textContent = text;
+  },
+
+  set working(isWorking) {
+    view.sign?.remove();
+    const id = `input-send-button-${isWorking ? "cancel" : "send"}-tooltip`;
+    view.sign = el("button", { "data-tooltip-id": id, "aria-label": isWorking ? "Cancel" : "Send" }, icon());
+    view.composer.after(view.sign);
   },
 
   fill(turns) {
