@@ -1,5 +1,7 @@
 """The `history` command: lists, exports and sums up past decisions."""
 
+import errno
+import os
 import re
 import sys
 import time
@@ -12,7 +14,7 @@ import click
 
 from agaa_tui.cli.options import config_or_exit, json_option
 from agaa_tui.model import KINDS, Decider, Decision, Outcome
-from agaa_tui.text import shorten, visible
+from agaa_tui.text import visible
 
 if TYPE_CHECKING:
     from agaa_tui.store.history import Filter, History
@@ -20,10 +22,11 @@ if TYPE_CHECKING:
 
 EXAMPLES = """\b
 Examples:
-  agaa-tui history                       the last 50 decisions
-  agaa-tui history npm test --by user    those with both words that you made yourself
-  agaa-tui history --summary --since 2h  what happened over lunch
-  agaa-tui history --csv > history.csv   everything, for a spreadsheet
+  agaa-tui history                        the last 50 decisions
+  agaa-tui history npm test --by user     those with both words that you made yourself
+  agaa-tui history --project shop --held  what was held in one project
+  agaa-tui history --summary --since 2h   what happened over lunch
+  agaa-tui history --csv > history.csv    everything, for a spreadsheet
 """
 LISTED = 50
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
@@ -53,6 +56,10 @@ def _moment(ctx: click.Context, param: click.Parameter, text: str | None) -> flo
         ) from None
 
 
+def _project(ctx: click.Context, param: click.Parameter, text: str) -> str:
+    return os.path.abspath(os.path.expanduser(text)) if re.match(r"(?:\.\.?|~)(?:[/\\]|$)", text) else text
+
+
 def _one_of(names: tuple[str, ...]) -> "click.Choice[str]":
     return click.Choice(names, case_sensitive=False)
 
@@ -60,9 +67,14 @@ def _one_of(names: tuple[str, ...]) -> "click.Choice[str]":
 @click.command(epilog=EXAMPLES)
 @click.argument("words", nargs=-1)
 @click.option("--kind", metavar="KIND", type=_one_of(KINDS), help=f"Only one of: {', '.join(KINDS)}.")
-@click.option("--by", type=_one_of(get_args(Decider)), help="Only what this one decided.")
+@click.option("--by", type=_one_of(get_args(Decider)), help="Only decisions made by you, a rule or the IDE.")
 @click.option("--outcome", type=_one_of(get_args(Outcome)), help="Only what ended this way.")
 @click.option("--window", metavar="TEXT", default="", help="Only windows with this in their name.")
+@click.option(
+    "--project", metavar="NAME", default="", callback=_project, help="Only this project, by name or folder."
+)
+@click.option("--held", is_flag=True, help="Only requests that were held for a person.")
+@click.option("--rejected", is_flag=True, help="Only requests that were rejected.")
 @click.option("--since", metavar="WHEN", callback=_moment, help="An age (90m, 2h, 3d), today, or a date.")
 @click.option(
     "-n",
@@ -73,7 +85,9 @@ def _one_of(names: tuple[str, ...]) -> "click.Choice[str]":
 )
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet.")
-@click.option("--summary", is_flag=True, help="Print counts, waits and suggested rules.")
+@click.option(
+    "--summary", is_flag=True, help="Print counts, and for each project what waits or is worth a look."
+)
 def history(
     words: tuple[str, ...], limit: int | None, as_json: bool, as_csv: bool, summary: bool, **filters: Any
 ) -> None:
@@ -81,6 +95,7 @@ def history(
 
     With WORDS, only those that contain all of them, in any letter case.
     """
+    from agaa_tui.cli.history_output import print_csv
     from agaa_tui.store.history import Filter, History, HistoryError
     from agaa_tui.store.paths import Paths
 
@@ -95,12 +110,17 @@ def history(
             if summary:
                 _print_summary(stored, wanted, paths, as_json)
             elif as_json or as_csv:
-                (_print_json if as_json else _print_csv)(_newest(stored, wanted, limit or 0))
+                (_print_json if as_json else print_csv)(_newest(stored, wanted, limit or 0))
             else:
                 _print_list(stored, wanted, LISTED if limit is None else limit)
             sys.stdout.flush()
     except HistoryError as error:
         raise BadHistory(visible(str(error))) from None
+    except OSError as error:
+        # Windows reports a closed pipe as EINVAL, and click ends quietly only for EPIPE.
+        if error.errno in (errno.EPIPE, errno.EINVAL):
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from None
+        raise click.ClickException(f"cannot print the history: {error.strerror}") from None
 
 
 def _newest(stored: "History", wanted: "Filter", limit: int) -> Iterable[Decision]:
@@ -116,26 +136,9 @@ def _print_json(decisions: Iterable[Decision]) -> None:
         print(json.dumps(decision_json(decision)))
 
 
-def _print_csv(decisions: Iterable[Decision]) -> None:
-    import csv
-
-    from agaa_tui.store.history import decision_json
-
-    # Every text is quoted, so that a spreadsheet that splits at semicolons starts no cell inside one.
-    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    print(",".join(Decision.__struct_fields__))
-    for decision in decisions:
-        writer.writerow(_cell(value) for value in decision_json(decision).values())
-
-
-def _cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    text = visible(value, keep_newlines=True)
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
-
-
 def _print_list(stored: "History", wanted: "Filter", limit: int) -> None:
+    from agaa_tui.cli.history_output import table, terminal_width
+
     decisions = list(_newest(stored, wanted, limit))
     if not decisions:
         empty = "No decision matches." if stored.page(type(wanted)(), limit=1) else "No decisions yet."
@@ -143,23 +146,8 @@ def _print_list(stored: "History", wanted: "Filter", limit: int) -> None:
         return
     if limit and stored.page(wanted, before=decisions[0].id, limit=1):
         click.echo(f"The newest {limit}; --limit 0 lists all.", err=True)
-    rows = [("TIME", "WINDOW", "KIND", "CHOICE", "BY", "OUTCOME", "SUBJECT"), *map(_columns, decisions)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for *cells, subject in rows:
-        print("  ".join([*map(str.ljust, cells, widths), subject]).rstrip())
-
-
-def _columns(decision: Decision) -> tuple[str, ...]:
-    why = f"held: {decision.reason}" if decision.verdict == "hold" else decision.rule
-    return (
-        time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(decision.time)),
-        shorten(visible(decision.window), 24),
-        decision.kind,
-        shorten(visible(decision.choice or "-"), 24),
-        decision.by,
-        decision.outcome,
-        shorten(visible(decision.subject), 200) + (f"  ({shorten(visible(why), 100)})" if why else ""),
-    )
+    for line in table(decisions, terminal_width()):
+        print(line)
 
 
 def _print_summary(stored: "History", wanted: "Filter", paths: "Paths", as_json: bool) -> None:
@@ -167,19 +155,14 @@ def _print_summary(stored: "History", wanted: "Filter", paths: "Paths", as_json:
 
     import msgspec
 
+    from agaa_tui.cli.history_output import summary_lines, terminal_width
     from agaa_tui.config.validate import policy_context
-    from agaa_tui.policy.rules import AUTO_RULES, describe
     from agaa_tui.summary import summarise
 
     config = config_or_exit(paths)
-    rules = (*config.rules, *(AUTO_RULES if config.auto else ()))
-    summary = summarise(stored, wanted.since, rules, policy_context(config, paths), wanted)
+    summary = summarise(stored, wanted.since, config.rules, policy_context(config, paths), wanted)
     if as_json:
         print(json.dumps(msgspec.to_builtins(summary)))
         return
-    for heading, value in summary.rows():
-        print(f"{heading:<22}{value:>8}")
-    if summary.suggestions:
-        print("\nYou keep approving these by hand. To save such a rule, press A on the next one:")
-    for suggestion in summary.suggestions:
-        print(f"{suggestion.count:>6} times  {visible(' and '.join(map(describe, suggestion.rules)))}")
+    for line in summary_lines(summary, terminal_width()):
+        print(line)

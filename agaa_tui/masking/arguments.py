@@ -35,6 +35,7 @@ _FLAGS = {
     "put-parameter": "--value",
 }
 _FLAGS_OF = {program: flags.split() for programs, flags in _FLAGS.items() for program in programs.split()}
+_NEVER_ATTACHED = ("-k", "-K", "-b")  # These start other flags, such as openssl's -key.
 # These run another program, whose flags mean something else: `sshpass -p X ssh -p 22`.
 _ONE_FLAG = ("sshpass", "psexec", "psexec64")
 
@@ -61,7 +62,7 @@ _READS_A_SECRET = (
 _HINT = "|".join(
     [
         rf"\b(?:{'|'.join(sorted({*_FLAGS_OF, *(words.split()[0] for words in _POSITIONS)}))})\b(?!:)",
-        r"passw|passph|token|api-key|sudo -|env add|kinit",
+        r"passw|passph|token|api-key|sudo -|env add|kinit|-value|env:",
     ]
 )
 _TOKEN = (
@@ -84,7 +85,12 @@ def secrets_in(text: str, offset: int = 0, depth: int = 0) -> Iterator[Span]:
         return
     piped: list[_Word] = []
     for words, end in _commands(text, offset):
-        for word in (*_flag_values(words), *_positional(words), *_fed(words, piped)):
+        for word in (
+            *_flag_values(words),
+            *_positional(words),
+            *_named_by_parameter(words),
+            *_fed(words, piped),
+        ):
             if is_literal(word.text):
                 yield word.start, word.start + len(word.text)
         piped = words if end == "|" else []
@@ -138,7 +144,7 @@ def _value_of(flag: str, word: _Word, following: _Word | None) -> _Word | None:
     ends_a_cluster = flag == "-u:" and re.fullmatch(r"-[a-zA-Z]{1,5}u", word.text)
     if word.text == name or ends_a_cluster:
         value = None if flag.endswith("+") or (following and following.text[0] == "-") else following
-    elif word.text.startswith(name if is_short else f"{name}="):
+    elif word.text.startswith(name if is_short else f"{name}=") and name not in _NEVER_ATTACHED:
         value = word.from_index(len(name) + (not is_short))
     else:
         return None
@@ -178,6 +184,17 @@ def _positional(words: Sequence[_Word]) -> Iterator[_Word]:
         yield operands[-1]
     if "user-secrets" in names and "set" in names[:-2] and certainty_of(names[names.index("set") + 1]):
         yield operands[names.index("set") + 2]
+
+
+def _named_by_parameter(words: Sequence[_Word]) -> Iterator[_Word]:
+    """The value in `Set-Item -Path Env:API_KEY -Value X` or `--name API_KEY --value X`."""
+    is_secret = False
+    for flag, word in pairwise(words):
+        name = flag.text.lstrip("-").lower()
+        if name in ("name", "path", "key") or word.text.lower().startswith("env:"):
+            is_secret = certainty_of(word.text[:100]) == "sure" and "." not in word.text
+        elif is_secret and (name == "value" or name.startswith("env:")) and word.text[0] != "-":
+            yield word
 
 
 def _fed(words: Sequence[_Word], piped: Sequence[_Word]) -> Iterator[_Word]:

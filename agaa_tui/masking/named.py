@@ -56,6 +56,7 @@ _REST_OF_QUOTE = r"""(?x) (?P<value> (?:[^\s"'`;&] | [;&](?![\w ]{1,30}=|[\s"'&]
 _SETTER = (
     r"""(?x) \b(?: (?i:setx?|setenv|config|add|put) (?:[ ][-/][\w-]+){0,3} | ENV) [ ]["']?(?://\S*:)?$"""
 )
+_CMDLET = r"(?i)(?:get|read|new|invoke|import|convertto|convertfrom|select|request)-[a-z]+"
 _BEFORE_A_HEADER = r"""(?i)(?:(?:-H|header)[ =]?["']?| /)$"""
 _SETS_BY_CALL = r"""(?i)(?:set|put|add|append)\w*\(\s?["']$"""
 
@@ -132,6 +133,9 @@ def _is_secret(value: re.Match[str], match: re.Match[str], certainty: Certainty)
         return False
     sign = match["sign"] or ""
     if text[0] not in "\"'":
+        # Neither a list of settings (`--secret id=a,src=b`) nor a cmdlet (`$password = Read-Host`).
+        if re.match(r"(?:id|type|src|source)=", text) or (" " in sign and re.fullmatch(_CMDLET, text)):
+            return False
         # Source code: `token = read()`, `apiKey: process.env.KEY`, `password=args.password)`.
         is_code = re.fullmatch(r"(?:await|new|[A-Za-z_]+(?:\.[A-Za-z_]+)*)(?:\[.*)?,?", text[:200])
         if is_code and (after in ("(", ")") or text.endswith((",", "[")) or "env" in text.split(".")):

@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 from agaa_tui.model import Choice, Decision, Request, Rule
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.judge import judge
+from agaa_tui.policy.rules import is_general
 from agaa_tui.policy.suggest import suggest_rules
 from agaa_tui.store.history import Filter, History
 from agaa_tui.text import MASK
@@ -54,6 +55,6 @@ def _narrowest_offer(decision: Decision, rules: Sequence[Rule], context: Context
         return ()
     offer = next(iter(suggest_rules(request, context, rules)), ())
     # One command approved often is no reason to allow them all, and a masked text would never match.
-    allows_any_command = decision.kind == "command" and not all(rule.command for rule in offer)
+    allows_any_command = decision.kind == "command" and any(map(is_general, offer))
     is_masked = any(MASK in str(value) for rule in offer for value in structs.astuple(rule))
     return () if allows_any_command or is_masked else offer

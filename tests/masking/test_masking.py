@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pytest
 
 from agaa_tui.text import mask_secrets
@@ -56,6 +59,8 @@ from agaa_tui.text import mask_secrets
         "kubectl create secret generic a --from-literal=password=@@",
         "htpasswd -bc users me @@",
         'set "DB_PASS=@@"',
+        "Set-Item Env:API_KEY @@; $password = ConvertTo-SecureString @@ -AsPlainText",
+        "store put --name DB_PASSWORD --value @@",
         "net user me @@ /add",
         "net use Z: \\\\box\\share @@ /user:me",
         "cmdkey /add:box /user:me /pass:@@",
@@ -133,6 +138,24 @@ def test_secrets_of_other_shapes(raw, masked):
 )
 def test_ordinary_commands_are_untouched(command):
     assert mask_secrets(command) == command
+
+
+def samples(name):
+    """Model-written and model-labelled. Each secret is made up, and stored in pieces."""
+    return map(json.loads, Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines())
+
+
+def test_no_secret_of_the_samples_survives():
+    forms = [(each["text"], "".join(each["secret"])) for each in samples("forms.jsonl")]
+    assert len(forms) == 100
+    assert [
+        text for text, secret in forms if secret[-6:] in mask_secrets(text.replace("{secret}", secret))
+    ] == []
+
+
+def test_the_plain_samples_are_untouched():
+    texts = [each["text"] for each in samples("plain.jsonl")]
+    assert [mask_secrets(text) for text in texts] == texts
 
 
 def test_masking_hides_no_second_command():
