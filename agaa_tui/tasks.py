@@ -1,14 +1,16 @@
 """The one way to start work in the background, so that no failure goes unseen."""
 
 import asyncio
+import contextlib
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+RESTART_DELAY = 2.0
 
 # The engine sets this, and every task and timer that starts from it inherits it.
 on_failure: ContextVar[Callable[[str, BaseException], None]] = ContextVar("on_failure")
@@ -20,6 +22,31 @@ def report_failure(doing: str, error: BaseException) -> None:
     log.error("Failed while %s", doing, exc_info=error)
     if tell := on_failure.get(None):
         tell(doing, error)
+
+
+@contextlib.contextmanager
+def reporting(doing: str) -> Iterator[None]:
+    """Reports a failure of the block, and goes on after it."""
+    try:
+        yield
+    except Exception as error:
+        report_failure(doing, error)
+
+
+def later(seconds: float, work: Callable[[], object], doing: str) -> asyncio.TimerHandle:
+    return asyncio.get_running_loop().call_later(seconds, reporting(doing)(work))
+
+
+def keep_running(work: Callable[[], Awaitable[None]], doing: str) -> asyncio.Task[None]:
+    """Starts work that lasts until it is cancelled, and starts it again after a failure."""
+
+    async def again_and_again() -> None:
+        while True:
+            with reporting(doing):
+                return await work()
+            await asyncio.sleep(RESTART_DELAY)
+
+    return start(again_and_again(), doing)
 
 
 def start(work: Coroutine[Any, Any, Result], doing: str) -> asyncio.Task[Result]:
@@ -41,3 +68,12 @@ async def stop(*tasks: asyncio.Task[Any]) -> None:
         task.cancel()
     if tasks:
         await asyncio.wait(tasks)
+
+
+async def wait_for(condition: Callable[[], object], seconds: float) -> bool:
+    """False if the condition has not come true in that time."""
+    loop = asyncio.get_running_loop()
+    deadline = loop.time() + seconds
+    while not condition() and loop.time() < deadline:
+        await asyncio.sleep(0.02)
+    return bool(condition())

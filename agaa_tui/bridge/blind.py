@@ -2,19 +2,16 @@
 
 import asyncio
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from msgspec import Struct
 
+from agaa_tui.api import Event, Extensible, Pending, Snapshot
+from agaa_tui.bridge.addresses import Address
 from agaa_tui.bridge.client import BridgeError, NoAnswer
-from agaa_tui.bridge.extension_host import Peer
-from agaa_tui.bridge.windows import lone_unknown
-from agaa_tui.engine.views import Event, Pending, Refused
-from agaa_tui.model import Decision
-
-if TYPE_CHECKING:
-    from agaa_tui.bridge.link import BridgeLink
-    from agaa_tui.engine.core import Engine
+from agaa_tui.bridge.extension_host import ExtensionHost
+from agaa_tui.bridge.windows import lone_unknown, shows_held_command, was_answered, window_of
+from agaa_tui.model import Decision, Refused
 
 INTERVAL = 0.5
 UNKNOWN_FOR = 1.0
@@ -32,19 +29,27 @@ class Stretch(Struct):
 
 
 class BlindSender:
-    def __init__(self, engine: "Engine", link: "BridgeLink", peer: Peer) -> None:
-        self._engine, self._link, self._peer = engine, link, peer
+    """Sends to one window, and only while nothing that a person should see could be accepted."""
+
+    def __init__(
+        self,
+        engine: Extensible,
+        host: ExtensionHost,
+        addresses: Callable[[], list[Address]],
+        on_fault: Callable[[], None],
+    ) -> None:
+        self._engine, self._host, self._addresses, self._on_fault = engine, host, addresses, on_fault
         self._port_seen = time.monotonic()
         self._stretch: Stretch | None = None
 
     async def run(self) -> None:
         while True:
             started = time.monotonic()
-            async with self._peer.sending:
+            async with self._host.sending:
                 fault = await self._round()
-            if fault != self._peer.blind_fault:
-                self._peer.blind_fault = fault
-                self._engine.changed()
+            if fault != self._host.blind_fault:
+                self._host.blind_fault = fault
+                self._on_fault()
             await asyncio.sleep(started + INTERVAL - time.monotonic())
 
     async def _round(self) -> str:
@@ -55,7 +60,7 @@ class BlindSender:
                 self._end(self._stretch)
             if not due:
                 return ""
-            client = self._peer.connected()
+            client = self._host.connected()
             await client.claim(portless=pending is None)
             # From this look to the write nothing else runs, so no request can arrive unnoticed.
             if self._due() != (True, pending):
@@ -73,24 +78,27 @@ class BlindSender:
 
     def _due(self) -> tuple[bool, Pending | None]:
         """Whether to send now, and for which request: none without a debug port."""
-        engine = self._engine
-        if engine.status().connection != "disconnected":
+        snapshot, ledger = self._engine.snapshot(), self._engine.outside_answers
+        ports = {each.state for each in snapshot.endpoints if each.port}
+        if ports & {"connected", "connecting"} or snapshot.status.connection == "connecting":
             self._port_seen = time.monotonic()
-            pending = self._stuck_request()
-            return pending is not None and not engine.click_blocker(pending.request.target, True), pending
-        if time.monotonic() - self._port_seen < PORTLESS_FOR or self._peer.unusable():
+            pending = self._stuck_request(snapshot)
+            return pending is not None and not ledger.refusal(pending.request.target, automatic=True), pending
+        if time.monotonic() - self._port_seen < PORTLESS_FOR or self._host.unusable():
             return False, None
         # A window keeps its port for life. One that fell silent may still show the request that we held.
-        if self._peer.had_port:
+        if self._host.had_port or "silent" in ports:
             raise Refused("its debug port stopped answering, and a request may still wait there")
-        return not engine.click_blocker(None, True), None
+        return not ledger.refusal(None, automatic=True), None
 
-    def _stuck_request(self) -> Pending | None:
-        window_id = self._link.window_of(self._peer)
-        if window_id is None or self._peer.unusable():
+    def _stuck_request(self, snapshot: Snapshot) -> Pending | None:
+        window_id = window_of(self._host.address, self._addresses(), snapshot.targets)
+        if window_id is None or self._host.unusable():
             return None
-        pending = lone_unknown(window_id, self._engine.targets(), self._engine.pending())
-        return pending if pending and time.time() - pending.since >= UNKNOWN_FOR else None
+        pending = lone_unknown(window_id, snapshot.targets, snapshot.pending)
+        if pending is None or time.time() - pending.since < UNKNOWN_FOR:
+            return None
+        return None if shows_held_command(pending.request, snapshot) else pending
 
     @staticmethod
     def _continues(stretch: Stretch, pending: Pending | None) -> bool:
@@ -98,15 +106,15 @@ class BlindSender:
 
     def _begin(self, pending: Pending | None) -> Stretch:
         why = "its only request is not recognised" if pending else "no debug port is open"
-        row = self._peer.record("rule", pending, f"Sent every {INTERVAL * 1000:g} ms, as {why}.")
+        row = self._host.record("rule", pending, f"Sent every {INTERVAL * 1000:g} ms, as {why}.")
         self._engine.emit(Event("notice", f"Sending blind commands to {row.window}, as {why}."))
         if pending is None:
-            self._peer.complete(row, answered=False)  # Nothing will ever tell.
+            self._host.complete(row, answered=False)  # Nothing will ever tell.
         return Stretch(pending, row, time.monotonic())
 
     def _end(self, stretch: Stretch) -> None:
         self._stretch = None
         if stretch.pending:
-            self._peer.complete(
-                stretch.row, answered=stretch.ran and self._link.was_answered(stretch.pending)
+            self._host.complete(
+                stretch.row, answered=stretch.ran and was_answered(stretch.pending, self._engine.snapshot())
             )

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from agaa_tui import tasks
 from agaa_tui.bridge.addresses import Address
 
 PROTOCOL = 1
@@ -123,7 +124,7 @@ async def connect(
     except OSError:
         raise Gone("nothing listens on the bridge's port") from None
     client = Client(writer)
-    listening = asyncio.create_task(client.listen(reader, on_switch))
+    listening = tasks.start(client.listen(reader, on_switch), "listening to the bridge")
     try:
         try:
             hello = await client.call("hello", token=address.token)

@@ -2,24 +2,20 @@
 
 import asyncio
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from msgspec.structs import replace
-
+from agaa_tui.api import OutsideAnswers, Pending
 from agaa_tui.bridge.addresses import Address
 from agaa_tui.bridge.client import BridgeError, Client
-from agaa_tui.engine.views import Event, Pending
-from agaa_tui.engine.wording import decision_line
 from agaa_tui.model import Decider, Decision
-
-if TYPE_CHECKING:
-    from agaa_tui.engine.core import Engine
 
 LABEL = "IDE accept commands"
 
 
-class Peer:
-    def __init__(self, engine: "Engine", address: Address) -> None:
+class ExtensionHost:
+    """The extension in one IDE window, and what we know of it."""
+
+    def __init__(self, ledger: OutsideAnswers, address: Address) -> None:
         self.address = address
         self.client: Client | None = None
         self.commands: tuple[str, ...] = ()
@@ -29,7 +25,7 @@ class Peer:
         self.blind_fault = ""
         self.told: dict[str, Any] = {}
         self.sending = asyncio.Lock()
-        self._engine = engine
+        self._ledger = ledger
 
     def unusable(self) -> str:
         if self.client is None:
@@ -57,13 +53,9 @@ class Peer:
             outcome="unconfirmed",
             verdict="auto" if by == "rule" else "ask",
             reason=f"{reason} Unguarded: {', '.join(self.commands)}.",
+            via="bridge" if by == "user" else "",
         )
-        row = self._engine.journal.record(decision)
-        if pending and (ticket := self._engine.desk.find(pending.request.id)):
-            ticket.bridged = True
-        return row
+        return self._ledger.record(decision, pending.id if pending else None)
 
     def complete(self, row: Decision, *, answered: bool) -> None:
-        row = replace(row, outcome="confirmed" if answered else "unconfirmed")
-        self._engine.journal.complete(row.id, row.outcome)
-        self._engine.emit(Event("decision", decision_line(row), decision=row))
+        self._ledger.complete(row, answered=answered)

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
+from agaa_tui.api import Pending, Snapshot
 from agaa_tui.bridge.addresses import Address
-from agaa_tui.engine.views import Pending
-from agaa_tui.model import Target
+from agaa_tui.model import Request, Target
+from agaa_tui.policy.judge import judge
 
 # These show a project's name too, but have no extensions: a bridge of that name is in another window.
-WITHOUT_EXTENSIONS = ("app", "manager")
+WITHOUT_EXTENSIONS = ("app", "manager", "hook")
+MOST_WORDS = 150  # Of a card whose text is searched for a held command.
 
 
 def _comparable(folder: str) -> str:
@@ -41,7 +45,7 @@ def match(window_id: str, addresses: Sequence[Address], targets: Sequence[Target
 
 def requests_in(window_id: str, targets: Sequence[Target], pending: Sequence[Pending]) -> list[Pending]:
     own = {target.id for target in targets if target.window_id == window_id}
-    return [each for each in pending if each.request.target in own]
+    return [each for each in pending if each.request.target in own and each.place != "background"]
 
 
 def objection(window_id: str, targets: Sequence[Target], pending: Sequence[Pending]) -> str:
@@ -55,7 +59,10 @@ def objection(window_id: str, targets: Sequence[Target], pending: Sequence[Pendi
         target.id for target in targets if target.surface == "manager" and target.endpoint in endpoints
     }
     shown = requests_in(window_id, targets, pending) + [p for p in pending if p.request.target in managers]
-    if any(each.verdict.action == "hold" for each in shown):
+    if any(
+        each.verdict.action == "hold" and each.request.target in {t.id for t in panels} | managers
+        for each in pending
+    ):
         return "a held request waits, and the commands could accept it"
     if any(each.request.kind != "unknown" for each in shown) or any(panel.unlisted for panel in panels):
         return "a recognised request waits, and the commands could accept it: answer that first"
@@ -67,5 +74,37 @@ def lone_unknown(window_id: str, targets: Sequence[Target], pending: Sequence[Pe
     shown = requests_in(window_id, targets, pending)
     if len(shown) != 1 or shown[0].verdict.action != "ask" or shown[0].state != "waiting":
         return None
+    if not shown[0].request.unrecognised:  # It is a card that only a person may answer.
+        return None
     in_background = any(target.waiting for target in targets if target.window_id == window_id)
     return None if in_background or objection(window_id, targets, pending) else shown[0]
+
+
+def shows_held_command(request: Request, snapshot: Snapshot) -> bool:
+    """Nothing tells where a command would start in an unrecognised card, so each word is tried."""
+    lines = "\n".join((request.heading, request.subject, request.detail)).splitlines()
+    endings = [line[word.start() :] for line in lines for word in re.finditer(r"[^\s`'\"“:]+", line)]
+    if request.doubt or len(endings) > MOST_WORDS:
+        return True
+    rules = [each.rule for each in snapshot.rules if each.rule.action == "hold" and each.rule.command]
+    for text in endings:
+        for form in {text, text.rstrip("?.`'\"” ")}:
+            verdict = judge(replace(request, kind="command", subject=form), rules, snapshot.context)
+            # Prose is often unreadable as a command, and that alone means nothing.
+            is_found = verdict.rules or any(finding.check != "unreadable" for finding in verdict.findings)
+            if is_found and verdict.action == "hold":
+                return True
+    return False
+
+
+def window_of(address: Address, addresses: Sequence[Address], targets: Sequence[Target]) -> str | None:
+    """The window that this bridge is in, if that is beyond doubt."""
+    return next(
+        (each for each in windows_of(address, targets) if match(each, addresses, targets) == address), None
+    )
+
+
+def was_answered(pending: Pending, snapshot: Snapshot) -> bool:
+    """The request has gone from a panel that is still there."""
+    watched = any(t.id == pending.request.target and t.state == "watching" for t in snapshot.targets)
+    return watched and all(each.id != pending.id for each in snapshot.pending)

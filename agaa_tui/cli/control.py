@@ -1,14 +1,29 @@
-"""agaa-tui pause, resume and status"""
+"""agaa-tui pause, resume, status and mode"""
+
+import re
+from typing import TYPE_CHECKING, Literal
 
 import click
 
+from agaa_tui.cli.instances import NOT_RUNNING, ask_instances, exit_on
 from agaa_tui.cli.options import json_option
+from agaa_tui.model import Mode
+
+if TYPE_CHECKING:
+    from agaa_tui.api import Status
+    from agaa_tui.control.messages import Reply
+
+LONGEST_MODE = 7 * 86_400
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_SPAN = (
+    r"(\d{1,7}(?:\.\d+)?)\s*(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?)\s*"
+)
 
 
 @click.command()
 @json_option
 def pause(as_json: bool) -> None:
-    """Stop all automatic clicks, in every running instance.
+    """Stop all automatic answers, in every running instance.
 
     The pause lasts until `resume`, also across a restart.
     """
@@ -23,53 +38,111 @@ def resume(as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--short", is_flag=True, help="Print one short line, for tmux or a shell prompt.")
 @json_option
-def status(as_json: bool) -> None:
+def status(short: bool, as_json: bool) -> None:
     """Show the state of every running instance.
 
     Exits with 1 if none is running.
     """
-    _tell_all("status", as_json)
+    if short and as_json:
+        raise click.UsageError("choose either --short or --json")
+    if not short:
+        return _tell_all("status", as_json)
+    from agaa_tui.control.messages import Call
+
+    replies, problems = ask_instances(Call())
+    click.echo(_short_line([reply.status for _, reply in replies], is_unsure=bool(problems)))
+    raise SystemExit(0 if replies and not problems else 1)
 
 
-def _tell_all(action: str, as_json: bool) -> None:
-    import asyncio
+def _short_line(statuses: list["Status"], *, is_unsure: bool) -> str:
+    from agaa_tui.wording import mode_words
+
+    if not statuses:
+        return "agaa: no reply" if is_unsure else "agaa: off"
+    # A read-only instance or a dry run lists the same requests as the one that answers.
+    statuses = [each for each in statuses if not (each.read_only or each.dry_run)] or statuses
+    waiting, held = sum(each.waiting for each in statuses), sum(each.held for each in statuses)
+    is_clear = all(each.all_clear for each in statuses) and not is_unsure
+    is_offline = all(each.connection != "connected" for each in statuses)
+    parts = [
+        "/".join(dict.fromkeys(map(mode_words, statuses))),
+        "PAUSED" * any(each.paused for each in statuses),
+        "FAULT" * (is_unsure or any(each.stopped or each.failures for each in statuses)),
+        "all clear" if is_clear else "no IDE" if is_offline else f"{waiting} waiting",
+        f"{held} held" * bool(held),
+    ]
+    return f"agaa: {', '.join(filter(None, parts))}"
+
+
+def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    span = text.strip().lower()
+    if len(span) > 50 or not re.fullmatch(f"(?:{_SPAN})+", span):
+        raise click.BadParameter("write a number and its unit, such as 90s, 60m, 2h or 1h30m")
+    seconds = sum(float(number) * _UNITS["".join(unit)] for number, *unit in re.findall(_SPAN, span))
+    if not 0 < seconds <= LONGEST_MODE:
+        raise click.BadParameter("it must be more than nothing, and at most 7 days")
+    return seconds
+
+
+@click.command()
+@click.argument("name", required=False, type=click.Choice(["manual", "safe", "auto"], case_sensitive=False))
+@click.option(
+    "--for", "seconds", metavar="TIME", callback=_seconds, help="Go back after this long, such as 60m."
+)
+@json_option
+def mode(name: Mode | None, seconds: float | None, as_json: bool) -> None:
+    """Show or set the mode of every running instance.
+
+    In manual mode only your rules approve anything. Safe mode also approves what only reads, and auto mode
+    every routine request. The guard holds dangerous requests in every mode.
+    """
+    from agaa_tui.api import SetMode
+    from agaa_tui.control.messages import Call
+    from agaa_tui.wording import mode_words
+
+    if seconds and not name:
+        raise click.UsageError("--for needs a mode, as in: agaa-tui mode auto --for 60m")
+    replies, problems = ask_instances(
+        Call(command=SetMode(name, seconds) if name else None), needs_current=True
+    )
+    for _, reply in replies:
+        words = mode_words(reply.status).replace("rules", "manual, with your allow rules")
+        then = f", then {reply.mode.then}" if reply.mode and reply.mode.ends else ""
+        who = f"Process {reply.pid}: " if len(replies) > 1 else ""
+        click.echo(_json(reply) if as_json else f"{who}{words}{then}{' (paused)' * reply.paused}")
+    exit_on(problems or [NOT_RUNNING] * (not replies))
+
+
+def _json(reply: "Reply") -> str:
     import json
 
     import msgspec
 
-    from agaa_tui.control.instances import Message, call, running_instances
-    from agaa_tui.engine.pause import is_marked, mark
-    from agaa_tui.engine.views import Status
-    from agaa_tui.engine.wording import status_line
-    from agaa_tui.store.paths import Paths, private_folder
+    return json.dumps({"pid": reply.pid, **msgspec.to_builtins(reply.status)})
+
+
+def _tell_all(action: Literal["status", "pause", "resume"], as_json: bool) -> None:
+    from agaa_tui.control.messages import Call
+    from agaa_tui.store.paths import Paths
+    from agaa_tui.store.pause import is_marked, mark
     from agaa_tui.text import visible
+    from agaa_tui.wording import status_line
 
     paths = Paths.for_user()
-    problems = [mark(paths, action == "pause")] if action != "status" else []
-    try:
-        addresses = running_instances(private_folder(paths.runtime))
-    except OSError as error:
-        raise click.ClickException(visible(f"Running instances cannot be looked up: {error}")) from None
-
-    async def call_all() -> list[Message | None]:
-        return await asyncio.gather(*(call(address, {"do": action}) for address in addresses))
-
-    for address, reply in zip(addresses, asyncio.run(call_all()), strict=True):
-        if reply is None:
-            problems.append(f"Process {address.pid} did not answer.")
-        elif as_json:
-            click.echo(json.dumps({"pid": address.pid, **reply["status"]}))
-        else:
-            state = msgspec.convert(reply["status"], Status)
-            click.echo(f"Process {address.pid}: {status_line(state)}")
-            stopped = state.stopped and f"Automatic clicks have stopped. {state.stopped}"
-            for warning in filter(None, (stopped, *state.warnings)):
-                click.echo(f"  {visible(warning)}")
-    if not addresses:
-        next_start = " The next start will be paused." if is_marked(paths) else ""
-        click.echo(f"agaa-tui is not running.{next_start}", err=as_json)
-    for problem in filter(None, problems):
-        click.echo(visible(problem), err=True)
-    if any(problems) or (action == "status" and not addresses):
+    not_marked = mark(paths, action == "pause") if action != "status" else ""
+    replies, problems = ask_instances(Call(do=action))
+    for _, reply in replies:
+        state = reply.status
+        click.echo(_json(reply) if as_json else f"Process {reply.pid}: {status_line(state)}")
+        stopped = state.stopped and f"Automatic answers have stopped. {state.stopped}"
+        for warning in () if as_json else filter(None, (stopped, *state.warnings)):
+            click.echo(f"  {visible(warning)}")
+    if not (replies or problems):
+        click.echo(NOT_RUNNING + " The next start will be paused." * is_marked(paths), err=as_json)
+    exit_on([not_marked, *problems])
+    if action == "status" and not replies:
         raise SystemExit(1)

@@ -48,4 +48,5 @@ def demo(ctx: click.Context, /, headless: bool, no_browser: bool, **flags: Any) 
     window = has_display() and not headless
     with staged(load_story(), window=window, browser=not no_browser, on_closed=end) as stage:
         options = options_from(flags | {"ports": stage.ports})
-        run_interface(stage.paths, config_or_exit(stage.paths), options, stage.source, stage.note)
+        sources = [stage.source] if stage.source else []
+        run_interface(stage.paths, config_or_exit(stage.paths), options, sources, note=stage.note)

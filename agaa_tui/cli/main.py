@@ -12,30 +12,38 @@ from agaa_tui.cli.options import run_options
 
 # Command name: the module of this package that defines a function of that name.
 COMMANDS = {
-    "watch": "watch",
-    "scan": "scan",
-    "check": "check",
-    "history": "history",
-    "pause": "control",
-    "resume": "control",
-    "status": "control",
     "demo": "demo",
     "launch": "launch",
     "setup": "setup",
+    "hook": "hook",
+    "watch": "watch",
+    "pending": "answering",
+    "approve": "answering",
+    "reject": "answering",
+    "mode": "control",
+    "pause": "control",
+    "resume": "control",
+    "status": "control",
+    "history": "history",
+    "check": "check",
+    "scan": "scan",
     "doctor": "doctor",
     "capture": "capture",
-    "bridge": "bridge",
     "completion": "completion",
+    "bridge": "bridge",
 }
+RARELY_NEEDED = ("bridge",)
 
 EXAMPLES = """\b
 Examples:
   agaa-tui demo                        try it on a replica, without Antigravity
   agaa-tui launch .                    start Antigravity with its debug port
   agaa-tui                             answer each prompt with a key
-  agaa-tui --allow-command "npm test"  let the tests run by themselves
-  agaa-tui --auto --hold-kind edit     walk away, but keep edits for me
-  agaa-tui watch --auto --json         the same engine without the interface
+  agaa-tui --safe                      let what only reads run by itself
+  agaa-tui --auto --background         walk away, and be called for what is held
+  agaa-tui pending                     see what waits, from any other terminal
+
+Few people need the optional IDE extension. `agaa-tui bridge --help` describes it and --blind-commands.
 """
 
 
@@ -48,6 +56,7 @@ class LazyGroup(click.Group):
             return None
         module = importlib.import_module(f"agaa_tui.cli.{COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, cmd_name)
+        command.hidden = cmd_name in RARELY_NEEDED
         return command
 
 

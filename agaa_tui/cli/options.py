@@ -8,8 +8,8 @@ import click
 from agaa_tui.model import ALLOWABLE_KINDS, KINDS, Rule
 
 if TYPE_CHECKING:
+    from agaa_tui.api import Options
     from agaa_tui.config.schema import Config
-    from agaa_tui.engine.views import Options
     from agaa_tui.store.paths import Paths
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -83,18 +83,19 @@ def run_options(command: Command) -> Command:
         command,
         port_option,
         rule_options,
-        click.option("--dry-run", is_flag=True, help="Show what would be clicked, and click nothing."),
+        click.option("--dry-run", is_flag=True, help="Show what would be approved, and answer nothing."),
         click.option("--background", is_flag=True, help="Visit conversations that wait in the background."),
         click.option(
-            "--blind-commands",
+            "--ask-all",
             is_flag=True,
-            help="Where no prompt can be seen, accept through the bridge. The guard does not apply.",
+            help="With the hook: ask here about every call that no rule covers, not only about held ones.",
         ),
+        click.option("--blind-commands", is_flag=True, hidden=True),
     )
 
 
 def rules_from(flags: Mapping[str, Any]) -> tuple[Rule, ...]:
-    """The rules that the flags name, `--auto` aside."""
+    """The rules that the flags name, the mode aside."""
     return tuple(
         Rule(action, **{field: value})
         for action in ("allow", "hold", "mute")
@@ -104,10 +105,17 @@ def rules_from(flags: Mapping[str, Any]) -> tuple[Rule, ...]:
 
 
 def options_from(flags: Mapping[str, Any]) -> "Options":
-    from agaa_tui.engine.views import Options
+    from agaa_tui.api import Options
 
-    switches = {name: flags.get(name, False) for name in ("auto", "dry_run", "background", "blind_commands")}
-    return Options(ports=tuple(dict.fromkeys(flags.get("ports", ()))), rules=rules_from(flags), **switches)
+    if flags.get("auto") and flags.get("safe"):
+        raise click.UsageError("--safe and --auto are two modes, so choose one")
+    switches = ("outside_sandbox", "ask_all", "dry_run", "background", "blind_commands")
+    return Options(
+        ports=tuple(dict.fromkeys(flags.get("ports", ()))),
+        rules=rules_from(flags),
+        mode="auto" if flags.get("auto") else "safe" if flags.get("safe") else None,
+        **{name: flags.get(name, False) for name in switches},
+    )
 
 
 def config_or_exit(paths: "Paths") -> "Config":

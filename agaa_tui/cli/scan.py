@@ -15,8 +15,7 @@ from agaa_tui.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from agaa_tui.engine.views import Pending
-    from agaa_tui.model import Target
+    from agaa_tui.api import Pending, Snapshot
 
 EXAMPLES = """\b
 Examples:
@@ -45,11 +44,12 @@ def scan(file: Path | None, as_json: bool, **flags: Any) -> None:
     import json
 
     from agaa_tui.engine.core import Engine
-    from agaa_tui.engine.wording import nothing_found, pending_json, pending_line
+    from agaa_tui.ide.cdp_source import CdpSource
     from agaa_tui.model import Refused
     from agaa_tui.store.log import start_logging
     from agaa_tui.store.paths import Paths
     from agaa_tui.text import visible
+    from agaa_tui.wording import nothing_found, pending_json
 
     if file and flags["ports"]:
         raise click.UsageError("--file reads no port, so leave out --port")
@@ -64,28 +64,44 @@ def scan(file: Path | None, as_json: bool, **flags: Any) -> None:
                 flags["ports"] = (stack.enter_context(replay(file)),)
             except Refused as refusal:
                 raise click.ClickException(visible(str(refusal))) from None
-        engine = Engine(paths, config, options_from(flags | {"dry_run": True}))
-        pending, targets, endpoints = asyncio.run(engine.look_once())
+        options = options_from(flags | {"dry_run": True})
+        engine = Engine(paths, config, options, [CdpSource(options.ports, config)])
+        snapshot = asyncio.run(engine.look_once())
 
-    if not any(endpoint.state == "connected" for endpoint in endpoints):
-        click.echo(visible(nothing_found(endpoints)), err=True)
+    if snapshot.status.connection != "connected":
+        click.echo(visible(nothing_found(snapshot.endpoints)), err=True)
         raise SystemExit(1)
-    for each in pending:
-        click.echo(json.dumps(pending_json(each)) if as_json else visible(pending_line(each)))
-    for remark in _remarks(pending, targets):
+    for each in snapshot.pending:
+        if each.place == "in view":
+            click.echo(json.dumps(pending_json(each)) if as_json else "\n".join(map(visible, _lines(each))))
+    for remark in _remarks(snapshot):
         click.echo(visible(remark), err=as_json)
-    if engine.listening.fault:
-        raise BadConfig(visible(engine.listening.fault))
+    if snapshot.status.stopped:
+        raise BadConfig(visible(snapshot.status.stopped))
 
 
-def _remarks(pending: list["Pending"], targets: list["Target"]) -> list[str]:
+def _lines(pending: "Pending") -> list[str]:
+    from agaa_tui.text import mask_secrets
+    from agaa_tui.wording import pending_line
+
+    request = pending.request
+    if not request.unrecognised:
+        return [pending_line(pending)]
+    choices = ", ".join(f"“{choice.text}”" for choice in request.choices) or "none"
+    about = [f"Not recognised: {request.unrecognised}", f"Its choices: {choices}"]
+    return [pending_line(pending), *(f"  {mask_secrets(line)}" for line in about)]
+
+
+def _remarks(snapshot: "Snapshot") -> list[str]:
     """What the list alone would not tell."""
-    from agaa_tui.engine.wording import blind_spot, waits_in_background
+    from agaa_tui.wording import waits_in_background
 
+    targets, panels = snapshot.targets, snapshot.status.panels
     remarks = [waits_in_background(target, each) for target in targets for each in target.waiting]
-    remarks += filter(None, map(blind_spot, targets))
+    remarks += snapshot.status.warnings
     remarks += (f"{target.window} shows no agent panel." for target in targets if target.state == "no panel")
-    panels = sum(bool(target.surface) for target in targets)
     if not panels:
         return [*remarks, "No agent panel was found. Open one, or see `agaa-tui doctor`."]
-    return remarks or ([] if pending else [f"Nothing is pending in {panels} panel{'s' * (panels > 1)}."])
+    return remarks or (
+        [] if snapshot.pending else [f"Nothing is pending in {panels} panel{'s' * (panels > 1)}."]
+    )

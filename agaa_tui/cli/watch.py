@@ -1,5 +1,6 @@
 """agaa-tui watch"""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -7,7 +8,9 @@ import click
 from agaa_tui.cli.options import config_or_exit, json_option, options_from, run_options
 
 if TYPE_CHECKING:
-    from agaa_tui.engine.core import Engine
+    from agaa_tui.api import Options
+    from agaa_tui.config.schema import Config
+    from agaa_tui.store.paths import Paths
 
 EXAMPLES = """\b
 Examples:
@@ -23,67 +26,66 @@ Examples:
 def watch(as_json: bool, **flags: Any) -> None:
     """Run without the interface, and print a line for each event.
 
-    Ends on Ctrl+C or SIGTERM. `agaa-tui pause` and `agaa-tui resume` reach it from any terminal.
+    Ends on Ctrl+C or SIGTERM. From any other terminal, `agaa-tui pending`, `approve`, `reject`, `mode`,
+    `pause` and `resume` reach it.
     """
     import asyncio
     import contextlib
 
-    from agaa_tui.engine.core import Engine
     from agaa_tui.store.log import start_logging
     from agaa_tui.store.paths import Paths
 
-    paths = Paths.for_user()
-    engine = Engine(paths, config_or_exit(paths), options_from(flags))
+    paths, options = Paths.for_user(), options_from(flags)
+    config = config_or_exit(paths)
+    if sys.stdout is None:
+        raise click.ClickException("standard output is closed, so no event could be printed.")
     start_logging(paths)
     with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(_watch(engine, as_json))
+        if failure := asyncio.run(_watch(paths, config, options, as_json)):
+            raise click.ClickException(f"watch has ended, because it cannot print its events: {failure}.")
 
 
-async def _watch(engine: "Engine", as_json: bool) -> None:
+async def _watch(paths: "Paths", config: "Config", options: "Options", as_json: bool) -> str:
+    """Returns why the output failed, if it did."""
     import asyncio
     import contextlib
     import json
     import signal
-    import sys
     import time
 
+    from agaa_tui import tasks
+    from agaa_tui.api import Event
+    from agaa_tui.cli.assembly import assemble
     from agaa_tui.cli.printing import Printer
-    from agaa_tui.engine.views import Event
-    from agaa_tui.engine.wording import event_json
     from agaa_tui.text import mask_secrets, visible
+    from agaa_tui.wording import event_json
 
-    loop, running = asyncio.get_running_loop(), asyncio.create_task(engine.run())
-
-    def end() -> None:
-        if not running.cancelling():
-            running.cancel()
+    loop, engine = asyncio.get_running_loop(), assemble(paths, config, options)
+    running = tasks.start(engine.run(), "running the engine")
 
     def show(event: Event) -> None:
         if as_json:
-            line = json.dumps(event_json(event, time.time()))
-        else:
-            line = f"{time.strftime('%H:%M:%S')} {event.name:12} {visible(mask_secrets(event.message))}"
-        rings = event.name == "alert" and engine.config.notify.bell and not as_json and sys.stdout.isatty()
-        printer.print(f"{line}\a" if rings else line)
-
-    warned: set[str] = set()
-
-    def show_new_warnings() -> None:
-        standing = engine.bridge.warnings()
-        for warning in standing:
-            if warning not in warned:
-                show(Event("problem", warning))
-        warned.clear()
-        warned.update(standing)
+            printer.print(json.dumps(event_json(event, time.time())))
+            return
+        # Only an alert has several lines of ours; elsewhere a line break is page text.
+        for message in event.message.split("\n") if event.name == "alert" else [event.message]:
+            about = f" (id {event.pending[0].id})" if event.name == "pending" else ""
+            printer.print(
+                f"{time.strftime('%H:%M:%S')} {event.name:12} {visible(mask_secrets(message))}{about}"
+            )
+        if event.name == "alert" and engine.snapshot().config.notify.bell and sys.stdout.isatty():
+            printer.print("\a", end="")
 
     def end_soon(*_: object) -> None:
-        loop.call_soon_threadsafe(end)
+        loop.call_soon_threadsafe(lambda: running.cancelling() or running.cancel())
 
     # Without a reader, nobody would learn of a click.
-    printer = Printer(on_reader_gone=end_soon)
-    engine.subscribe(show)
-    engine.on_change(show_new_warnings)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, end_soon)
+    printer = Printer(on_failure=end_soon)
+    engine.on_event(show)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        # nohup has the process ignore SIGHUP, and that stays so.
+        if (number := getattr(signal, name, None)) and (name != "SIGHUP" or not signal.getsignal(number)):
+            signal.signal(number, end_soon)
     with contextlib.closing(printer), contextlib.suppress(asyncio.CancelledError):
         await running
+    return printer.failure

@@ -3,28 +3,30 @@
 import asyncio
 from collections.abc import Callable
 
-from agaa_tui.config.load import ConfigError
+from agaa_tui.config.load import ConfigError, config_error
 from agaa_tui.config.schema import Config
 from agaa_tui.config.validate import read_config
 from agaa_tui.store.paths import Paths
 
 SETTLING = 0.2  # Seconds. An editor may empty the file before it writes it, and hold rules with it.
+MISSING = "the file is gone, and its hold rules with it. Put it back, or restart agaa-tui to do without"
 
 
 class LiveConfig:
-    """`current` is the last good config, and `fault` what is wrong with the file now."""
+    """Keeps the last good config as `current`, and what is wrong with the file now as `fault`."""
 
     def __init__(
         self,
         paths: Paths,
         config: Config,
-        check: Callable[[Config], None] | None,
+        check: Callable[[Config], object] | None,
         on_read: Callable[[bool], None],
     ) -> None:
         self.current = config
         self.fault = ""
         self._paths, self._check, self._on_read = paths, check, on_read
         self._read_at = self._stamp()
+        self._had_file = bool(self._read_at)
 
     def _stamp(self) -> tuple[int, ...]:
         try:
@@ -44,6 +46,9 @@ class LiveConfig:
         """It is no news after an edit of our own."""
         self._read_at = self._stamp()
         try:
+            if self._had_file and not self._read_at:
+                raise config_error(self._paths.config, "", MISSING)
+            self._had_file = bool(self._read_at)
             config = read_config(self._paths)
             if self._check:
                 self._check(config)

@@ -1,4 +1,4 @@
-"""The config as the engine and the commands need it: read, checked against the guard, and watched."""
+"""The config as the engine and the commands need it: read, and checked against the guard."""
 
 import sys
 from pathlib import Path
@@ -7,6 +7,7 @@ from agaa_tui.config.load import config_error, load_config
 from agaa_tui.config.schema import Config
 from agaa_tui.policy.checks import CHECKS
 from agaa_tui.policy.context import Context
+from agaa_tui.policy.rule_warnings import rule_warnings
 from agaa_tui.store.paths import Paths
 
 
@@ -17,7 +18,16 @@ def read_config(paths: Paths) -> Config:
         if name not in CHECKS:
             problem = f"there is no check named {name!r}"
             raise config_error(paths.config, "guard.disable", problem, given=name, known=CHECKS)
+    if config.auto and config.safe:
+        raise config_error(
+            paths.config, "safe", "safe and auto are two modes, so set only one of them to true"
+        )
     return config
+
+
+def config_warnings(config: Config) -> list[str]:
+    """What is allowed, and probably not what the user meant."""
+    return rule_warnings(config.rules)
 
 
 def policy_context(config: Config, paths: Paths) -> Context:

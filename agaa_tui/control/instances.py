@@ -1,22 +1,25 @@
-"""How this user's running instances find and call each other: a file each, and a port on loopback."""
+"""How this user's running instances are found and called: a file each, and a port on loopback."""
 
 import asyncio
 import contextlib
 import hmac
 import json
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
 
 import msgspec
-from filelock import BaseFileLock, FileLock, Timeout
 from msgspec import Struct
 
-PATIENCE = 3.0
-LONGEST_MESSAGE = 1_000_000
+from agaa_tui import tasks
+from agaa_tui.control.messages import VERSION, Call, Reply
+from agaa_tui.store.locks import Lock
+from agaa_tui.store.paths import private_folder
 
-Message = dict[str, Any]
+PATIENCE = 3.0
+ANSWER_PATIENCE = 20.0  # An answer may have to open a conversation first.
+LONGEST_CALL, LONGEST_REPLY = 1_000_000, 256_000_000
+LONGEST_NOTE = 20_000
 
 
 class Address(Struct, frozen=True):
@@ -25,34 +28,24 @@ class Address(Struct, frozen=True):
     token: str
 
 
-def try_lock(path: Path) -> BaseFileLock | None:
-    """None if another holds it. The system frees it when its holder dies. Raises OSError."""
-    lock = FileLock(path, mode=0o600, thread_local=False)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        return None
-    return lock
-
-
 class Reception:
-    """Takes the calls of the others. Only one who can read its file has the token."""
+    """Takes the calls of other processes. Only one that can read its file has the token."""
 
-    def __init__(self, folder: Path, pid: int, reply: Callable[[Message], Message]) -> None:
+    def __init__(self, folder: Path, pid: int, reply: Callable[[Call], Awaitable[Reply]]) -> None:
         self._file = folder / f"instance-{pid}-{secrets.token_hex(4)}.json"
         self._pid, self._reply, self._token = pid, reply, secrets.token_hex(16)
         self._server: asyncio.Server | None = None
-        self._lock: BaseFileLock | None = None
+        self._lock = Lock(self._file.with_suffix(".lock"))
 
     async def open(self) -> None:
-        """Also puts back a file that a cleaner of temporary folders has removed. Raises OSError."""
-        if self._file.exists():
+        """Also puts back the files that a cleaner of temporary folders has removed. Raises OSError."""
+        private_folder(self._file.parent)
+        if not self._lock.hold() or self._file.exists():
             return
-        self._server = self._server or await asyncio.start_server(self._serve, "127.0.0.1", 0)
+        self._server = self._server or await asyncio.start_server(
+            self._serve, "127.0.0.1", 0, limit=LONGEST_CALL
+        )
         address = Address(self._pid, self._server.sockets[0].getsockname()[1], self._token)
-        if self._lock:
-            self._lock.release()
-        self._lock = try_lock(self._file.with_suffix(".lock"))
         draft = self._file.with_suffix(".draft")
         draft.touch(mode=0o600)
         draft.write_bytes(msgspec.json.encode(address))
@@ -61,20 +54,35 @@ class Reception:
     def close(self) -> None:
         if self._server:
             self._server.close()
-        if self._lock:
-            self._lock.release()
+        self._lock.release()
         _remove_files(self._file)
 
     def others(self) -> list[Address]:
         return running_instances(self._file.parent, but=self._file)
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with contextlib.closing(writer), contextlib.suppress(OSError, ValueError, asyncio.CancelledError):
+        with (
+            contextlib.closing(writer),
+            tasks.reporting("answering another process"),
+            contextlib.suppress(OSError, asyncio.CancelledError),
+        ):
+            if message := await self._read_call(reader):
+                writer.write(_line(await self._reply(message)))
+                async with asyncio.timeout(PATIENCE):
+                    await writer.drain()
+
+    async def _read_call(self, reader: asyncio.StreamReader) -> Call | None:
+        with contextlib.suppress(ValueError, msgspec.ValidationError):
             async with asyncio.timeout(PATIENCE):
                 token, _, body = (await reader.readline()).partition(b" ")
-                if hmac.compare_digest(token, self._token.encode()):
-                    writer.write(json.dumps(self._reply(json.loads(body))).encode() + b"\n")
-                    await writer.drain()
+            if hmac.compare_digest(token, self._token.encode()):
+                return msgspec.convert(json.loads(body), Call)
+        return None
+
+
+def _line(message: Reply) -> bytes:
+    # The standard library's JSON takes any text, half a surrogate pair included.
+    return json.dumps(msgspec.to_builtins(message)).encode() + b"\n"
 
 
 def running_instances(folder: Path, but: Path | None = None) -> list[Address]:
@@ -82,7 +90,7 @@ def running_instances(folder: Path, but: Path | None = None) -> list[Address]:
     addresses = []
     for file in sorted(set(folder.glob("instance-*.json")) - {but or folder}):
         with contextlib.suppress(OSError, msgspec.DecodeError):
-            if lock := try_lock(file.with_suffix(".lock")):
+            if (lock := Lock(file.with_suffix(".lock"))).hold():
                 lock.release()
                 _remove_files(file)
             else:
@@ -96,13 +104,24 @@ def _remove_files(file: Path) -> None:
             file.with_suffix(suffix).unlink()
 
 
-async def call(address: Address, message: Message) -> Message | None:
-    """None if the instance does not answer."""
-    with contextlib.suppress(OSError, ValueError):
-        async with asyncio.timeout(PATIENCE):
-            reader, writer = await asyncio.open_connection("127.0.0.1", address.port, limit=LONGEST_MESSAGE)
+async def call(address: Address, message: Call) -> Reply | None:
+    """None if the instance does not reply."""
+    with contextlib.suppress(OSError, ValueError, msgspec.ValidationError):
+        async with asyncio.timeout(ANSWER_PATIENCE if message.command else PATIENCE):
+            reader, writer = await asyncio.open_connection("127.0.0.1", address.port, limit=LONGEST_REPLY)
             with contextlib.closing(writer):
-                writer.write(f"{address.token} {json.dumps(message)}\n".encode())
-                reply: Message = json.loads(await reader.readline())
-                return reply
+                fields = msgspec.to_builtins(msgspec.structs.replace(message, version=VERSION))
+                stated = {name: value for name, value in fields.items() if value is not None}
+                writer.write(f"{address.token} {json.dumps(stated)}\n".encode())
+                return msgspec.convert(json.loads(await reader.readline()), Reply)
     return None
+
+
+def call_all(folder: Path, message: Call) -> list[tuple[Address, Reply | None]]:
+    """For a command without an event loop. Raises OSError if the instances cannot be looked up."""
+    addresses = running_instances(private_folder(folder))
+
+    async def gather() -> list[Reply | None]:
+        return await asyncio.gather(*(call(address, message) for address in addresses))
+
+    return list(zip(addresses, asyncio.run(gather()), strict=True))

@@ -52,7 +52,8 @@ class StorySource:
         self._waiting[thread.id] = (self._mounted(request_for(step), thread.id), answered)
         self._publish()
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(answered.wait(), step.lasts / 1000 or None)
+            async with asyncio.timeout(step.lasts / 1000 or None):
+                await answered.wait()
         self._waiting.pop(thread.id, None)
         self._publish()
 

@@ -1,1 +1,1 @@
-"""The one owner of state and the only caller of a click."""
+"""Decides what is answered, and when. docs/architecture.md has a map; `core.py` shows how the parts join."""

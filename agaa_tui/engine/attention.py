@@ -1,59 +1,70 @@
-"""Calls the user once per burst when a person is needed."""
+"""When to call the user: once for each burst of needs, and again for what still waits. No I/O."""
 
-import asyncio
-import time
-from collections.abc import Callable, Hashable, Iterable
+import math
+from collections.abc import Hashable, Iterable
 
 from msgspec import Struct
 
-from agaa_tui.engine.views import Event, Pending
+from agaa_tui.api import Event, Pending
+from agaa_tui.config.schema import Timings
+from agaa_tui.text import duration
 
 GATHERING = 0.3  # Seconds for the rest of a burst to arrive, and for what passes by itself to pass.
+LONGEST_SILENCE = 3600.0  # Reminders come at doubling intervals, up to this.
+MOST_NAMED = 30
 
 
 class Need(Struct, frozen=True):
+    """Something that a person should hear of."""
+
     key: Hashable  # The same for as long as it lasts.
-    sort: str  # One alert speaks for the later needs of its sort in that burst.
     message: str
     pending: Pending | None = None
     urgent: bool = False  # Does not wait for the burst to end.
+    reminds: bool = True
+
+
+class _Told(Struct):
+    first_seen: float
+    last_told: float | None = None
+    reminders: int = 0
 
 
 class Attention:
-    def __init__(
-        self, needs: Callable[[], Iterable[Need]], burst: Callable[[], float], alert: Callable[[Event], None]
-    ) -> None:
-        self._needs, self._burst, self._alert = needs, burst, alert
-        self._told: dict[Hashable, Need] = {}
-        self._folded: set[Hashable] = set()
-        self._burst_end = 0.0
-        self._timer: asyncio.TimerHandle | None = None
+    """Remembers what the user has been told, and words the next alert."""
 
-    def poke(self) -> None:
-        if self._timer is None:
-            self._timer = asyncio.get_running_loop().call_later(GATHERING, self._look)
+    def __init__(self) -> None:
+        self._known: dict[Hashable, _Told] = {}
+        self._burst_end = -math.inf
 
-    def stop(self) -> None:
-        if self._timer:
-            self._timer.cancel()
+    def next_alert(self, needs: Iterable[Need], timings: Timings, now: float) -> Event | None:
+        current = {need.key: need for need in needs}
+        self._known = {key: self._known.get(key) or _Told(now) for key in current}
+        due = [need for key, need in current.items() if _is_due(need, self._known[key], timings, now)]
+        if not due or (now < self._burst_end and not any(need.urgent for need in due)):
+            return None
+        self._burst_end = now + timings.alert_burst
+        due.sort(
+            key=lambda need: (not need.urgent, not (need.pending and need.pending.verdict.action == "hold"))
+        )
+        lines = [self._tell(need, now) for need in due]
+        if len(lines) > MOST_NAMED:
+            lines[MOST_NAMED:] = [f"And {len(lines) - MOST_NAMED} more. `agaa-tui pending` lists them all."]
+        return Event("alert", "\n".join(lines), tuple(need.pending for need in due if need.pending))
 
-    def _look(self) -> None:
-        self._timer = None
-        now, current = time.monotonic(), {need.key: need for need in self._needs()}
-        self._told = {key: need for key, need in self._told.items() if key in current}
-        self._folded.intersection_update(current)
-        new = [need for key, need in current.items() if key not in self._told]
-        in_burst = now < self._burst_end
-        if in_burst:
-            self._folded.update(need.key for need in new)
-        # What an alert spoke for gets its own only if the user has dealt with that alert and missed these.
-        sorts = {need.sort for need in self._told.values()}
-        new = [need for need in new if not (need.key in self._folded and need.sort in sorts)]
-        if new and in_burst and not any(need.urgent for need in new):
-            self.poke()
-        elif new:
-            self._burst_end = now + self._burst()
-            self._told.update((need.key, need) for need in new)
-            first = max(new, key=lambda need: need.urgent)
-            more = f" (and {len(new) - 1} more)" if len(new) > 1 else ""
-            self._alert(Event("alert", first.message + more, pending=first.pending))
+    def _tell(self, need: Need, now: float) -> str:
+        told = self._known[need.key]
+        is_reminder = told.last_told is not None
+        told.last_told, told.reminders = now, told.reminders + is_reminder
+        return (
+            f"Reminder, after {duration(now - told.first_seen)}: {need.message}"
+            if is_reminder
+            else need.message
+        )
+
+
+def _is_due(need: Need, told: _Told, timings: Timings, now: float) -> bool:
+    if told.last_told is None:
+        return True
+    interval = min(timings.remind * 2.0 ** min(told.reminders, 30), max(LONGEST_SILENCE, timings.remind))
+    return need.reminds and timings.remind > 0 and now >= told.last_told + interval

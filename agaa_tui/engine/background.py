@@ -1,86 +1,113 @@
-"""The conversations that wait out of sight: which need a person, and which is visited next."""
+"""Opens the conversations that wait out of sight: in turn with `--background`, and when the user asks."""
 
 import asyncio
 import contextlib
-import time
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Callable
 
-from agaa_tui.engine.attention import Need
-from agaa_tui.engine.tickets import Panel
-from agaa_tui.engine.views import Event
-from agaa_tui.engine.visit import Visit
-from agaa_tui.engine.wording import waits_in_background
-from agaa_tui.model import Conversation, Target
+from agaa_tui import tasks
+from agaa_tui.config.schema import Config
+from agaa_tui.engine import clock
+from agaa_tui.engine.entry import Lane
+from agaa_tui.engine.events import Events
+from agaa_tui.engine.gate import Gate
+from agaa_tui.engine.queue import Queue
+from agaa_tui.engine.visit import OPENING, Visit, open_conversation
+from agaa_tui.model import Refused
+from agaa_tui.source import HasWindows
 
-if TYPE_CHECKING:
-    from agaa_tui.engine.core import Engine
-
-DOT_GONE = 3.0  # Seconds. A sidebar that is being redrawn has no dots either.
-
-
-def waiting_in(panel: Panel) -> tuple[Conversation, ...]:
-    """Those with a dot, and those in which we left something, whose dot our visit may have cleared."""
-    listed = {each.id: each for each in panel.target.waiting}
-    listed |= {conversation_id: left.conversation for conversation_id, left in panel.leftovers.items()}
-    return tuple(each for each in listed.values() if each.id != panel.target.conversation)
+HEAD_START = 1.0  # Seconds by which a visit comes before the end of a countdown.
 
 
 class Background:
-    def __init__(self, engine: "Engine") -> None:
-        self._engine = engine
-        self._visits: dict[str, tuple[Visit, asyncio.Task[None]]] = {}
+    """Chooses which conversation is visited next. A panel has one visit at a time."""
+
+    def __init__(
+        self, queue: Queue, gate: Gate, events: Events, config: Callable[[], Config], *, wanted: bool
+    ) -> None:
+        self._queue, self._gate, self._events, self._config = queue, gate, events, config
+        self._wanted = wanted
+        self._last_key = -math.inf
+        self._visits: dict[str, tuple[Visit, asyncio.Task[None]]] = {}  # By target.
+        self._last_visits: dict[str, float] = {}  # By conversation.
+        self._gone: set[str] = set()  # Targets that went during a visit, which may rebuild the whole page.
+
+    def note_key_press(self) -> None:
+        self._last_key = clock.now()
 
     def is_away(self, target_id: str) -> bool:
         return target_id in self._visits and bool(self._visits[target_id][0].home)
 
-    def needs(self, panel: Panel) -> Iterator[Need]:
-        for each in waiting_in(panel):
-            left = panel.leftovers.get(each.id)
-            if left.is_puzzle if left else not self._may_visit(panel.target):
-                yield Need(
-                    (panel.target.id, each.id), "conversation", waits_in_background(panel.target, each)
-                )
+    def will_visit(self, lane: Lane) -> bool:
+        target = lane.panel.target
+        can_return = target.can_return or self.is_away(target.id)
+        return self._wanted and can_return and not self._gate.refusal(target, automatic=True)
 
-    def target_changed(self, before: Target | None, panel: Panel) -> None:
-        target = panel.target
-        for each in target.waiting:
-            is_news = not before or all(each.id != earlier.id for earlier in before.waiting)
-            if is_news and not self.is_away(target.id) and each.id not in panel.leftovers:
-                self._engine.emit(Event("conversation", waits_in_background(target, each)))
-        if before and before.conversation != target.conversation:
-            panel.leftovers.pop(target.conversation, None)
-            panel.dots.pop(target.conversation, None)
+    def keeps_for_a_visit(self, target_id: str) -> bool:
+        """The target has gone. True if it may be back before the visit ends."""
+        if self.is_away(target_id):
+            self._gone.add(target_id)
+            return True
+        self._give_way(target_id)
+        return False
 
-    def forget_the_answered(self) -> None:
-        """One whose dot has gone was answered elsewhere."""
-        now = time.monotonic()
-        for panel in self._engine.desk.panels.values():
-            panel.dots.update((each.id, now) for each in panel.target.waiting)
-            for conversation_id in [each for each, seen in panel.dots.items() if seen < now - DOT_GONE]:
-                for record in (panel.dots, panel.leftovers, panel.parked):
-                    record.pop(conversation_id, None)
-                self._engine.changed()
-
-    def reconsider(self) -> None:
-        """After a change of rules, what needed a person may not any more."""
-        desk = self._engine.desk
-        for panel in desk.panels.values():
-            for conversation_id, left in panel.leftovers.items():
-                if any(map(desk.rules_would_answer, panel.parked.get(conversation_id, ()))):
-                    left.again_at = 0.0
+    def target_is_back(self, target_id: str) -> None:
+        self._gone.discard(target_id)
 
     def start_visits(self) -> None:
-        for target_id, panel in self._engine.desk.panels.items():
-            if target_id not in self._visits and self._may_visit(panel.target) and (due := _next(panel)):
-                visit = Visit(self._engine, panel, due)
-                self._visits[target_id] = (visit, asyncio.create_task(self._run(visit, panel)))
+        for target_id, lane in self._queue.lanes.items() if self._wanted else ():
+            if target_id in self._visits or not (
+                self.will_visit(lane) and isinstance(lane.source, HasWindows)
+            ):
+                continue
+            if conversation := self._next(lane):
+                self._last_visits[conversation] = clock.now()
+                visit = Visit(lane, lane.source, self._gate, self._events, self._idle, self._user_is_here)
+                task = tasks.start(self._run(visit, target_id, conversation), "visiting a conversation")
+                self._visits[target_id] = (visit, task)
 
-    async def _run(self, visit: Visit, panel: Panel) -> None:
-        await visit.run()
-        self._end(panel.target.id)
+    async def open_for_user(self, target_id: str, conversation: str) -> None:
+        """Raises Refused."""
+        lane = self._queue.lanes.get(target_id)
+        if lane is None or not isinstance(lane.source, HasWindows):
+            raise Refused("That conversation has no window to be opened in.")
+        if refusal := self._gate.refusal(lane.panel.target, automatic=False):
+            raise Refused(refusal)
+        self.note_key_press()
+        self._give_way(target_id)
+        if not await open_conversation(lane, lane.source, conversation, idle=0, patience=OPENING):
+            raise Refused("That conversation could not be opened. Open it in the IDE.")
 
-    def give_way(self, target_id: str) -> None:
+    async def stop(self) -> None:
+        """Leaves no window on a conversation that the user did not open."""
+        homes = [(visit, visit.home) for visit, _ in self._visits.values() if visit.home]
+        self._wanted = False
+        for target_id in list(self._visits):
+            self._give_way(target_id)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(1):
+                for visit, home in homes:
+                    await visit.open(home, patience=0)
+
+    def _next(self, lane: Lane) -> str | None:
+        """They take turns. One whose requests are known is visited only if a rule would answer one."""
+        panel, soon = lane.panel, clock.now() + HEAD_START
+        due = [each.id for each in panel.only_dots() if each.id not in panel.unreadable]
+        due += (ticket.request.conversation for ticket in panel.hidden if ticket.is_due(soon))
+        elsewhere = [each for each in due if each not in (panel.target.conversation, *panel.unreadable)]
+        return min(elsewhere, key=lambda each: self._last_visits.get(each, -math.inf), default=None)
+
+    def _idle(self) -> float:
+        return self._config().timings.background_idle
+
+    def _user_is_here(self) -> bool:
+        return clock.now() < self._last_key + self._idle()
+
+    async def _run(self, visit: Visit, target_id: str, conversation: str) -> None:
+        await visit.run(conversation)
+        self._end(target_id)
+
+    def _give_way(self, target_id: str) -> None:
         """Ends a visit where it is."""
         if target_id in self._visits:
             self._visits[target_id][1].cancel()
@@ -88,28 +115,7 @@ class Background:
 
     def _end(self, target_id: str) -> None:
         del self._visits[target_id]
-        if self._engine.desk.panels[target_id].is_gone:
-            self._engine.listening.target_gone(target_id)
-
-    async def stop(self) -> None:
-        """Leaves no window on a conversation that the user did not open."""
-        homes = [(visit, visit.home) for visit, _ in self._visits.values() if visit.home]
-        for target_id in list(self._visits):
-            self.give_way(target_id)
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(1):
-                for visit, home in homes:
-                    await visit.switch_to(home)
-
-    def _may_visit(self, target: Target) -> bool:
-        engine = self._engine
-        is_wanted = engine.options.background and (target.can_return or self.is_away(target.id))
-        return is_wanted and not engine.click_blocker(target.id, automatic=True)
-
-
-def _next(panel: Panel) -> Conversation | None:
-    """They take turns."""
-    now = time.time()
-    not_yet = {conversation_id for conversation_id, left in panel.leftovers.items() if left.again_at > now}
-    due = (each for each in waiting_in(panel) if each.id not in not_yet)
-    return min(due, key=lambda each: panel.last_visits.get(each.id, 0.0), default=None)
+        if target_id in self._gone:
+            self._gone.remove(target_id)
+            self._queue.drop(target_id)
+        self._events.changed()

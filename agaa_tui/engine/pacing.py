@@ -26,6 +26,8 @@ class _Streak:
 
 
 class Pacing:
+    """Counts the recent Retries, Continues and Expands, and says when the next may be pressed."""
+
     def __init__(self, config: Config) -> None:
         self.config = config
         self._errors: dict[str, _Streak] = {}

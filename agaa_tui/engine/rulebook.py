@@ -1,74 +1,147 @@
-"""The rules in force: from the config, the flags and the keys, each with its hits and expiry."""
+"""The mode and the rules in force, from the config, the flags and the keys, with their hits and expiry."""
 
-import time
 from collections import Counter
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Sequence
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from agaa_tui.api import ActiveMode, ActiveRule, Options
 from agaa_tui.config.schema import Config
-from agaa_tui.engine.views import ActiveRule, Options
-from agaa_tui.model import Lifetime, Rule
-from agaa_tui.policy.rules import AUTO_RULES
+from agaa_tui.engine.clock import Expiry
+from agaa_tui.model import Lifetime, Mode, Rule, Verdict
+from agaa_tui.policy.context import Context
+from agaa_tui.policy.rules import is_among, without
 
 SHORT_LIFE = 15 * 60.0
 RETRY_RULES = (Rule("allow", kind="retry"), Rule("allow", kind="continue"))
 
 
+class _ChosenMode(Struct, frozen=True):
+    name: Mode
+    reads_outside_sandbox: bool = False
+
+
 class Rulebook:
-    def __init__(self, config: Config, options: Options) -> None:
-        self.config = config
-        flagged = (*options.rules, *(AUTO_RULES if options.auto else ()))
-        self._expiries: dict[Rule, float | None] = dict.fromkeys(flagged)
-        # Rules of the config that a key has switched off for this run.
-        self._suspended: set[Rule] = set()
-        self._hits: Counter[Rule] = Counter()
+    """Knows what the policy must be given to judge a request now. It writes no file."""
 
-    def in_force(self) -> tuple[Rule, ...]:
-        return (*self._saved(), *self._unsaved())
+    def __init__(self, config: Config, context: Context, options: Options) -> None:
+        self._config, self._from_config = config, context
+        self._flagged = frozenset(options.rules)
+        self._unsaved: dict[Rule, Expiry | None] = dict.fromkeys(options.rules)
+        self._suspended: set[Rule] = set()  # Saved rules that a key has switched off for this run.
+        self._mode = _ChosenMode(options.mode) if options.mode else None
+        self._timed_mode: tuple[_ChosenMode, Expiry] | None = None
+        self._outside_sandbox: bool | None = options.outside_sandbox or None  # None: as in the config.
+        self._mode_retries = True
+        self._hits: Counter[Rule | Mode] = Counter()
+        self._settle()
 
-    def listed(self) -> list[ActiveRule]:
-        saved = [ActiveRule(rule, "saved", self._hits[rule]) for rule in self._saved()]
-        return saved + [
-            ActiveRule(rule, "15 minutes" if expires else "session", self._hits[rule], expires)
-            for rule, expires in self._unsaved().items()
-        ]
+    def _settle(self) -> None:
+        """Works out `rules` and `context`, which stay the same objects until something changes."""
+        self._saved = list(self._config.rules)
+        for part in self._suspended:
+            self._saved = [left for rule in self._saved if (left := without(rule, part))]
+        self.rules = tuple(dict.fromkeys((*self._saved, *self._unsaved)))
+        mode = self._timed_mode[0] if self._timed_mode else self._lasting_mode()
+        outside = (
+            self._from_config.outside_sandbox if self._outside_sandbox is None else self._outside_sandbox
+        )
+        self.context = replace(
+            self._from_config,
+            mode=mode.name,
+            mode_retries=self._mode_retries,
+            outside_sandbox=outside,
+            reads_outside_sandbox=mode.reads_outside_sandbox,
+        )
 
-    def _saved(self) -> list[Rule]:
-        rules = dict.fromkeys((*self.config.rules, *(AUTO_RULES if self.config.auto else ())))
-        return [rule for rule in rules if rule not in self._suspended]
+    def _lasting_mode(self) -> _ChosenMode:
+        return self._mode or _ChosenMode(self._from_config.mode)
 
-    def _unsaved(self) -> dict[Rule, float | None]:
-        now, saved = time.time(), set(self._saved())
-        return {
-            rule: end for rule, end in self._expiries.items() if rule not in saved and (end or now) >= now
-        }
+    def configure(self, config: Config, context: Context) -> None:
+        self._config, self._from_config = config, context
+        self._settle()
 
-    def mode(self) -> Literal["manual", "rules", "auto"]:
-        allowing = {rule for rule in self.in_force() if rule.action == "allow"}
-        # The key that toggles Retry leaves the mode as it is.
-        if allowing.issuperset(set(AUTO_RULES).difference(RETRY_RULES)):
-            return "auto"
-        return "rules" if allowing else "manual"
-
-    def add(self, rule: Rule, lasts: Lifetime) -> None:
-        self._suspended.discard(rule)
-        if lasts == "saved":
-            self._expiries.pop(rule, None)
-        else:
-            self._expiries[rule] = time.time() + SHORT_LIFE if lasts == "15 minutes" else None
-
-    def switch_off(self, rules: Iterable[Rule]) -> None:
+    def take_expired(self) -> list[Rule | Mode]:
+        """Ends the rules and the mode whose time is up, and returns them."""
+        rules = [rule for rule, end in self._unsaved.items() if end and end.seconds_left() <= 0]
+        expired: list[Rule | Mode] = list(rules)
         for rule in rules:
-            self._expiries.pop(rule, None)
-            if rule in self._saved():
-                self._suspended.add(rule)
-
-    def count_hits(self, rules: Iterable[Rule]) -> None:
-        self._hits.update(rules)
-
-    def take_expired(self) -> list[Rule]:
-        now = time.time()
-        expired = [rule for rule, end in self._expiries.items() if end and end < now]
-        for rule in expired:
-            del self._expiries[rule]
+            del self._unsaved[rule]
+        if self._timed_mode and self._timed_mode[1].seconds_left() <= 0:
+            expired.append(self._timed_mode[0].name)
+            self._timed_mode = None
+        if expired:
+            self._settle()
         return expired
+
+    def count_hit(self, verdict: Verdict) -> None:
+        self._hits.update((*verdict.rules, verdict.mode) if verdict.mode else verdict.rules)
+
+    # The mode
+
+    def mode(self) -> ActiveMode:
+        name = self.context.mode
+        ends = self._timed_mode[1].wall if self._timed_mode else None
+        return ActiveMode(name, self._hits[name], ends, self._lasting_mode().name)
+
+    def set_mode(self, mode: Mode, seconds: float | None, *, reads_outside_sandbox: bool) -> None:
+        chosen = _ChosenMode(mode, reads_outside_sandbox)
+        if seconds is None:
+            self._mode, self._timed_mode = chosen, None
+        else:
+            self._timed_mode = (chosen, Expiry.after(seconds))
+        self._settle()
+
+    def set_outside_sandbox(self, allowed: bool) -> None:
+        self._outside_sandbox = allowed
+        self._settle()
+
+    @property
+    def auto_retry(self) -> bool:
+        return (self.context.mode == "auto" and self._mode_retries) or is_among(RETRY_RULES[0], self.rules)
+
+    def set_auto_retry(self, on: bool) -> None:
+        self._mode_retries = on
+        if not on:
+            self.switch_off(RETRY_RULES)
+        else:
+            self.add(() if self.context.mode == "auto" else RETRY_RULES, "session")
+
+    # The rules
+
+    def lifetime(self, rule: Rule) -> Lifetime:
+        if rule in self._saved:
+            return "saved"
+        return "15 minutes" if self._unsaved.get(rule) else "session"
+
+    def listed(self) -> tuple[ActiveRule, ...]:
+        ends = {rule: end.wall for rule, end in self._unsaved.items() if end}
+        return tuple(
+            ActiveRule(rule, self.lifetime(rule), self._hits[rule], ends.get(rule)) for rule in self.rules
+        )
+
+    def made_for_the_session(self) -> tuple[Rule, ...]:
+        return tuple(
+            rule for rule in self.rules if self.lifetime(rule) == "session" and rule not in self._flagged
+        )
+
+    def add(self, rules: Iterable[Rule], lasts: Lifetime) -> None:
+        """A rule that is to be saved must be in the config already."""
+        for rule in rules:
+            self._suspended.discard(rule)
+            if lasts == "saved" or is_among(rule, self._config.rules):
+                self._unsaved.pop(rule, None)
+            else:
+                self._unsaved[rule] = Expiry.after(SHORT_LIFE) if lasts == "15 minutes" else None
+        self._settle()
+
+    def switch_off(self, rules: Sequence[Rule]) -> None:
+        """For this run, also those that the config has."""
+        self._suspended.update(rule for rule in rules if is_among(rule, self._config.rules))
+        self.remove(rules)
+
+    def remove(self, rules: Iterable[Rule]) -> None:
+        for rule in rules:
+            self._unsaved.pop(rule, None)
+        self._settle()

@@ -2,19 +2,15 @@
 
 import asyncio
 import math
-import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
-from agaa_tui.engine.tickets import Leftover, Panel
-from agaa_tui.engine.views import Event
-from agaa_tui.engine.wording import gist
-from agaa_tui.model import Conversation
-
-if TYPE_CHECKING:
-    from agaa_tui.engine.core import Engine
+from agaa_tui import tasks
+from agaa_tui.api import Event
+from agaa_tui.engine import clock
+from agaa_tui.engine.entry import Lane
+from agaa_tui.engine.events import Events
+from agaa_tui.engine.gate import Gate
+from agaa_tui.source import HasWindows
 
 # All in seconds.
 OPENING = 3.0  # For a conversation to open, and then for it to show its prompt.
@@ -26,115 +22,121 @@ BREATH = 0.5
 TRIES_TO_RETURN = 3
 
 
+async def open_conversation(
+    lane: Lane,
+    windows: HasWindows,
+    conversation: str,
+    *,
+    idle: float,
+    patience: float,
+    is_allowed: Callable[[], bool] = lambda: True,
+) -> bool:
+    panel = lane.panel
+    try:
+        async with lane.turn:
+            if not is_allowed():
+                return False
+            panel.expect_switch(math.inf)
+            # The page's next report decides, as a page that navigates may not live to reply.
+            await windows.open_conversation(panel.target.id, conversation, idle)
+        return await tasks.wait_for(lambda: panel.target.conversation == conversation, patience)
+    finally:
+        panel.expect_switch(clock.now() + REDRAW)
+
+
 class Visit:
-    def __init__(self, engine: "Engine", panel: Panel, conversation: Conversation) -> None:
+    """Never switches while the user works in the window, and says so when it cannot go back."""
+
+    def __init__(
+        self,
+        lane: Lane,
+        windows: HasWindows,
+        gate: Gate,
+        events: Events,
+        idle: Callable[[], float],
+        user_is_here: Callable[[], bool],
+    ) -> None:
+        """`idle` is how long the user must have left the window alone. `user_is_here`: at the interface."""
         self.home = ""  # The conversation to come back to, while we may be away from it.
-        self._engine, self._panel, self._conversation = engine, panel, conversation
+        self._lane, self._panel, self._windows = lane, lane.panel, windows
+        self._gate, self._events, self._idle, self._user_is_here = gate, events, idle, user_is_here
         self._started = 0.0
 
-    async def run(self) -> None:
-        panel, conversation = self._panel, self._conversation
-        await _until(self._is_at_rest, LONGEST_VISIT)
-        is_due = panel.target.conversation != conversation.id and not self._user_is_answering()
-        if is_due and await self._may_switch():
-            self.home, self._started = panel.target.conversation, time.time()
-            panel.last_visits[conversation.id] = self._started
-            try:
-                if await self._open(conversation.id):
-                    await self._stay()
-                elif await self._may_switch():
-                    panel.leftovers[conversation.id] = self._puzzle("It could not be opened.")
-            finally:
-                self.home = ""
-                self._engine.changed()
+    async def run(self, conversation: str) -> None:
+        panel = self._panel
+        failure = "agaa-tui failed while it visited."
+        with tasks.reporting("visiting a conversation"):
+            await tasks.wait_for(self._is_at_rest, LONGEST_VISIT)
+            is_due = panel.target.conversation != conversation and not self._user_is_answering()
+            failure = await self._go(conversation) if is_due and await self._may_switch() else ""
+        if failure:
+            panel.unreadable[conversation] = failure
+        self.home = ""
+        self._events.changed()
         await asyncio.sleep(BREATH)
 
-    async def switch_to(self, conversation_id: str) -> bool:
-        engine, target_id = self._engine, self._panel.target.id
-        if engine.click_blocker(target_id, automatic=True):
-            return False
-        idle = engine.config.timings.background_idle
-        return await engine.source.open_conversation(target_id, conversation_id, idle)
+    async def open(self, conversation: str, patience: float = OPENING) -> bool:
+        return await open_conversation(
+            self._lane,
+            self._windows,
+            conversation,
+            idle=self._idle(),
+            patience=patience,
+            is_allowed=self._may_click,
+        )
 
-    async def _open(self, conversation_id: str) -> bool:
+    async def _go(self, conversation: str) -> str:
+        """Returns why we still cannot tell what waits there, if we cannot."""
         panel = self._panel
-        try:
-            async with panel.turn:
-                panel.leaving, panel.leaving_until = panel.target.conversation, math.inf
-                # The page decides, as one that navigates may not live to say that it took the click.
-                await self.switch_to(conversation_id)
-            return await _until(lambda: panel.target.conversation == conversation_id, OPENING)
-        finally:
-            panel.leaving_until = time.time() + REDRAW
+        self.home, self._started = panel.target.conversation, clock.now()
+        if not await self.open(conversation):
+            return "It could not be opened." if await self._may_switch() else ""
+        shows_something = await tasks.wait_for(lambda: panel.last_arrival >= self._started, OPENING)
+        if not await self._come_back_from(conversation) and panel.target.conversation == conversation:
+            title = panel.titles.get(conversation, "")
+            why = "you are using the window" if await self._user_is_active() else "the way back is closed"
+            self._events.emit(Event("notice", f"{panel.target.window}: “{title}” stays open, because {why}."))
+            return ""
+        return "" if shows_something else "It shows no prompt that agaa-tui recognises."
 
-    async def _stay(self) -> None:
-        panel, conversation = self._panel, self._conversation
-        await _until(lambda: panel.last_arrival >= self._started, OPENING)
+    async def _come_back_from(self, conversation: str) -> bool:
         tries = 0
         while tries < TRIES_TO_RETURN:
             await self._let_rules_answer()
-            if panel.target.conversation != conversation.id or await self._user_is_active():
-                break
-            if self._engine.click_blocker(panel.target.id, automatic=True):
+            if self._panel.target.conversation != conversation or await self._user_is_active():
+                return False
+            if not self._may_click():
                 await asyncio.sleep(BREATH)
-                continue
-            panel.leftovers.pop(conversation.id, None)
-            if leftover := self._leftover():
-                panel.leftovers[conversation.id] = leftover
-            if await self._open(self.home):
-                return
-            tries += 1
-        panel.leftovers.pop(conversation.id, None)
-        if panel.target.conversation == conversation.id:
-            why = "the way back is closed" if tries == TRIES_TO_RETURN else "you are using the window"
-            message = f"{panel.target.window}: “{conversation.title}” stays open, as {why}."
-            self._engine.emit(Event("notice", message))
+            elif await self.open(self.home):
+                return True
+            else:
+                tries += 1
+        return False
 
     async def _let_rules_answer(self) -> None:
-        while await _until(lambda: not self._is_at_rest(), LINGER):
-            if time.time() > self._started + LONGEST_VISIT:
+        while await tasks.wait_for(lambda: not self._is_at_rest(), LINGER):
+            if clock.now() > self._started + LONGEST_VISIT:
                 return
-            await _until(self._is_at_rest, SHORT_COUNTDOWN)
+            await tasks.wait_for(self._is_at_rest, SHORT_COUNTDOWN)
 
     def _is_at_rest(self) -> bool:
-        soon = time.time() + SHORT_COUNTDOWN
+        now = clock.now()
         return bool(self._panel.target.surface) and not any(
-            ticket.state == "clicking" or not ticket.listed or (ticket.due or math.inf) < soon
-            for ticket in self._panel.tickets.values()
+            not (ticket.is_open or ticket.is_overdue(now))
+            or now < ticket.listed_from
+            or ticket.is_due(now + SHORT_COUNTDOWN)
+            for ticket in self._panel.shown.values()
         )
 
     def _user_is_answering(self) -> bool:
         """A switch would take away the request that they are reading, or writing a note for."""
-        is_here = time.time() < self._engine.last_key + self._engine.config.timings.background_idle
-        return is_here and any(ticket.needs_person for ticket in self._panel.tickets.values())
+        return self._user_is_here() and any(ticket.needs_person for ticket in self._panel.shown.values())
 
     async def _user_is_active(self) -> bool:
-        idle = await self._engine.source.idle_seconds(self._panel.target.id)
-        return idle < self._engine.config.timings.background_idle
+        return await self._windows.idle_seconds(self._panel.target.id) < self._idle()
+
+    def _may_click(self) -> bool:
+        return not self._gate.refusal(self._panel.target, automatic=True)
 
     async def _may_switch(self) -> bool:
-        if await self._user_is_active():
-            return False
-        target = self._panel.target
-        return target.can_return and not self._engine.click_blocker(target.id, automatic=True)
-
-    def _leftover(self) -> Leftover | None:
-        if self._panel.last_arrival < self._started:
-            return self._puzzle("It shows no prompt that agaa-tui recognises.")
-        tickets = [ticket for ticket in self._panel.tickets.values() if ticket.state != "clicking"]
-        if not tickets:
-            return None
-        again_at = min((ticket.due - 1 for ticket in tickets if ticket.due), default=math.inf)
-        first = max(tickets, key=lambda ticket: ticket.needs_person)
-        note = f"{gist(first.request)} [{first.verdict.action}]"
-        return Leftover(replace(self._conversation, note=note), again_at)
-
-    def _puzzle(self, note: str) -> Leftover:
-        return Leftover(replace(self._conversation, note=note), is_puzzle=True)
-
-
-async def _until(condition: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        await asyncio.sleep(0.02)
-    return condition()
+        return not await self._user_is_active() and self._panel.target.can_return and self._may_click()

@@ -13,7 +13,7 @@ class Endpoint(Struct, frozen=True):
     """One place that a source watches, such as a debug port or the hook."""
 
     id: str  # Such as `port-9333` or `hook`. It also names the lock of the instance that answers there.
-    state: Literal["connected", "connecting", "closed", "foreign"]  # `foreign` is not Antigravity.
+    state: Literal["connected", "connecting", "closed", "silent", "foreign"]  # `foreign`: not Antigravity.
     name: str = ""  # Of the program that answers.
     detail: str = ""  # What a foreign program is, or what failed.
     port: int = 0  # Only a debug port has one.
@@ -69,4 +69,7 @@ class Listener(Protocol):
         """Closed, reloaded or out of reach: its requests were not seen to be answered."""
 
     def problem(self, message: str) -> None:
-        """A standing fault of the source, such as a bad selector; empty when it is mended."""
+        """A standing fault that stops automatic answers, such as a bad selector; empty when it is mended."""
+
+    def warning(self, message: str) -> None:
+        """A standing fault that the user should know of, and that stops nothing; empty when it is mended."""

@@ -1,8 +1,8 @@
 import pytest
 
+from agaa_tui.api import Pending
 from agaa_tui.bridge.addresses import Address
 from agaa_tui.bridge.windows import lone_unknown, match, objection
-from agaa_tui.engine.views import Pending
 from agaa_tui.model import Conversation, Request, Target, Verdict
 
 
@@ -16,7 +16,12 @@ def panel(id="a", **fields):
 
 
 def waiting(kind="unknown", action="ask", target="a"):
-    return Pending(Request(target=target, kind=kind, label="", subject=""), Verdict(action, ""), "waiting", 0)
+    return Pending(
+        Request(target=target, kind=kind, label="", subject="", unrecognised="new"),
+        Verdict(action, ""),
+        "waiting",
+        0,
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,10 +2,10 @@ import subprocess
 
 import pytest
 
+from agaa_tui.api import Options
 from agaa_tui.cli.interface import run_interface
 from agaa_tui.cli.options import BadConfig
 from agaa_tui.config.schema import Config
-from agaa_tui.engine.views import Options
 from tests.support.product import run
 
 

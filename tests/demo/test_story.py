@@ -6,12 +6,12 @@ import contextlib
 import pytest
 from msgspec.structs import replace
 
+from agaa_tui.api import Options
 from agaa_tui.config.validate import read_config
 from agaa_tui.demo.prompts import CHAT, request_for
 from agaa_tui.demo.stage import staged
 from agaa_tui.demo.story import load_story
 from agaa_tui.engine.core import Engine
-from agaa_tui.engine.views import Options
 from agaa_tui.ide.artifacts import read_plan, read_progress
 from agaa_tui.model import KINDS, Answer, Progress
 from tests.support.product import write_config
@@ -61,7 +61,7 @@ async def play(request):
 
 
 async def answer_by_hand(engine, request):
-    await until(lambda: engine.pending() and engine.pending()[0].state == "waiting")
+    await until(lambda: engine.snapshot().pending and engine.snapshot().pending[0].state == "waiting")
     result = await engine.answer(request.id, Answer(request.choices[:1]), confirmed=True)
     assert result.state == "clicked"
 
@@ -70,7 +70,7 @@ async def next_request(engine, after=None):
     """The next one that is left to a person."""
 
     def waiting():
-        left = (each for each in engine.pending() if each.verdict.action != "auto")
+        left = (each for each in engine.snapshot().pending if each.verdict.action != "auto")
         return [each for each in left if not after or each.request.id != after.request.id]
 
     return (await until(waiting))[0]
@@ -85,7 +85,7 @@ async def test_by_hand_both_ways_show_the_same_prompts_with_plan_and_progress(pl
     pending, held = None, []
     for thread in (MAIN, FLAKY):
         if thread is FLAKY:
-            [target] = engine.targets()
+            [target] = engine.snapshot().targets
             assert [each.title for each in target.waiting] == [FLAKY.title]
             assert await engine.open_conversation(target.id, FLAKY.id)
         for expected in prompts_of(thread):
@@ -106,9 +106,9 @@ async def test_by_hand_both_ways_show_the_same_prompts_with_plan_and_progress(pl
 
 
 async def test_walking_away_leaves_only_what_needs_a_person(play):
-    engine = await play(hurried(MAIN, DOCS), auto=True, background=True)
+    engine = await play(hurried(MAIN, DOCS), mode="auto", background=True)
     await until(lambda: is_done(DOCS), timeout=90)
-    await until(lambda: engine.targets()[0].conversation == MAIN.id)
+    await until(lambda: engine.snapshot().targets[0].conversation == MAIN.id)
     pending = None
     for kind, action in (("question", "ask"), ("plan", "ask"), ("command", "hold")):
         pending = await next_request(engine, after=pending)

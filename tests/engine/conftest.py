@@ -1,15 +1,12 @@
+import contextlib
+
 import pytest
 
-from tests.support.waiting import until
+from tests.engine.scene import playing
 
 
 @pytest.fixture
-def engine_on(start_engine, replica):
-    """`await engine_on(auto=True)` gives an engine that watches the replica."""
-
-    async def start(**options):
-        engine = await start_engine(ports=(replica.port,), **options)
-        await until(lambda: engine.status().panels)
-        return engine
-
-    return start
+async def play():
+    """`await play(mode="auto")` gives a Scene, until the test ends."""
+    async with contextlib.AsyncExitStack() as stack:
+        yield lambda **options: stack.enter_async_context(playing(**options))

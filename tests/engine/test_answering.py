@@ -1,151 +1,205 @@
+import asyncio
+
 import pytest
+from msgspec.structs import replace
 
-from agaa_tui.engine.views import Refused
-from agaa_tui.model import Answer, Choice, Rule
-from tests.support.observing import listed, messages, press, pressed, stored
-from tests.support.product import write_config
-from tests.support.waiting import until
-
-
-async def test_nothing_is_automatic_until_the_user_says_so(engine_on, replica):
-    engine = await engine_on()
-    assert engine.status().all_clear
-    await replica.show("run", "npm test")
-    pending = await listed(engine, "npm test", verdict="ask")
-    assert (engine.status().mode, engine.status().waiting, engine.status().all_clear) == ("manual", 1, False)
-    assert await replica.answers() == []
-
-    assert (await press(engine, pending)).state == "clicked"
-    await until(lambda: stored("subject", "by", "outcome") == [("npm test", "user", "confirmed")])
-    assert pressed(await replica.answers()) == [("npm test", "Run")]
+from agaa_tui.api import AddRules, AnswerRequest, RemoveRules, SetPaused
+from agaa_tui.model import Answer, Choice, ClickResult, Refused, Rule
+from tests.support.memory import RADIO, MemorySource
+from tests.support.observing import listed, press, stored
+from tests.support.product import running_engine, write_config
 
 
-async def test_the_row_is_in_history_before_the_click(engine_on, replica):
-    engine = await engine_on(auto=True)
-    answer, seen = engine.source.answer, []
+async def test_nothing_is_automatic_until_the_user_says_so(play):
+    scene = await play()
+    assert scene.status.all_clear
+    await scene.show("npm test")
+    assert scene.listed("npm test").verdict.action == "ask"
+    assert (scene.status.mode, scene.status.waiting, scene.status.all_clear) == ("manual", 1, False)
+    assert scene.page.pressed == []
 
-    async def spy(*arguments, **options):
-        seen.extend(stored("subject", "outcome"))
-        return await answer(*arguments, **options)
-
-    engine.source.answer = spy
-    await replica.show("run", "ls")
-    await replica.answered()
-    assert seen == [("ls", "unconfirmed")]
+    await scene.press("npm test")
+    assert stored("subject", "by", "via", "outcome") == [("npm test", "user", "key", "confirmed")]
+    assert scene.page.pressed == [("npm test", "Run")] and scene.status.all_clear
 
 
-async def test_a_new_rule_answers_what_is_pending_and_counts_its_hits(engine_on, replica):
-    engine = await engine_on()
-    await replica.queue(*({"shape": "radio", "subject": f"npm test {n}", "reuse": n > 0} for n in range(3)))
-    pending = await listed(engine, "npm test 0")
-    (rule,) = engine.suggest_rules(pending.request)[0]
-    engine.add_rule(rule, "session")
-    await until(lambda: stored("by", "outcome") == [("rule", "confirmed")] * 3)
-    assert [(each.rule.command, each.hits) for each in engine.rules()] == [("npm test", 3)]
+async def test_a_new_rule_answers_what_is_pending_and_counts_its_hits(play):
+    scene = await play()
+    for number in range(3):
+        await scene.show(f"npm test {number}")
+    await scene.do(AddRules((Rule("allow", command="npm test"),), "session"))
+    assert stored("by", "outcome") == [("rule", "confirmed")] * 3
+    assert [each.hits for each in scene.engine.snapshot().rules] == [3]
     assert "npm test" in stored()[0].rule
 
 
-async def test_a_held_command_needs_a_confirmation_but_not_to_be_rejected(engine_on, replica):
-    engine = await engine_on(auto=True)
-    await replica.queue({"shape": "run", "subject": "rm -rf ~"}, {"shape": "radio", "subject": "git push -f"})
-    first = await listed(engine, "rm -rf ~", verdict="hold")
+async def test_a_held_command_needs_a_confirmation_but_not_to_be_rejected(play):
+    scene = await play(mode="auto")
+    await scene.show("rm -rf ~")
+    await scene.show("git push -f", choices=RADIO)
     with pytest.raises(Refused, match="confirmation"):
-        await press(engine, first)
-    assert await replica.answers() == []
-    await press(engine, first, confirmed=True)
-    await press(engine, await listed(engine, "git push -f"), "reject", note="Open a pull request")
-    assert (await replica.answered(2))[1]["note"] == "Open a pull request"
-    await until(lambda: stored("role", "outcome") == [("once", "confirmed"), ("reject", "confirmed")])
+        await scene.press("rm -rf ~")
+    assert scene.page.pressed == []
+    await scene.press("rm -rf ~", confirmed=True)
+    await scene.press("git push -f", "reject", note="Open a pull request")
+    assert scene.page.answers[1][1].note == "Open a pull request"
+    assert stored("role", "outcome") == [("once", "confirmed"), ("reject", "confirmed")]
 
 
-async def test_an_answer_is_only_for_the_request_that_was_seen(engine_on, replica):
-    engine = await engine_on()
-    await replica.show("run", "ls")
-    seen = await listed(engine, "ls")
+async def test_an_answer_is_only_for_the_request_that_was_seen(play):
+    scene = await play()
+    request = await scene.show("ls")
+    seen = scene.listed("ls")
     with pytest.raises(Refused, match="does not offer"):
-        await engine.answer(seen.request.id, Answer((Choice("Always run", "wider"),)))
-    await replica.show("run", "pwd")
-    await listed(engine, "pwd")
+        await scene.do(AnswerRequest(seen.id, Answer((Choice("Always run", "wider"),))))
+    scene.page.withdraw(request)
+    await scene.show("ls")
     with pytest.raises(Refused, match="changed or gone"):
-        await press(engine, seen)
-    assert await replica.answers() == []
+        await press(scene.engine, seen)
+    assert scene.page.pressed == []
     assert stored("subject", "by", "outcome") == [("ls", "ide", "external")]
 
 
-async def test_a_prompt_that_ignores_its_click_is_left_to_a_person(engine_on, replica):
-    write_config(timings={"confirm": 0.2})
-    engine = await engine_on(auto=True)
-    await replica.show("run", "ls", ignore=True)
-    pending = await listed(engine, "ls", state="not responding", verdict="ask")
-    engine.set_paused(True)
-    engine.set_paused(False)
-    await until(lambda: messages(engine, "alert"))
-    assert len(await replica.answers()) == 1
-    assert stored("outcome") == [("unconfirmed",)]
-    await press(engine, pending)
-    assert len(await replica.answers()) == 2
+@pytest.mark.parametrize("change", [{"arguments": "{}"}, {"folder": "/etc"}, {"outside_sandbox": True}])
+async def test_an_id_ends_when_more_is_asked_under_it(play, change):
+    scene = await play()
+    request = await scene.show("ls")
+    seen = scene.listed("ls")
+    scene.page.requests = [replace(request, **change)]
+    scene.page.report()
+    with pytest.raises(Refused, match="changed or gone"):
+        await press(scene.engine, seen)
 
 
-async def test_pause_stops_rules_and_resume_judges_what_waits(engine_on, replica):
-    engine = await engine_on(auto=True)
-    engine.set_paused(True)
-    await replica.show("run", "ls")
-    assert "Paused" in (await listed(engine, "ls", verdict="ask")).verdict.reason
-    assert await replica.answers() == []
-    engine.set_paused(False)
-    assert pressed(await replica.answered()) == [("ls", "Run")]
+async def test_a_prompt_that_ignores_its_click_is_left_to_a_person(play):
+    scene = await play(mode="auto")
+    scene.page.ignores_clicks = True
+    await scene.show("ls")
+    assert scene.listed("ls").state == "clicking"
+    await scene.wait(4)
+    await scene.do(SetPaused(True))
+    await scene.do(SetPaused(False))
+    assert (scene.listed("ls").state, scene.listed("ls").verdict.action) == ("not responding", "ask")
+    assert len(scene.page.pressed) == 1 and stored("outcome") == [("unconfirmed",)]
+    assert "still there" in scene.told("alert")[0]
+    await scene.press("ls")
+    assert len(scene.page.pressed) == 2
 
 
-async def test_pause_stops_the_clicks_that_wait_their_turn(engine_on, replica):
-    engine = await engine_on(auto=True)
-    answer = engine.source.answer
+async def test_a_prompt_that_comes_back_is_not_clicked_again_and_its_row_is_corrected(play):
+    scene = await play(mode="auto")
+    await scene.show("make")
+    assert stored("outcome") == [("confirmed",)]
+    await scene.show("make", clicked=True)
+    await scene.wait(1)
+    assert len(scene.page.pressed) == 1 and stored("outcome") == [("unconfirmed",)]
+    assert "came back" in scene.told("alert")[0]
+
+
+async def test_a_subject_that_may_grow_must_stand_still(play):
+    scene = await play(mode="auto")
+    short = await scene.show("git", may_grow=True)
+    await scene.wait(0.2)
+    scene.page.requests.remove(short)
+    await scene.show("git push --force", may_grow=True)
+    await scene.show("git status", may_grow=True)
+    await scene.wait(0.2)
+    assert scene.page.pressed == [] and scene.listed("git status").state == "waiting"
+    await scene.wait(0.1)
+    assert stored("subject", "by") == [("git status", "rule")]
+
+
+async def test_pause_stops_the_answers_that_wait_their_turn_and_resume_judges_them(play):
+    scene = await play(mode="auto")
+    answer = scene.page.answer
 
     async def pause_after_one(*arguments, **options):
-        result = await answer(*arguments, **options)
-        engine.set_paused(True)
-        return result
+        scene.page.answer = answer
+        await scene.engine.do(SetPaused(True))
+        return await answer(*arguments, **options)
 
-    engine.source.answer = pause_after_one
-    await replica.js("for (let n = 0; n < 5; n++) replica.add({shape: 'run', subject: `echo ${n}`})")
-    await until(lambda: [each.verdict.action for each in engine.pending()] == ["ask"] * 4)
-    assert len(await replica.answers()) == 1
-
-
-async def test_a_muted_request_is_counted_and_neither_answered_nor_announced(engine_on, replica):
-    engine = await engine_on(auto=True, rules=(Rule("mute", label="run"),))
-    await replica.show("run", "ls")
-    pending = await listed(engine, "ls", verdict="muted")
-    assert (engine.status().waiting, engine.status().muted) == (1, 1)
-    await replica.call("add", {"shape": "question", "subject": "Which?", "options": ["A", "B"]})
-    (alert,) = await until(lambda: messages(engine, "alert"))
-    assert "question" in alert and "more" not in alert
-    assert engine.toggle_mute(pending.request) is False
-    assert pressed(await replica.answered()) == [("ls", "Run")]
+    scene.page.answer = pause_after_one
+    scene.page.requests = [scene.page.request(f"echo {number}") for number in range(4)]
+    await scene.show("echo 4")
+    assert len(scene.page.pressed) == 1
+    assert ["paused" in each.verdict.reason for each in scene.pending] == [True] * 4
+    await scene.do(SetPaused(False))
+    assert len(scene.page.pressed) == 5
 
 
-async def test_a_dry_run_shows_the_verdict_and_clicks_nothing(engine_on, replica):
-    engine = await engine_on(auto=True, dry_run=True)
-    await replica.show("run", "ls")
-    pending = await listed(engine, "ls", verdict="auto")
+async def test_a_muted_request_is_counted_and_neither_answered_nor_announced(play):
+    mute = Rule("mute", label="run")
+    scene = await play(mode="auto", rules=(mute,))
+    await scene.show("ls")
+    await scene.wait(20)
+    assert (scene.status.waiting, scene.status.muted, scene.told("alert")) == (1, 1, [])
+    await scene.do(RemoveRules((mute,)))
+    assert scene.page.pressed == [("ls", "Run")]
+
+
+async def test_a_dry_run_shows_the_verdict_and_answers_nothing(play):
+    scene = await play(mode="auto", dry_run=True)
+    await scene.show("ls")
     with pytest.raises(Refused, match="dry run"):
-        await press(engine, pending)
-    await until(lambda: any("would press Run" in line for line in messages(engine, "pending")))
-    assert (await replica.clicks(), stored()) == ([], [])
+        await scene.press("ls")
+    assert "would press Run" in scene.told("pending")[0]
+    assert (scene.page.pressed, stored()) == ([], [])
 
 
-async def test_an_unrecognised_card_is_never_all_clear_and_can_be_pressed_by_hand(engine_on, replica):
-    engine = await engine_on(auto=True)
-    await replica.show("waiting", "Grant the moon?", buttons=["Nope", "Sure"])
-    pending = await listed(engine, kind="unknown")
-    assert not engine.status().all_clear
-    sure = next(choice for choice in pending.request.choices if choice.text == "Sure")
-    await engine.answer(pending.request.id, Answer((sure,)), confirmed=True)
-    assert [answer["button"] for answer in await replica.answered()] == ["Sure"]
+async def test_an_unknown_request_is_listed_after_a_moment_and_is_never_all_clear(play):
+    scene = await play(mode="auto")
+    await scene.show("Grant the moon?", "unknown", choices=(Choice("Sure", "other"),))
+    assert (scene.pending, scene.status.all_clear) == ((), False)
+    await scene.wait(1)
+    await scene.press("Grant the moon?", "other")
+    assert scene.page.pressed == [("Grant the moon?", "Sure")]
 
 
-async def test_a_fault_in_judging_holds_the_request(engine_on, replica, monkeypatch):
-    engine = await engine_on(auto=True)
-    monkeypatch.setattr("agaa_tui.engine.desk.judge", lambda *_: 1 / 0)
-    await replica.show("run", "ls")
-    await listed(engine, "ls", verdict="hold")
-    assert await replica.answers() == []
+async def test_a_held_request_that_turns_unrecognisable_stays_held(play):
+    scene = await play(mode="auto")
+    scene.page.requests.remove(await scene.show("rm -rf ~"))
+    await scene.show("Go on?", "unknown", choices=(Choice("Sure", "other"),))
+    await scene.wait(1)
+    assert scene.listed("Go on?").verdict.action == "hold" and stored() == []
+
+
+async def test_a_click_that_keeps_coming_too_late_is_tried_three_times(play):
+    scene = await play(mode="auto")
+    scene.page.result = ClickResult("late", "it came too late")
+    await scene.show("ls")
+    assert stored("outcome") == [("stale",)] * 3
+    assert "too late" in scene.listed("ls").verdict.reason
+
+
+async def test_a_held_request_can_be_rejected_for_want_of_an_answer(play):
+    write_config(limits={"reject_held_after_minutes": 1})
+    scene = await play(mode="auto")
+    await scene.show("git push --force", choices=RADIO)
+    await scene.show("Which?", "question", choices=RADIO)
+    held = scene.listed("git push --force")
+    assert held.rejects_at == pytest.approx(held.since + 60)
+    await scene.do(SetPaused(True))
+    await scene.wait(61)
+    assert scene.page.pressed == []
+    await scene.do(SetPaused(False))
+    ((_, answer),) = scene.page.answers
+    assert answer.choices[0].role == "reject" and "has not answered" in answer.note
+    assert stored("by", "role", "verdict") == [("rule", "reject", "hold")]
+
+
+async def test_quitting_just_after_a_key_waits_for_the_click_and_its_outcome():
+    page = MemorySource()
+    answer = page.answer
+
+    async def slowly(*arguments, **options):
+        await asyncio.sleep(0.05)
+        return await answer(*arguments, **options)
+
+    page.answer = slowly
+    async with running_engine(page) as engine:
+        await asyncio.sleep(0)
+        page.add("ls")
+        key = asyncio.create_task(press(engine, await listed(engine, "ls")))
+        await asyncio.sleep(0)
+        key.cancel()
+    assert stored("by", "outcome") == [("user", "confirmed")]

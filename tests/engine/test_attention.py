@@ -1,80 +1,97 @@
 import json
 import sys
 
-import pytest
-
-from agaa_tui.engine import attention
-from agaa_tui.engine.attention import Attention, Need
+from agaa_tui.model import Endpoint
+from tests.support.memory import PORT, SHOP, MemorySource
 from tests.support.observing import listed
 from tests.support.product import write_config
 from tests.support.waiting import until
 
 
-class Scene:
-    def __init__(self, burst):
-        self.needs, self.alerts, self.looks = {}, [], 0
-        self.attention = Attention(self._look, lambda: burst, lambda event: self.alerts.append(event.message))
-
-    def _look(self):
-        self.looks += 1
-        return self.needs.values()
-
-    async def change(self, *needs, gone=""):
-        self.needs.pop(gone, None)
-        self.needs.update((need.key, need) for need in needs)
-        looks = self.looks
-        self.attention.poke()
-        await until(lambda: self.looks > looks)
+async def test_a_burst_is_one_alert_that_names_each_request_with_its_id(play):
+    scene = await play(mode="auto")
+    await scene.show("Which one?", "question")
+    await scene.show("rm -rf ~")
+    await scene.wait(1)
+    (alert,) = scene.told("alert")
+    held, question = alert.split("\n")
+    assert held.startswith("shop wants to run “rm -rf ~”. It is held: ")
+    assert held.endswith(f"Its id is {scene.listed('rm -rf ~').id}.") and "Which one?" in question
 
 
-def need(name, sort="ask", **fields):
-    return Need(name, sort, name, **fields)
+async def test_a_second_project_that_is_held_in_the_burst_is_announced_after_it(play):
+    scene = await play(mode="auto")
+    scene.page.set_target(id="blog", window="blog")
+    await scene.show("rm -rf ~")
+    await scene.wait(2)
+    await scene.show("rm -rf /", target="blog")
+    await scene.wait(2)
+    assert len(scene.told("alert")) == 1
+    await scene.wait(10)
+    assert [alert.split()[0] for alert in scene.told("alert")] == ["shop", "blog"]
 
 
-@pytest.fixture(autouse=True)
-def quick_gathering(monkeypatch):
-    monkeypatch.setattr(attention, "GATHERING", 0.01)
+async def test_a_lost_ide_does_not_wait_for_the_burst_to_end(play):
+    scene = await play()
+    await scene.show("ls")
+    await scene.wait(1)
+    scene.page.endpoints = (Endpoint(SHOP.endpoint, "closed", port=PORT),)
+    scene.page.report()
+    await scene.wait(1)
+    assert "is lost" in scene.told("alert")[1]
 
 
-async def test_a_burst_is_one_alert_but_a_lost_ide_does_not_wait():
-    scene = Scene(burst=1000)
-    await scene.change(need("a"), need("b"))
-    await scene.change(need("c"), need("d", "hold"))
-    assert scene.alerts == ["a (and 1 more)"]
-    await scene.change(need("lost", "lost", urgent=True))
-    assert scene.alerts[1:] == ["lost (and 1 more)"]
-    scene.attention.stop()
+async def test_what_still_waits_gets_reminders_at_growing_intervals(play):
+    write_config(timings={"remind": 20})
+    scene = await play()
+    await scene.show("make")
+    counts = []
+    for _ in range(7):
+        await scene.wait(11)
+        counts.append(len(scene.told("alert")))
+    assert counts == [1, 2, 2, 2, 2, 3, 3] and scene.told("alert")[1].startswith("Reminder")
 
 
-async def test_what_arrived_in_a_burst_is_not_forgotten():
-    scene = Scene(burst=1)
-    await scene.change(need("a"))
-    await scene.change(need("b"), gone="a")
-    await until(lambda: scene.alerts == ["a", "b"])
+async def test_an_agent_that_has_finished_gets_one_alert_from_page_and_hook_together(play):
+    scene = await play()
+    for activity in ("done", "working", "done", "working"):
+        scene.page.set_target(activity=activity)
+        await scene.wait(1)
+    scene.hook.set_target(activity="working")
+    assert scene.told("finished") == []
+    scene.page.set_target(activity="done")
+    scene.hook.set_target(activity="done")
+    await scene.wait(400)
+    assert scene.told("finished") == scene.told("alert") == ["The agent in shop has finished."]
 
 
-async def test_a_standing_need_is_announced_once():
-    scene = Scene(burst=0)
-    await scene.change(need("a"))
-    await scene.change()
-    await scene.change(need("b"))
-    assert scene.alerts == ["a", "b"]
-
-
-async def test_the_hook_gets_the_masked_event_and_a_hung_one_delays_no_click(engine_on, replica, tmp_path):
-    heard = tmp_path / "heard"
-    hook = "import sys, time, pathlib; pathlib.Path(sys.argv[1]).write_text(sys.stdin.read()); time.sleep(3)"
-    write_config(notify={"command": [sys.executable, "-c", hook, str(heard)]})
-    engine = await engine_on(auto=True)
-    await replica.show("run", "git push --force https://me:hunter2@example.com/x.git")
+async def test_notify_command_gets_the_masked_event_and_a_hung_one_delays_no_click(start_engine, tmp_path):
+    heard, released, ended = tmp_path / "heard", tmp_path / "released", tmp_path / "ended"
+    program = (
+        "import pathlib, sys, time\n"
+        "heard, released, ended = map(pathlib.Path, sys.argv[1:])\n"
+        "heard.write_text(sys.stdin.read())\n"
+        "while not released.exists(): time.sleep(0.02)\n"
+        "ended.touch()"
+    )
+    write_config(notify={"command": [sys.executable, "-c", program, *map(str, (heard, released, ended))]})
+    page = MemorySource()
+    engine = await start_engine(page, mode="auto")
+    await until(lambda: page.listener)
+    page.add("git push --force https://me:hunter2@example.com/x.git")
     await listed(engine, verdict="hold")
-    event = json.loads(await until(lambda: heard.exists() and heard.read_text()))
-    assert (event["event"], event["kind"], event["verdict"], event["waiting"]) == (
+    text = await until(lambda: heard.exists() and heard.read_text())
+    event = json.loads(text)
+    assert [event[name] for name in ("event", "kind", "verdict", "waiting")] == [
         "alert",
         "command",
         "hold",
         1,
-    )
-    assert "hunter2" not in heard.read_text()
-    await replica.call("add", {"shape": "run", "subject": "ls"})
-    assert [answer["subject"] for answer in await replica.answered()] == ["ls"]
+    ]
+    assert "hunter2" not in text
+
+    page.add("ls")
+    await until(lambda: page.pressed)
+    # Had the click waited for the program, that would have been ended by now and could not finish.
+    released.touch()
+    await until(ended.exists, timeout=10)

@@ -1,9 +1,10 @@
+import time
+
+import pytest
+
 from agaa_tui.config.schema import Config
 from agaa_tui.engine.pacing import Pacing
 from agaa_tui.model import Request
-from tests.support.observing import listed, messages, press
-from tests.support.product import write_config
-from tests.support.waiting import until
 
 
 def request(kind, conversation="one"):
@@ -57,48 +58,31 @@ def test_expand_waits_eight_seconds_and_gives_up_when_it_shows_nothing():
     assert not pacing.pace(expand, 202, 202).objection
 
 
-async def test_retry_shows_a_countdown_that_a_key_can_cut_short(engine_on, replica):
-    write_config(timings={"retry_delay": 600})
-    engine = await engine_on(auto=True)
-    await replica.show("error")
-    pending = await listed(engine, kind="retry", state="countdown")
-    assert pending.due == pending.since + 600
-    assert await replica.answers() == []
-    await press(engine, pending)
-    assert [answer["button"] for answer in await replica.answered()] == ["Retry"]
+async def test_retry_counts_down_on_a_clock_that_cannot_step_back(play, monkeypatch):
+    scene = await play(mode="auto")
+    await scene.show("An error", "retry", "Retry")
+    pending = scene.listed("An error")
+    assert (pending.state, pending.due) == ("countdown", pytest.approx(pending.since + 2, abs=0.01))
+    monkeypatch.setattr(time, "time", lambda: pending.since - 3600)
+    await scene.wait(1.9)
+    assert scene.page.pressed == []
+    await scene.wait(0.2)
+    assert scene.page.pressed == [("An error", "Retry")]
 
 
-async def test_an_error_that_keeps_coming_back_is_held_and_announced(engine_on, replica):
-    write_config(timings={"retry_delay": 0.01})
-    engine = await engine_on(auto=True)
-    await replica.queue(*[{"shape": "error"}] * 8)
-    await listed(engine, kind="retry", verdict="hold")
-    (alert,) = await until(lambda: messages(engine, "alert"))
-    assert "5 retries" in alert
-    assert len(await replica.answers()) == 5
+async def test_an_error_that_keeps_coming_back_is_held_and_announced(play):
+    scene = await play(mode="auto")
+    for _ in range(6):
+        await scene.show("An error", "retry", "Retry")
+        await scene.wait(40)
+    (alert,) = scene.told("alert")
+    assert "5 retries" in alert and len(scene.page.pressed) == 5
 
 
-async def test_expand_waits_for_the_other_prompts_of_its_panel(engine_on, replica):
-    engine = await engine_on(auto=True)
-    await replica.show("run", "rm -rf /")
-    held = await listed(engine, verdict="hold")
-    await replica.call("add", {"shape": "collapsed", "step": {"shape": "run", "subject": "ls"}})
-    await listed(engine, kind="expand", verdict="ask")
-    await press(engine, held, "reject")
-    assert [answer["button"] for answer in await replica.answered(3)] == ["Reject", "Expand", "Run"]
-
-
-async def test_an_expand_that_only_toggles_is_pressed_once(engine_on, replica):
-    write_config(timings={"expand_interval": 0})
-    engine = await engine_on(auto=True)
-    await replica.queue(*[{"shape": "collapsed"}] * 5)
-    await listed(engine, kind="expand", verdict="hold")
-    assert len(await replica.answers()) == 1
-
-
-async def test_a_site_prompt_whose_menu_lacks_allow_once_is_tried_once(engine_on, replica):
-    write_config(timings={"click_deadline": 0.5})
-    engine = await engine_on(auto=True)
-    await replica.show("site", "example.com", narrow=True, menu=["Always Allow"])
-    assert "Allow Once" in (await listed(engine, kind="url", verdict="ask")).verdict.reason
-    assert await replica.answers() == []
+async def test_expand_waits_for_the_other_prompts_of_its_panel(play):
+    scene = await play(mode="auto")
+    await scene.show("rm -rf /")
+    await scene.show("1 step requires input", "expand", "Expand")
+    assert scene.page.pressed == []
+    await scene.press("rm -rf /", "reject")
+    assert [choice for _, choice in scene.page.pressed] == ["Reject", "Expand"]

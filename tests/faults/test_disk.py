@@ -50,7 +50,7 @@ async def test_a_read_only_history_stops_clicks(replica, start_engine, paths, mo
     paths.history.touch(mode=0o400)
     # Root may write to anything, so the system's answer is given as it would be to a user.
     monkeypatch.setattr("agaa_tui.store.history_file._is_writable", lambda path: path.stat().st_mode & 0o200)
-    engine = await start_engine(ports=(replica.port,), auto=True)
+    engine = await start_engine(ports=(replica.port,), mode="auto")
     await replica.show("run", "ls")
     assert "read-only" in (await listed(engine, "ls", verdict="ask")).verdict.reason
     assert await replica.answers() == []

@@ -6,8 +6,10 @@ import sqlite3
 import pytest
 from msgspec.structs import replace
 
+from agaa_tui.api import SetPaused
 from agaa_tui.control.instances import call, running_instances
-from agaa_tui.engine.views import Refused
+from agaa_tui.control.messages import Call
+from agaa_tui.model import Refused
 from tests.faults.checks import answers_again, clicked_once_and_recorded, status
 from tests.support.browser import free_port
 from tests.support.observing import listed, messages, press, stored
@@ -54,9 +56,11 @@ async def test_a_second_instance_is_read_only_until_the_first_ends(
     await replica.show("run", "ls", ignore=True)
     await first.sees("decision", outcome="unconfirmed")
 
-    second = await start_engine(ports=(replica.port,), auto=True)
+    second = await start_engine(ports=(replica.port,), mode="auto")
     stuck = await listed(second, "ls", state="not responding")
-    assert second.status().read_only and str(first.process.pid) in second.status().warnings[0]
+    assert second.snapshot().status.read_only and await until(
+        lambda: str(first.process.pid) in "".join(second.snapshot().status.warnings)
+    )
     with pytest.raises(Refused, match="Read-only"):
         await press(second, stuck)
     await replica.call("add", {"shape": "run", "subject": "pwd"})
@@ -88,8 +92,8 @@ async def test_the_pause_key_reaches_the_other_before_the_ide_is_there(watch, st
     first = watch("--port", port, "--auto", env=other_home(tmp_path))
     await first.sees("disconnected")
     second = await start_engine(ports=(port,))
-    await until(lambda: second.endpoints() and len(running_instances(paths.runtime)) == 2)
-    second.set_paused(True)
+    await until(lambda: second.snapshot().endpoints and len(running_instances(paths.runtime)) == 2)
+    await second.do(SetPaused(True))
     await first.sees("paused")
 
 
@@ -106,9 +110,9 @@ async def test_pause_reaches_the_one_that_clicks_from_a_key_and_from_any_home(
     first = watch("--port", replica.port, "--auto", env=other_home(tmp_path))
     await first.sees("connected")
     second = await start_engine(ports=(replica.port,))
-    await until(lambda: second.status().read_only and second.status().panels)
+    await until(lambda: second.snapshot().status.read_only and second.snapshot().status.panels)
 
-    second.set_paused(True)
+    await second.do(SetPaused(True))
     await first.sees("paused")
     await replica.show("run", "ls")
     await first.sees("pending", verdict="ask")
@@ -116,12 +120,12 @@ async def test_pause_reaches_the_one_that_clicks_from_a_key_and_from_any_home(
 
     await asyncio.to_thread(run, "resume")
     await first.sees("decision", outcome="confirmed")
-    assert not second.paused
+    assert not second.snapshot().status.paused
 
 
 async def test_a_call_without_the_token_changes_nothing(start_engine, paths):
     engine = await start_engine()
     (address,) = await until(lambda: running_instances(paths.runtime))
-    assert await call(replace(address, token="guess"), {"do": "pause"}) is None
-    assert not engine.paused
-    assert (await call(address, {"do": "pause"}))["paused"]
+    assert await call(replace(address, token="guess"), Call(do="pause")) is None
+    assert not engine.snapshot().status.paused
+    assert (await call(address, Call(do="pause"))).paused

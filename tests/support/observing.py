@@ -2,7 +2,8 @@
 
 from contextlib import closing
 
-from agaa_tui.model import Answer
+from agaa_tui.api import AnswerRequest, SendBridgeCommands
+from agaa_tui.model import Answer, Refused
 from agaa_tui.store.history import Filter, History
 from agaa_tui.store.paths import Paths
 from tests.support.waiting import until
@@ -19,7 +20,7 @@ async def listed(engine, subject=None, *, verdict=None, state=None, kind=None):
     """Waits for a pending request like that."""
 
     def match():
-        for each in engine.pending():
+        for each in engine.snapshot().pending:
             facts = (each.request.subject, each.verdict.action, each.state, each.request.kind)
             wanted = (subject, verdict, state, kind)
             if all(want in (None, fact) for want, fact in zip(wanted, facts, strict=True)):
@@ -30,7 +31,9 @@ async def listed(engine, subject=None, *, verdict=None, state=None, kind=None):
 
 
 async def press(engine, pending, role="once", note="", **options):
-    return await engine.answer(pending.request.id, Answer((pending.request.choice(role),), note), **options)
+    return await engine.do(
+        AnswerRequest(pending.id, Answer((pending.request.choice(role),), note), **options)
+    )
 
 
 def messages(engine, name):
@@ -39,3 +42,19 @@ def messages(engine, name):
 
 def pressed(answers):
     return [(answer["subject"], answer["button"]) for answer in answers]
+
+
+async def bridge_refusal(engine, target):
+    """Why the bridge's commands cannot be sent there, or nothing."""
+    try:
+        return await engine.do(SendBridgeCommands(target, only_check=True))
+    except Refused as refusal:
+        return str(refusal)
+
+
+async def bridge_ready(engine, target):
+    async def is_ready():
+        return not await bridge_refusal(engine, target)
+
+    await until(is_ready)
+    return target

@@ -101,18 +101,22 @@ def watch():
 
 
 @contextlib.asynccontextmanager
-async def running_engine(source=None, **options):
+async def running_engine(*sources, **options):
     """An engine on the scratch home's config; `options` are those of Options. It keeps its `events`."""
+    from agaa_tui.api import Options
+    from agaa_tui.cli.assembly import assemble, usual_sources
     from agaa_tui.config.validate import read_config
-    from agaa_tui.engine.core import Engine
-    from agaa_tui.engine.views import Options
 
-    paths = Paths.for_user()
-    engine = Engine(paths, read_config(paths), Options(**options), source)
+    paths, options = Paths.for_user(), Options(**options)
+    config = read_config(paths)
+    sources = sources or usual_sources(paths, config, options)
+    engine = assemble(paths, config, options, sources)
+    engine.source = sources[0]
     engine.events = []
-    engine.subscribe(engine.events.append)
+    engine.on_event(engine.events.append)
     task = asyncio.create_task(engine.run())
     try:
+        await asyncio.sleep(0)
         yield engine
     finally:
         task.cancel()
@@ -122,6 +126,6 @@ async def running_engine(source=None, **options):
 
 @pytest.fixture
 async def start_engine():
-    """`await start_engine(ports=(browser.port,), auto=True)` runs one until the test ends."""
+    """`await start_engine(ports=(browser.port,), mode="auto")` runs one until the test ends."""
     async with contextlib.AsyncExitStack() as stack:
         yield lambda *arguments, **options: stack.enter_async_context(running_engine(*arguments, **options))

@@ -4,10 +4,12 @@ import os
 
 import pytest
 
+from agaa_tui.api import SendBridgeCommands
 from agaa_tui.bridge import client
 from agaa_tui.bridge.addresses import live_addresses
-from agaa_tui.engine.views import Refused
+from agaa_tui.model import Refused
 from tests.support.extension_host import STEP, TERMINAL
+from tests.support.observing import bridge_ready
 from tests.support.product import run, run_json
 from tests.support.waiting import until
 
@@ -38,10 +40,10 @@ async def test_the_status_bar_shows_and_steers_the_product(open_window, code_ser
     assert installation["version"] == running["version"]
     assert (running["window"], running["commands"]) == ("shop", [STEP, TERMINAL])
 
-    engine = await start_engine(ports=(port,), auto=True)
+    engine = await start_engine(ports=(port,), mode="auto")
     await window.shows(STATE, "agaa: auto")
     await window.click(PAUSE)
-    await until(lambda: engine.status().paused)
+    await until(lambda: engine.snapshot().status.paused)
     await window.panel.show("run", "npm test")
     await window.shows(STATE, "agaa: paused, 1 waiting")
     assert await window.panel.answers() == []
@@ -52,7 +54,7 @@ async def test_the_status_bar_shows_and_steers_the_product(open_window, code_ser
     await window.shows(RETRY, "Retry on")
     await window.click(RETRY)
     await window.shows(RETRY, "Retry off")
-    assert not engine.status().auto_retry
+    assert not engine.snapshot().status.auto_retry
 
     await window.click(STATE)
     await window.shows(".part.panel .view-line", "command: npm test")
@@ -66,13 +68,13 @@ async def test_the_key_reaches_only_its_own_window_and_never_a_held_request(
     engine = await start_engine(ports=(port,))
     await shop.panel.show("waiting")
     await blog.panel.show("run", "git push --force")
-    await until(lambda: len(engine.pending()) == 2)
-    targets = {each.request.window: each.request.target for each in engine.pending()}
-    await until(lambda: not engine.bridge.available(targets["shop"]))
+    await until(lambda: len(engine.snapshot().pending) == 2)
+    targets = {each.request.window: each.request.target for each in engine.snapshot().pending}
+    await bridge_ready(engine, targets["shop"])
 
     with pytest.raises(Refused, match="held request"):
-        await engine.bridge.send(targets["blog"])
-    assert "went away" in await engine.bridge.send(targets["shop"])
+        await engine.do(SendBridgeCommands(targets["blog"]))
+    assert "went away" in await engine.do(SendBridgeCommands(targets["shop"]))
     await until(lambda: shop.panel.js("ide.pressed.length === 2"))
     assert await shop.pressed() == [STEP, TERMINAL]
     assert await blog.pressed() == []

@@ -1,10 +1,11 @@
+"""The engine with the real page script, for what a source in memory cannot show."""
+
 import asyncio
-import time
 
 import pytest
 
-from agaa_tui.model import Rule
-from tests.support.observing import listed, messages, press, pressed, stored
+from agaa_tui.api import OpenConversation
+from tests.support.observing import listed, messages, press, stored
 from tests.support.product import run_json, running_engine, write_config
 from tests.support.waiting import until
 
@@ -15,8 +16,18 @@ async def conversations(replica):
     await replica.call("addConversation", "docs", "Accept the new docs")
 
 
+@pytest.fixture
+def engine_on(start_engine, replica):
+    async def start(**options):
+        engine = await start_engine(ports=(replica.port,), **options)
+        await until(lambda: engine.snapshot().status.panels)
+        return engine
+
+    return start
+
+
 def waiting(engine):
-    return {each.id: each.note for target in engine.targets() for each in target.waiting}
+    return {each.id: each.note for target in engine.snapshot().targets for each in target.waiting}
 
 
 async def is_on(replica, conversation):
@@ -40,7 +51,7 @@ async def test_three_agents_over_lunch(replica, watch):
 
     running = watch("--port", replica.port, "--auto", "--background")
     await until(lambda: replica.js("replica.visits.length >= 4"), timeout=60)
-    await until(lambda: len(running.find("alert")) >= 3)
+    await until(lambda: len(running.find("alert", "Its id")) >= 3)
     (status,) = await asyncio.to_thread(run_json, "status")
     assert running.stop() == 0
 
@@ -55,25 +66,25 @@ async def test_three_agents_over_lunch(replica, watch):
     ]
     kinds = ["command", "expand", "command", "command", *["retry"] * 5, "command"]
     assert stored("kind", "by", "outcome") == [(kind, "rule", "confirmed") for kind in kinds]
-    assert [alert["kind"] for alert in running.find("alert")] == ["quota", "retry", "command"]
+    assert [alert["kind"] for alert in running.find("alert", "Its id")] == ["quota", "retry", "command"]
     assert await replica.js("replica.visits") == ["api", "main", "docs", "main"]
     assert await replica.js("replica.composer") == "half a thought"
     assert (status["waiting"], status["all_clear"]) == (3, False)
 
 
 async def test_without_the_flag_they_are_listed_and_announced_and_a_key_opens_one(engine_on, replica):
-    engine = await engine_on(auto=True)
+    engine = await engine_on(mode="auto")
     await replica.queue(command("ls"), conversation="api")
     (alert,) = await until(lambda: messages(engine, "alert"))
     assert "Run the API tests" in alert
-    assert (waiting(engine), engine.status().waiting, await replica.clicks()) == ({"api": ""}, 1, [])
-    assert await engine.open_conversation(engine.targets()[0].id, "api")
+    assert (waiting(engine), engine.snapshot().status.waiting, await replica.clicks()) == ({"api": ""}, 1, [])
+    await engine.do(OpenConversation(engine.snapshot().targets[0].id, "api"))
     assert [answer["subject"] for answer in await replica.answered()] == ["ls"]
 
 
 async def test_no_switch_while_the_user_is_typing(engine_on, replica):
     write_config(timings={"background_idle": 600})
-    engine = await engine_on(auto=True, background=True)
+    engine = await engine_on(mode="auto", background=True)
     await replica.tab.call("Input.dispatchKeyEvent", type="keyDown", key="x", text="x")
     idle_seconds, checks = engine.source.idle_seconds, []
 
@@ -87,52 +98,6 @@ async def test_no_switch_while_the_user_is_typing(engine_on, replica):
     assert await replica.js("replica.visits") == []
     write_config(timings={"background_idle": 0})
     await until(lambda: replica.js("replica.visits.join() === 'api,main'"))
-
-
-async def test_no_switch_away_from_a_request_that_the_user_is_answering_here(engine_on, replica):
-    engine = await engine_on(auto=True, background=True)
-    await replica.show("run", "rm -rf /")
-    held = await listed(engine, verdict="hold")
-    engine.last_key = time.time() + 600
-    await replica.queue(command("ls"), conversation="api")
-    await until(lambda: waiting(engine) and messages(engine, "alert"))
-    await press(engine, held, "reject")
-    assert pressed(await replica.answered(2)) == [("rm -rf /", "Reject"), ("ls", "Submit")]
-
-
-async def test_one_that_needs_a_person_is_visited_again_only_for_a_rule_that_covers_it(engine_on, replica):
-    engine = await engine_on(background=True)
-    await replica.queue(command("npm test"), conversation="api")
-    await until(lambda: "npm test" in waiting(engine).get("api", ""))
-    engine.add_rule(Rule("allow", command="ls"), "session")
-    await replica.queue(command("ls"), conversation="docs")
-    await until(lambda: replica.js("replica.visits.length >= 4"))
-    assert await replica.js("replica.visits") == ["api", "main", "docs", "main"]
-    engine.add_rule(Rule("allow", command="npm test"), "session")
-    await until(lambda: engine.status().all_clear)
-    assert [answer["subject"] for answer in await replica.answers()] == ["ls", "npm test"]
-
-
-async def test_a_prompt_that_ignored_its_click_is_not_clicked_again_after_a_visit(engine_on, replica):
-    write_config(timings={"confirm": 0.2})
-    engine = await engine_on(auto=True, background=True)
-    await replica.show("run", "ls", ignore=True)
-    await listed(engine, "ls", state="not responding")
-    await replica.queue({"shape": "run", "subject": "pwd"}, conversation="api")
-    await until(lambda: replica.js("replica.visits.length >= 2"))
-    await listed(engine, "ls", state="not responding")
-    assert pressed(await replica.answers()) == [("ls", "Run"), ("pwd", "Run")]
-
-
-async def test_a_dot_without_a_prompt_is_a_matter_for_a_person(engine_on, replica):
-    engine = await engine_on(auto=True, background=True)
-    await replica.js(
-        "document.querySelector('.row[data-cascade-id=docs]')"
-        ".insertAdjacentHTML('beforeend', '<span data-testid=attention-dot></span>')"
-    )
-    await until(lambda: any("no prompt" in alert for alert in messages(engine, "alert")))
-    assert await is_on(replica, "main")
-    assert not engine.status().all_clear
 
 
 SLOW_SWITCHES = {
@@ -150,7 +115,7 @@ SLOW_SWITCHES = {
 @pytest.mark.parametrize("switch", SLOW_SWITCHES)
 async def test_a_switch_that_takes_a_moment_answers_nothing_and_still_comes_back(engine_on, replica, switch):
     await replica.js(f"{{ const open = replica.open; replica.open = (id) => {{ {SLOW_SWITCHES[switch]} }} }}")
-    engine = await engine_on(auto=True, background=True)
+    engine = await engine_on(mode="auto", background=True)
     await replica.queue(command("rm -rf /"))
     since = (await listed(engine, "rm -rf /")).since
     await replica.queue(command("pwd"), command("rm -rf ~"), conversation="api")
@@ -162,17 +127,40 @@ async def test_a_switch_that_takes_a_moment_answers_nothing_and_still_comes_back
     assert stored("subject", "by") == [("pwd", "rule"), ("ls", "rule")]
 
 
-async def test_one_that_is_answered_elsewhere_is_no_longer_listed(engine_on, replica):
-    engine = await engine_on(background=True)
-    await replica.queue(command("npm test"), conversation="api")
-    await until(lambda: waiting(engine).get("api") and "api" in next(iter(engine.desk.panels.values())).dots)
-    await replica.call("clear", "api")
-    await until(lambda: engine.status().all_clear)
-
-
 async def test_quitting_in_a_visit_goes_back_first(replica):
     write_config(timings={"retry_delay": 4})
     await replica.queue({"shape": "error"}, conversation="api")
-    async with running_engine(ports=(replica.port,), auto=True, background=True) as engine:
+    async with running_engine(ports=(replica.port,), mode="auto", background=True) as engine:
         await listed(engine, kind="retry")
     assert await is_on(replica, "main")
+
+
+async def test_a_key_rejects_with_a_note_and_a_rule_answers_a_card_that_is_reused(engine_on, replica):
+    engine = await engine_on(mode="auto")
+    await replica.queue(command("git push -f"), *(command(f"npm test {n}", reuse=n > 0) for n in range(3)))
+    await press(engine, await listed(engine, verdict="hold"), "reject", note="Open a pull request")
+    await until(lambda: stored("by", "outcome") == [("user", "confirmed"), *[("rule", "confirmed")] * 3])
+    assert (await replica.answers())[0]["note"] == "Open a pull request"
+
+
+async def test_a_bad_selector_is_a_fault_of_the_config(engine_on, replica):
+    write_config(profile={"selectors": {"root": ["div[["]}})
+    engine = await engine_on(mode="auto")
+    await replica.show("run", "ls")
+    assert "div[[" in (await listed(engine, "ls", verdict="ask")).verdict.reason
+
+
+async def test_an_expand_that_only_toggles_is_pressed_once(engine_on, replica):
+    write_config(timings={"expand_interval": 0})
+    engine = await engine_on(mode="auto")
+    await replica.queue(*[{"shape": "collapsed"}] * 5)
+    await until(lambda: messages(engine, "alert"))
+    assert len(await replica.answers()) == 1
+
+
+async def test_a_site_prompt_whose_menu_lacks_allow_once_is_tried_once(engine_on, replica):
+    write_config(timings={"click_deadline": 0.5})
+    engine = await engine_on(mode="auto")
+    await replica.show("site", "example.com", narrow=True, menu=["Always Allow"])
+    assert "Allow Once" in (await listed(engine, kind="url", verdict="ask")).verdict.reason
+    assert await replica.answers() == []

@@ -1,0 +1,94 @@
+"""A ticket as the queue files it: with its place, its short id, and how a front end sees it."""
+
+import asyncio
+import hashlib
+import secrets
+import time
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agaa_tui.api import Pending
+from agaa_tui.engine.panel import Panel, likeness
+from agaa_tui.engine.ticket import State, Ticket
+from agaa_tui.model import Request, Verdict
+from agaa_tui.source import HasWindows, Source
+
+ID_LENGTH = 5
+_ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # Without those that are easily mistaken for each other.
+
+
+def short_id(*facts: object) -> str:
+    digest = hashlib.sha256(ascii(facts).encode()).digest()
+    return "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in digest[:ID_LENGTH])
+
+
+@dataclass(eq=False)
+class Lane:
+    """A panel with the source that reports it. Its answers take turns."""
+
+    panel: Panel
+    source: Source
+    # One answer at a time, so that each is judged on the page as the last one left it.
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    dots_since: dict[str, float] = field(default_factory=dict)  # By conversation, since the epoch.
+
+    def __post_init__(self) -> None:
+        self.has_windows = isinstance(self.source, HasWindows)
+
+
+@dataclass(eq=False)
+class Entry:
+    """What the queue keeps beside a ticket. None of it says whether the request has been answered."""
+
+    ticket: Ticket
+    lane: Lane
+    arrived: float = field(default_factory=time.time)  # Since the epoch.
+    earlier_hold: str = ""  # Why the request was held before its card turned unrecognisable.
+    approved_call: bool = False
+    has_outside_row: bool = False  # The bridge has written its row of history.
+    announced: tuple[str, ...] = ()
+    judged: tuple[tuple[object, ...], Verdict] | None = None  # The verdict, with all that it depends on.
+    timer: asyncio.TimerHandle | None = None
+    _salt: str = field(default_factory=secrets.token_hex)
+    _named: tuple[Request, str] | None = None
+
+    @property
+    def id(self) -> str:
+        request = self.ticket.request
+        if self._named is None or self._named[0] is not request:
+            asked = (request.outside_sandbox, request.causes, request.arguments, request.diff, request.page)
+            self._named = (request, short_id(self._salt, likeness(request), asked))
+        return self._named[1]
+
+    @property
+    def place(self) -> Literal["in view", "out of view", "background"]:
+        panel = self.lane.panel
+        if self.ticket not in panel.hidden:
+            return "in view"
+        return (
+            "out of view" if self.ticket.request.conversation == panel.target.conversation else "background"
+        )
+
+    def view(self, now: float, *, read_only: bool = False) -> Pending:
+        ticket, plan, place = self.ticket, self.ticket.plan, self.place
+        due = self.arrived + plan.due - ticket.since if plan.answer and ticket.is_open else None
+        return Pending(
+            ticket.request,
+            plan.verdict,
+            self._state(now),
+            self.arrived,
+            due=due if plan.counts_down else None,
+            id=self.id,
+            place=place,
+            title=self.lane.panel.titles.get(ticket.request.conversation, "")
+            if place == "background"
+            else "",
+            rejects_at=due if plan.verdict.action == "hold" else None,
+            read_only=read_only,
+        )
+
+    def _state(self, now: float) -> Literal["waiting", "countdown", "clicking", "not responding"]:
+        ticket = self.ticket
+        if ticket.state is State.WAITING:
+            return "countdown" if ticket.plan.counts_down and ticket.plan.due > now else "waiting"
+        return "not responding" if ticket.state is State.STUCK or ticket.is_overdue(now) else "clicking"

@@ -1,0 +1,56 @@
+"""The whole engine on sources in memory, with a clock that the test moves."""
+
+import contextlib
+
+from agaa_tui.api import AnswerRequest
+from agaa_tui.model import Answer
+from tests.support.clock import Clock
+from tests.support.memory import MemoryCalls, MemorySource
+from tests.support.product import running_engine
+
+
+class Scene:
+    def __init__(self, engine, page, hook, clock):
+        self.engine, self.page, self.hook, self.wait = engine, page, hook, clock.advance
+
+    @property
+    def status(self):
+        return self.engine.snapshot().status
+
+    @property
+    def pending(self):
+        return self.engine.snapshot().pending
+
+    def listed(self, subject):
+        (pending,) = (each for each in self.pending if each.request.subject == subject)
+        return pending
+
+    def told(self, name):
+        return [event.message for event in self.engine.events if event.name == name]
+
+    async def show(self, *arguments, source=None, **fields):
+        request = (source or self.page).add(*arguments, **fields)
+        await self.wait()
+        return request
+
+    async def do(self, command):
+        try:
+            return await self.engine.do(command)
+        finally:
+            await self.wait()
+
+    async def press(self, subject, role="once", note="", **options):
+        pending = self.listed(subject)
+        await self.do(AnswerRequest(pending.id, Answer((pending.request.choice(role),), note), **options))
+
+
+@contextlib.asynccontextmanager
+async def playing(page=None, **options):
+    page, hook, clock = page or MemorySource(), MemoryCalls(), Clock()
+    async with running_engine(page, hook, **options) as engine:
+        await clock.advance()
+        try:
+            yield Scene(engine, page, hook, clock)
+        finally:
+            await clock.advance(5)
+            clock.release()

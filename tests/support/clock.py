@@ -1,0 +1,32 @@
+"""A clock that stands still until the test moves it. The engine takes its time from its event loop."""
+
+import asyncio
+
+
+class Clock:
+    def __init__(self):
+        self._loop = asyncio.get_running_loop()
+        self.now = self._loop.time()
+        self._loop.time = lambda: self.now
+
+    def release(self):
+        """Lets time run again, from where it stands."""
+        del self._loop.time
+        real = self._loop.time
+        ahead = self.now - real()
+        self._loop.time = lambda: real() + ahead
+
+    async def advance(self, seconds=0.0):
+        """Runs every timer on the way in its turn, and returns when nothing is left to do."""
+        end = self.now + seconds
+        while True:
+            await asyncio.sleep(0)
+            if self._loop._ready:
+                continue
+            due = min(
+                (timer.when() for timer in self._loop._scheduled if not timer.cancelled()), default=end + 1
+            )
+            if due > end:
+                self.now = end
+                return
+            self.now = max(self.now, due)
