@@ -9,7 +9,7 @@ from agaa_tui.text import mask_secrets, shorten, visible
 MAX_BYTES = 3900  # From 4,096 bytes on, ntfy turns a message into an attachment or refuses it.
 MAX_MESSAGES = 5  # For one alert.
 _MAX_LINE = 900  # Characters, so that a line fits in any script.
-_EXAMPLE = "such as https://ntfy.sh/a-topic-only-you-know"
+_EXAMPLE = "such as https://ntfy.sh/<your-topic>"
 
 
 def url_problem(url: str) -> str:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from agaa_tui.summary import Line, Summary
 
 # The columns before the subject. A narrow terminal gets the first set that leaves the subject enough room.
-_LAYOUTS = (
+_LAYOUTS: tuple[tuple[str, ...], ...] = (
     ("TIME", "WINDOW", "KIND", "CHOICE", "BY", "OUTCOME"),
     ("WHEN", "WINDOW", "KIND", "RESULT"),
     ("WHEN", "WINDOW", "RESULT"),
