@@ -23,6 +23,7 @@ HEADER = """{opening} {version} on {platform}, from {programs}.
 
 This is the structure of the agent's panels, saved for a bug report or for mending a selector.
 Chat text, commands, paths and names are replaced by xxx, and ids by x1, x2 and so on.
+The name of a well-known program may be replaced by cmd.
 Scripts, styles, icons and the classes that only set sizes and colours are left out.
 
 To see what agaa-tui recognises here, run: agaa-tui scan --file FILE

@@ -83,9 +83,18 @@
   const SOUGHT_CLASSES = new Set(inSelectors(/\.([\w-]+)/g));
   const SOUGHT_IN_CLASSES = inSelectors(/class[*^$~|]?=["']([^"']+)["']/g);
 
-  /** Keeps what tells a path from a host or a question, and no letter or length. @param {string} text */
+  // Under a free-form heading, only a known program shows that a subject is a command. One stands in for all.
+  const hasSubjectField = document.querySelector(anyOf(selectorsOf("subject"))) !== null;
+  const PROGRAMS = new Set(hasSubjectField ? programs.flatMap((line) => line.split(" ")) : []);
+
+  /** Keeps what tells a command from a path, a host or a question, and no letter or length.
+   * @param {string} text */
   function masked(text) {
-    const shape = text.replace(/[^\s/\\.:?？$…]+/g, MASK);
+    const shape = text.replace(/[^\s/\\.:?？$…]+/g, (word, at) => {
+      if (!/^\s?$/.test(text[at - 1] ?? "")) return MASK;
+      if (at === text.search(/\S/) && PROGRAMS.has(word) && !text[at + word.length]?.trim()) return "cmd";
+      return /^(?:&&|\|\|?)$/.test(word) ? word : (/^--?/.exec(word)?.[0] ?? "") + MASK;
+    });
     const words = shape.split(/(?<=\s)(?=\S)/).map((word) => word.slice(-60));
     if (words.length > MOST_WORDS) words.splice(MOST_WORDS - 1, words.length - MOST_WORDS);
     return words.join("");
@@ -133,7 +142,10 @@
   /** Null leaves the attribute out. @param {string} name @param {string} value @param {Within} within */
   function attributeValue(name, value, { isPrivate, inProse, inCode }) {
     if (FLAGS.test(name)) return "";
-    if (name === "class") return value.split(/\s+/).filter((each) => keepsClass(each, inCode)).join(" ") || null;
+    if (name === "class") {
+      const kept = value.split(/\s+/).filter((each) => keepsClass(each, inCode));
+      return kept.join(" ") || null;
+    }
     if (name !== "style" && SOUGHT_VALUES.has(value)) return value;
     if (TEXTS.test(name)) return redacted(value, isPrivate);
     if (NAMES.test(name)) return inProse && /^(id|name)$/.test(name) ? alias(value) : identifier(value);
