@@ -94,7 +94,8 @@ class TranscriptListener:
             interval = None if not ages else NEW_INTERVAL if min(ages) < NEW_SECONDS else INTERVAL
             self._new_card.clear()
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._new_card.wait(), interval)
+                async with asyncio.timeout(interval):
+                    await self._new_card.wait()
                 continue
             for target, cards in list(self._targets.values()):
                 changed = [card.read_transcript() for card in cards.values() if not card.answered]

@@ -10,7 +10,10 @@ from agaa_tui.ide.card_calls import SEVERAL_CALLS
 from agaa_tui.ide.transcript_listener import Card, TranscriptListener
 from agaa_tui.ide.transcripts import LARGEST_RECORD, TRANSCRIPT, Transcript
 from agaa_tui.model import ClickResult, Request, Target
+from agaa_tui.policy.context import Context
+from agaa_tui.policy.judge import judge
 from tests.cdp.watching import Seen, watching
+from tests.support.product import run_json
 from tests.support.waiting import until
 
 ID = "0b6f3c1e-52aa-4a57-9d0e-7c1f2a3b4c5d"
@@ -170,3 +173,19 @@ async def test_the_transcript_is_read_again_just_before_a_click(replica):
         assert whole.subject == WHOLE and await replica.answers() == []
         assert (await seen.answer(whole)).state == "clicked"
         await until(lambda: not seen.requests)
+
+
+async def test_scan_judges_the_whole_command(replica):
+    conversation = await replica.js("document.querySelector('[data-cascade-id]').dataset.cascadeId")
+    append(record(run(WHOLE)), conversation)
+    await replica.show("run", "git status")
+    (found,) = await asyncio.to_thread(run_json, "scan", "--auto", "--port", replica.port)
+    assert (found["subject"], found["verdict"]) == (WHOLE, "hold")
+
+
+def test_a_longer_command_does_not_release_a_card_that_the_guard_holds():
+    append(record(run("rm -rf /tmp/build")))
+    request = Card(card("rm -rf /")).request()
+    context = Context(shell="bash")
+    assert judge(replace(request, causes=()), (), context).action == "ask"
+    assert judge(request, (), context).action == "hold"
