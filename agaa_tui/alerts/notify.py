@@ -36,7 +36,7 @@ class Notifier:
     logged, since it is on by default and many machines have none.
     """
 
-    def __init__(self, on_failure: Callable[[str], None] = log.debug) -> None:
+    def __init__(self, on_failure: Callable[[str], None]) -> None:
         self._on_failure = on_failure
         self._desktop = Desktop()
         self._under_way: dict[asyncio.Task[None], Channel] = {}

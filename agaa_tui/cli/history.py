@@ -19,6 +19,7 @@ from agaa_tui.text import visible
 if TYPE_CHECKING:
     from agaa_tui.store.history import Filter, History
     from agaa_tui.store.paths import Paths
+    from agaa_tui.summary import Waiting
 
 EXAMPLES = """\b
 Examples:
@@ -150,6 +151,25 @@ def _print_list(stored: "History", wanted: "Filter", limit: int) -> None:
         print(line)
 
 
+def _still_waiting() -> list["Waiting"]:
+    from agaa_tui.cli.instances import ask_instances
+    from agaa_tui.control.messages import Call
+    from agaa_tui.summary import Waiting
+
+    try:
+        replies, problems = ask_instances(Call(wants_pending=True), needs_current=True)
+    except click.ClickException as error:
+        replies, problems = [], [error.message]
+    for problem in problems:
+        click.echo(f"Some waiting requests may be missing from the summary. {visible(problem)}", err=True)
+    return [
+        Waiting.of(each.request, each.verdict, time.time() - each.since, each.id)
+        for _, reply in replies
+        for each in reply.pending
+        if not (reply.status.dry_run or each.read_only)
+    ]
+
+
 def _print_summary(stored: "History", wanted: "Filter", paths: "Paths", as_json: bool) -> None:
     import json
 
@@ -160,7 +180,8 @@ def _print_summary(stored: "History", wanted: "Filter", paths: "Paths", as_json:
     from agaa_tui.summary import summarise
 
     config = config_or_exit(paths)
-    summary = summarise(stored, wanted.since, config.rules, policy_context(config, paths), wanted)
+    context = policy_context(config, paths)
+    summary = summarise(stored, wanted.since, config.rules, context, wanted, _still_waiting())
     if as_json:
         print(json.dumps(msgspec.to_builtins(summary)))
         return

@@ -1,3 +1,4 @@
+import asyncio
 import csv
 import errno
 import io
@@ -12,6 +13,7 @@ from click.testing import CliRunner
 from agaa_tui.cli.main import cli
 from agaa_tui.store.history import History
 from agaa_tui.store.paths import Paths
+from tests.engine.scene import playing
 from tests.store.decisions import decision
 
 
@@ -149,6 +151,17 @@ def test_summary_follows_the_filters_and_the_saved_rules():
     assert (summary["approved_by_hand"], summary["approved_by_rule"], summary["total_wait"]) == (3, 0, 90)
     Paths.for_user().config.write_text('rules = [{ action = "allow", command = "npm test" }]')
     assert "npm test" not in run("--summary").stdout
+
+
+async def test_the_summary_asks_the_running_instance_what_still_waits():
+    async with playing(mode="auto") as scene:
+        await scene.show("git push origin feature")
+        await scene.show("git push --force")
+        (summary,) = await asyncio.to_thread(exported, "--summary")
+        (project,) = summary["projects"]
+        assert (summary["held"], summary["waiting"], summary["approved_by_rule"]) == (1, 1, 1)
+        assert [each["id"] for each in project["waiting"]] == [scene.listed("git push --force").id]
+        assert [each["subject"] for each in project["worth_a_look"]] == ["git push origin feature"]
 
 
 @pytest.mark.parametrize(
