@@ -46,7 +46,7 @@ _NAMED = r"""(?x) (?<![\w.-]) (?P<name>[\w.-]{1,100}+)
 # A quote that closes, as in `grep "token=" file`, starts no value.
 _VALUE = r"""(?x) \\?+ (?P<value>
       ""[^"\s]{1,4096}+""
-    | "(?![\s;&|)]) [^"`\n]{1,4096}+ "
+    | "(?![\s;&|)]) (?:[^"`\n]|`\$){1,4096}+ "
     | '(?![\s;&|)]) [^'\n]{1,4096}+ '
     | (?:[^\s"'&;|<>()`\\^] | [\\^][^\s"'] | \^)++ )"""
 # Inside quotes a value can hold what would otherwise end it, up to the next field.
@@ -54,7 +54,7 @@ _REST_OF_QUOTE = r"""(?x) (?P<value> (?:[^\s"'`;&] | [;&](?![\w ]{1,30}=|[\s"'&]
     (?=["'] | [;&][\w ]{1,30}=)"""
 # The words before a name that a space divides from its value: `setx NAME value`.
 _SETTER = (
-    r"""(?x) \b(?: (?i:setx?|setenv|config|add|put) (?:[ ][-/][\w-]+){0,3} | ENV) [ ]["']?(?://\S*:)?$"""
+    r"""(?x) \b(?: (?:(?i:setx)|setenv|set|SET|config) (?:[ ][-/][\w-]+){0,3} | ENV) [ ]["']?(?://\S*:)?$"""
 )
 _CMDLET = r"(?i)(?:get|read|new|invoke|import|convertto|convertfrom|select|request)-[a-z]+"
 _BEFORE_A_HEADER = r"""(?i)(?:(?:-H|header)[ =]?["']?| /)$"""
@@ -138,7 +138,8 @@ def _is_secret(value: re.Match[str], match: re.Match[str], certainty: Certainty)
             return False
         # Source code: `token = read()`, `apiKey: process.env.KEY`, `password=args.password)`.
         is_code = re.fullmatch(r"(?:await|new|[A-Za-z_]+(?:\.[A-Za-z_]+)*)(?:\[.*)?,?", text[:200])
-        if is_code and (after in ("(", ")") or text.endswith((",", "[")) or "env" in text.split(".")):
+        is_argument = after == ")" and sign and not match["name"].startswith("-") and match["name"].islower()
+        if is_code and (after == "(" or is_argument or text.endswith((",", "[")) or "env" in text.split(".")):
             return False
         # Prose and type annotations: `fix token: expire it sooner`.
         if (
@@ -149,4 +150,5 @@ def _is_secret(value: re.Match[str], match: re.Match[str], certainty: Certainty)
             and not looks_random(text)
         ):
             return False
-    return certainty == "sure" or looks_random(text)
+    is_login = match["name"].endswith("-auth") and ":" in text
+    return certainty == "sure" or is_login or looks_random(text)

@@ -47,8 +47,8 @@ _SHAPES: tuple[tuple[str, str], ...] = (
         r"/(?P<secret>[\w/@-]++)",
     ),
     (
-        "key= sig= code= appid= sid=",
-        r"""(?i)[?&](?:key|sig|appid|sid|code(?==[^\s&]{20}))=(?P<secret>[^\s"'&]++)""",
+        "key= sig= signature= auth= code= appid= sid=",
+        r"""(?i)[?&](?:key|sig|signature|auth|appid|sid|code(?==[^\s&]{20}))=(?P<secret>[^\s"'&]++)""",
     ),
     (
         "authorization",

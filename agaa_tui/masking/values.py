@@ -5,7 +5,7 @@ import re
 Span = tuple[int, int]
 
 _STAND_IN = (
-    r"(?i:true|false|yes|no|on|off|none|null|nil|undefined|str|string|required|optional|bearer|basic)|[01]?"
+    r"(?i:true|false|yes|no|on|off|none|null|nil|undefined|str|string|required|optional|bearer|basic)|\d?"
     r"|%\w+%|![A-Za-z_]+!|<[\w -]+>|\$?\{\{.*|\{\w*\}|%s|\$\w+|\$env:\w+|\$[({].*|(?:env|file|op):.*"
     r"|@?(?:~|\.\.?|[A-Za-z]:)[/\\].*|@?/[a-z.][a-z_.-]*/[\w./-]*"
     r"|@?[\w./\\-]+\.(?:pem|key|json|txt|p12|pfx|crt|ya?ml)"

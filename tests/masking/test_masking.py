@@ -94,6 +94,10 @@ def test_secret_is_masked_and_the_rest_kept(template):
             "[Environment]::SetEnvironmentVariable('API_KEY', ***)",
         ),
         ("os.environ['API_KEY'] = 'abc'", "os.environ['API_KEY'] = ***"),
+        ("x=$(deploy --token abcdef --auth me:abc)", "x=$(deploy --token *** --auth ***)"),
+        ("x=$(deploy --token abcdef)", "x=$(deploy --token ***)"),
+        ("curl 'localhost/?auth=abc&signature=abc'", "curl 'localhost/?auth=***&signature=***'"),
+        ('$env:DB_PASSWORD="a`$b"; run', "$env:DB_PASSWORD=***; run"),
         ("psql postgres://me:p@ss@db/shop", "psql postgres://me:***@db/shop"),
         ("echo AKIA" + "A1" * 8, "echo AKIA***"),
         ("echo eyJ" + "abcdefghij." * 2 + "xyz end", "echo eyJ*** end"),
@@ -133,6 +137,7 @@ def test_secrets_of_other_shapes(raw, masked):
         "git checkout sk-learn-tutorial-part-2",
         "curl -u me http://localhost:3000/a?to=me@example.com",
         "kubectl get secret shop -o yaml",
+        'git add token src && git commit -m "Add password reset" -m "Set token expiry"',
         "llm --max-tokens=100 --bypass=yes",
     ],
 )
