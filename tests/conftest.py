@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 import tempfile
@@ -14,6 +15,7 @@ pytest_plugins = [
     "tests.support.pages",
     "tests.support.ports",
     "tests.support.product",
+    "tests.support.selection",
 ]
 
 
@@ -30,13 +32,16 @@ def scratch_home(monkeypatch):
         "HOME": home,
         "USERPROFILE": home,
         "APPDATA": home / "AppData" / "Roaming",
+        "LOCALAPPDATA": home / "AppData" / "Local",
         "AGAA_HOME": home / "agaa",
         "AGAA_RUNTIME_DIR": home / "run",
     }
     for name, folder in folders.items():
         monkeypatch.setenv(name, str(folder))
     write_config()
+    handlers = list(logging.root.handlers)
     yield home
+    logging.root.handlers[:] = handlers  # A log that the test started would create the home again.
     shutil.rmtree(home, ignore_errors=True)
 
 

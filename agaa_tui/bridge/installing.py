@@ -7,8 +7,10 @@ import tempfile
 from pathlib import Path
 
 from agaa_tui.bridge.package import manifest, packed
+from agaa_tui.ide.installs import installed
 from agaa_tui.ide.launch import named_program
-from agaa_tui.ide.products import APP, IDE, installed, product_of
+from agaa_tui.ide.products import APP, IDE, product_of
+from agaa_tui.programs import start_options
 
 TIMEOUT = 120
 
@@ -75,8 +77,8 @@ def uninstall(program: Path) -> bool:
 
 def _run(program: Path, *arguments: str) -> str:
     try:
-        result = subprocess.run(
-            [program, *arguments],
+        result: subprocess.CompletedProcess[str] = subprocess.run(
+            **start_options([program, *arguments]),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

@@ -1,5 +1,6 @@
 """The `setup` command: shows what would make the debug port permanent, asks, and does it."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +14,7 @@ from agaa_tui.text import visible
 
 if TYPE_CHECKING:
     from agaa_tui.config.schema import Config
-    from agaa_tui.ide.setup.changes import Change, Setup
+    from agaa_tui.ide.setup.changes import Change, Plan, Setup
 
 EXAMPLES = """\b
 Examples:
@@ -35,8 +36,8 @@ WARNING = (
 def setup(ports: tuple[int, ...], program: Path | None, undo: bool, yes: bool) -> None:
     """Make the debug port permanent.
 
-    Adds it to the shortcuts on Windows, to your copy of the desktop entry on Linux, and to a small launcher
-    on macOS. Any local program can control an IDE whose port is open.
+    Adds it to the IDE's argv.json, and to the shortcuts on Windows, your copy of the desktop entry on Linux
+    or a small launcher on macOS. Any local program can control an IDE whose port is open.
     """
     from agaa_tui.ide.setup.changes import Setup, system_for
     from agaa_tui.ide.setup.starter import SetupError
@@ -45,47 +46,54 @@ def setup(ports: tuple[int, ...], program: Path | None, undo: bool, yes: bool) -
     paths = Paths.for_user()
     try:
         changer = Setup(system_for(), paths.state / "setup.json")
-        if not undo:
-            _set_up(changer, config_or_exit(paths), ports, program, yes)
-        elif changes := changer.plan_undo():
-            _show(changes)
-            _make(changes, changer.undo, yes)
-            click.echo("Restored. Restart Antigravity to close a port that is open now.")
-        else:
-            click.echo("Nothing to undo.")
+        plan = _undo(changer, yes) if undo else _set_up(changer, config_or_exit(paths), ports, program, yes)
     except SetupError as error:
         raise click.ClickException(visible(str(error))) from None
+    if plan.problems:
+        raise click.ClickException("\n".join(map(visible, plan.problems)))
+
+
+def _undo(changer: "Setup", yes: bool) -> "Plan":
+    plan = changer.plan_undo()
+    if plan.changes:
+        _show(plan.changes)
+        _make(plan.changes, changer.undo, yes)
+        click.echo("Restored. Restart Antigravity to close a port that is open now.")
+    elif not plan.problems:
+        click.echo("Nothing to undo.")
+    return plan
 
 
 def _set_up(
     changer: "Setup", config: "Config", ports: tuple[int, ...], program: Path | None, yes: bool
-) -> None:
+) -> "Plan":
+    from agaa_tui.ide.argv_json import saved_port
+    from agaa_tui.ide.installs import installed
     from agaa_tui.ide.launch import launch_line, named_program
     from agaa_tui.ide.launching import usable_ports
-    from agaa_tui.ide.products import installed
+    from agaa_tui.ide.products import IDE
 
     usual = usable_ports(config, ())
-    changes, chosen = changer.plan([named_program(program)] if program else installed(), ports, usual)
-    if not chosen:
-        raise click.ClickException(
+    plan = changer.plan([named_program(program)] if program else installed(), ports, usual)
+    if not plan.ports:
+        plan.problems = plan.problems or [
             "Found nothing that starts Antigravity. Say where it is with --program PATH (on Windows, make a "
-            f"desktop shortcut to it), or start it by hand: {visible(launch_line((*ports, *usual)[0]))}"
-        )
-    where = " and ".join(f"{product.name} starts with port {port}" for product, port in chosen.items())
-    if not changes:
+            f"desktop shortcut to it), or start it by hand: {launch_line((*ports, *usual)[0])}"
+        ]
+        return plan
+    where = " and ".join(f"{product.name} starts with port {port}" for product, port in plan.ports.items())
+    if not plan.changes:
         click.echo(f"Already set up: {where}.\n{WARNING}")
-        return
-    _show(changes)
+        return plan
+    _show(plan.changes)
     click.echo(WARNING)
-    _make(changes, changer.apply, yes)
-    how = (
-        "through its (agaa-tui) launcher in ~/Applications"
-        if sys.platform == "darwin"
-        else "as you always do"
-    )
+    _make(plan.changes, changer.apply, yes)
+    needs_launcher = sys.platform == "darwin" and not (list(plan.ports) == [IDE] and saved_port(IDE))
+    how = "through its (agaa-tui) launcher in ~/Applications" if needs_launcher else "as you always do"
     click.echo(f"Done: {where}. Quit it, and start it {how}.\n`agaa-tui setup --undo` takes this back.")
-    if not config.discover and not set(chosen.values()) <= set(config.ports):
+    if not config.discover and not set(plan.ports.values()) <= set(config.ports):
         click.echo("`discover` is false, so add the port to `ports` in config.toml.")
+    return plan
 
 
 def _show(changes: list["Change"]) -> None:
@@ -94,6 +102,8 @@ def _show(changes: list["Change"]) -> None:
     for change in changes:
         verb = "Remove" if change.after is None else "Create" if change.before is None else "Change"
         click.secho(f"{verb} {visible(change.path)}", bold=True)
+        if os.path.islink(change.path):
+            click.echo("  This link is replaced by a copy, and the file that it points to is not changed.")
         if change.after is not None:
             old = (change.copy_of if change.before is None else change.before).splitlines()
             for line in difflib.ndiff(old, change.after.splitlines()):

@@ -9,10 +9,10 @@ from agaa_tui.config.load import ConfigError
 from agaa_tui.config.schema import Config
 from agaa_tui.config.validate import read_config
 from agaa_tui.diagnose.survey import Survey, surveying
+from agaa_tui.ide.installs import installed
 from agaa_tui.ide.launch import launch_line
 from agaa_tui.ide.launching import launch_port
 from agaa_tui.ide.processes import ProcessList, Running
-from agaa_tui.ide.products import installed
 from agaa_tui.store.paths import Paths
 
 _MEND = "Antigravity has changed: run `agaa-tui capture` and follow docs/troubleshooting.md."

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from agaa_tui.cdp.probe import Browser, NoBrowser, has_antigravity_page, probe
 from agaa_tui.config.schema import Config
+from agaa_tui.ide.argv_json import saved_port
 from agaa_tui.ide.processes import ProcessList
 from agaa_tui.ide.products import PRODUCTS, Product, data_folder, read_port_file
 from agaa_tui.model import Endpoint
@@ -18,6 +19,8 @@ PROBES_AT_ONCE = 32
 
 
 class Found(Struct, frozen=True):
+    """What is on one port. It has a `socket_url` if we are to connect."""
+
     endpoint: Endpoint
     socket_url: str = ""
     product: Product | None = None  # Where a port file or a process tells.
@@ -33,6 +36,8 @@ class Lead(Struct, frozen=True):
 
 
 class Discovery:
+    """Tries the ports that files, processes and the config name, and remembers those that never reply."""
+
     def __init__(self) -> None:
         self._processes = ProcessList()
         self._pool = ThreadPoolExecutor(PROBES_AT_ONCE, "probe")
@@ -66,6 +71,8 @@ class Discovery:
             for product in PRODUCTS:
                 if written := read_port_file(data_folder(product)):
                     leads.append(Lead(written[0], product, written[1]))
+                if port := saved_port(product):
+                    leads.append(Lead(port))  # Without the product, as the file does not say that it runs.
             try:
                 leads += [
                     Lead(port, each.product) for each in self._processes.look() if (port := each.port())

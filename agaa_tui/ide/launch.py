@@ -2,15 +2,21 @@
 
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from agaa_tui.ide.products import APP, PORT_FLAG, Installed, binary_of, installed, product_of
+from agaa_tui.ide.installs import Installed, binary_of, installed
+from agaa_tui.ide.products import APP, PORT_FLAG, product_of
+from agaa_tui.programs import find_program, start_options
 
 # Set in an IDE's own terminal, these would make the program run as Node, or talk to that other IDE.
 _INHERITED = ("ELECTRON_RUN_AS_NODE", "ELECTRON_NO_ATTACH_CONSOLE", "VSCODE_IPC_HOOK_CLI", "VSCODE_IPC_HOOK")
+# The variable that names an activated Python environment, and those that are set with it.
+_ACTIVATED = {
+    "VIRTUAL_ENV": ("VIRTUAL_ENV_PROMPT", "_OLD_VIRTUAL_PATH", "_OLD_VIRTUAL_PROMPT"),
+    "CONDA_PREFIX": ("CONDA_DEFAULT_ENV", "CONDA_PROMPT_MODIFIER", "CONDA_SHLVL"),
+}
 
 
 class LaunchError(Exception):
@@ -19,15 +25,14 @@ class LaunchError(Exception):
 
 def named_program(name: str | Path) -> Installed:
     """The program that the user gave, as a path or as a name on PATH."""
-    path = Path(os.path.expanduser(name))
+    given = Path(os.path.expanduser(name)).absolute()
+    runnable = find_program(name) or (given.is_file() and find_program(given))
+    path = runnable or given
     if not os.path.isfile(binary_of(path)):
-        on_path = shutil.which(name)
-        if on_path is None:
-            raise LaunchError(f"{name} is not a program: no such file, and nothing of that name on PATH.")
-        path = Path(on_path)
-    if not os.access(binary_of(path), os.X_OK):
+        raise LaunchError(f"{name} is not a program: no such file, and nothing of that name on PATH.")
+    if not (runnable or (is_bundle(path) and os.access(binary_of(path), os.X_OK))):
         raise LaunchError(f"{name} cannot be run: it is not executable.")
-    return Installed(product_of(str(path)) or APP, path.absolute())
+    return Installed(product_of(str(path)) or APP, path)
 
 
 def launch_line(port: int, program: Path | None = None, platform: str = sys.platform) -> str:
@@ -40,13 +45,36 @@ def launch_line(port: int, program: Path | None = None, platform: str = sys.plat
         return "& '{}' {}".format(str(program).replace("'", "''"), flag)
     if platform == "darwin" and (program is None or program.suffix == ".app"):
         return shlex.join(["open", "-a", str(program or APP.name), "--args", flag])
-    if program and shutil.which(program.name) == str(program):
+    if program and find_program(program.name) == program:
         program = Path(program.name)
     return shlex.join([str(program or APP.command), flag])
 
 
+def is_bundle(program: Path) -> bool:
+    return program.suffix == ".app" and program.is_dir()
+
+
+def _environment_for_ide() -> dict[str, str]:
+    """Without the Python environment that agaa-tui runs in, where the agent's `pip install` would land."""
+    variables = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    ours = Path(sys.prefix).resolve()
+    is_ours = sys.prefix != sys.base_prefix
+    for name, companions in _ACTIVATED.items():
+        activated = name in variables and Path(variables[name]).resolve() == ours
+        # Conda's base environment is the user's everyday Python.
+        if activated and (name, variables.get("CONDA_DEFAULT_ENV")) != ("CONDA_PREFIX", "base"):
+            is_ours = True
+            variables = {key: value for key, value in variables.items() if key not in (name, *companions)}
+    if is_ours:
+        folders = (each for each in os.get_exec_path() if not Path(each).resolve().is_relative_to(ours))
+        variables["PATH"] = os.pathsep.join(folders)
+    return variables
+
+
 def start_detached(program: Path, port: int, folder: Path | None) -> "subprocess.Popen[bytes]":
-    command = [str(binary_of(program)), f"{PORT_FLAG}={port}"]
+    # Started directly, a macOS app would get this terminal's privacy permissions in place of its own.
+    command = ["open", "-a", str(program), "--args"] if is_bundle(program) else [str(program)]
+    command.append(f"{PORT_FLAG}={port}")
     if folder:
         command.append(os.path.abspath(folder))
     flags = 0
@@ -54,11 +82,10 @@ def start_detached(program: Path, port: int, folder: Path | None) -> "subprocess
         flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
     try:
         return subprocess.Popen(
-            command,
+            **start_options(command, _environment_for_ide()),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env={name: value for name, value in os.environ.items() if name not in _INHERITED},
             start_new_session=True,
             creationflags=flags,
         )

@@ -10,10 +10,12 @@ from msgspec import Struct
 
 from agaa_tui.cdp.probe import LOOPBACK, Browser, probe
 from agaa_tui.config.schema import Config
+from agaa_tui.ide.argv_json import argv_file, saved_port
 from agaa_tui.ide.discovery import Discovery, Found
-from agaa_tui.ide.launch import LaunchError, launch_line, named_program, start_detached
+from agaa_tui.ide.installs import Installed, installed
+from agaa_tui.ide.launch import LaunchError, is_bundle, launch_line, named_program, start_detached
 from agaa_tui.ide.processes import ProcessList, Running
-from agaa_tui.ide.products import Installed, installed
+from agaa_tui.ide.products import Product, data_folder, read_port_file
 
 AGENT_BROWSER_PORT = 9222
 USUAL_PORT = Config().ports[0]
@@ -95,8 +97,20 @@ def _launch(
         holder = next((each.endpoint for each in found if each.endpoint.port == port), None)
         what = (holder and (holder.detail or holder.name)) or "another program"
         raise LaunchError(f"Port {port} is taken: {what}. Pick another with --port, or in `ports`.")
-    _await_port(start_detached(chosen.program, port, folder), chosen, port, wait)
-    return LaunchReport(True, f"Started {chosen.product.name} with its debug port on {port}.", port)
+    taken = {each for each in _saved_ports(chosen.product) if not _is_free(each)}
+    opened = _await_port(start_detached(chosen.program, port, folder), chosen, port, taken, wait)
+    message = f"Started {chosen.product.name} with its debug port on {opened}."
+    if opened != port:
+        message += f" The port is set in {argv_file(chosen.product)}."
+    return LaunchReport(True, message, opened)
+
+
+def _saved_ports(product: Product) -> list[int]:
+    """The port that argv.json makes the IDE open whatever its command line says, if there is one."""
+    saved = saved_port(product)
+    if saved == 0 and (picked := read_port_file(data_folder(product))):
+        return [picked[0]]
+    return [saved] if saved else []
 
 
 def _is_antigravity(found: Found) -> bool:
@@ -116,8 +130,9 @@ def _already_running(
     running: list[Running], ports: tuple[int, ...], port: int, chosen: Installed | None
 ) -> LaunchReport:
     name = next(each.product.name for each in running if each.product)
-    for each in running:
-        if (given := each.port()) and isinstance(probe(given), Browser):
+    for given in (port for each in running for port in each.possible_ports()):
+        reply = probe(given)
+        if isinstance(reply, Browser) and (reply.is_electron or given in map(Running.port, running)):
             message = (
                 f"{name} already runs with its debug port on {given}. Use it with: agaa-tui --port {given}"
             )
@@ -129,17 +144,25 @@ def _already_running(
     )
 
 
-def _await_port(process: "subprocess.Popen[bytes]", chosen: Installed, port: int, wait: float) -> None:
+def _await_port(
+    process: "subprocess.Popen[bytes]", chosen: Installed, port: int, taken: set[int], wait: float
+) -> int:
+    """Returns the port that opened. Those in `taken` belong to other programs."""
     deadline = time.monotonic() + wait
-    while not isinstance(probe(port), Browser):
+    while True:
+        for candidate in (port, *_saved_ports(chosen.product)):
+            if candidate not in taken and isinstance(probe(candidate), Browser):
+                return candidate
         code = process.poll()
+        if code == 0 and is_bundle(chosen.program):
+            code = None  # `open` ends as soon as it has handed the app to the system.
         if code is not None:
             deadline = min(deadline, time.monotonic() + (0 if code else WAIT_AFTER_EXIT))
         if time.monotonic() < deadline:
             time.sleep(0.1)
             continue
         if code is None:
-            what = f"was started and still runs, but port {port} did not open in {wait:g} s."
+            what = f"was started, but port {port} did not open in {wait:g} s. If it still runs, quit it."
         elif code:
             what = f"ended with exit code {code} before port {port} opened."
         else:

@@ -1,5 +1,6 @@
 """The user's running programs that are Antigravity, or that were given a debug port."""
 
+import contextlib
 import re
 import threading
 import time
@@ -7,7 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from agaa_tui.ide.products import PORT_FLAG, Installed, Product, product_of, read_port_file
+from agaa_tui.ide.argv_json import saved_port
+from agaa_tui.ide.installs import Installed
+from agaa_tui.ide.products import PORT_FLAG, Product, data_folder, product_of, read_port_file
 
 # A new process may yet become another program, as a launcher script does, so it is read again until then.
 SETTLING = 8.0
@@ -22,6 +25,8 @@ _SHELLS = ("sh", "bash", "dash", "zsh")
 
 
 class Running(Struct, frozen=True):
+    """A process, and what its command line says about its debug port."""
+
     pid: int
     product: Product | None
     flag: int | None  # The value of its port flag; with 0 the browser picks a port.
@@ -33,13 +38,21 @@ class Running(Struct, frozen=True):
         written = read_port_file(self.data_folder) if self.data_folder else None
         return written[0] if written else None
 
+    def possible_ports(self) -> list[int]:
+        """Also those that its command line does not show. Only a reply on the port proves that it is open."""
+        ports = [self.port()]
+        if self.product:
+            written = read_port_file(self.data_folder or data_folder(self.product))
+            ports += [saved_port(self.product), written and written[0]]
+        return list(dict.fromkeys(filter(None, ports)))
+
 
 def _age(pid: int) -> float:
     import psutil
 
     try:
         return max(0.0, time.time() - psutil.Process(pid).create_time())
-    except psutil.Error:
+    except (psutil.Error, OSError, SystemError):
         return 0.0
 
 
@@ -94,10 +107,10 @@ class ProcessList:
             if now > self._forget_at:
                 self._known, self._forget_at = {}, now + MEMORY
             self._born = {pid: self._born.get(pid) or now - _age(pid) for pid in psutil.pids()}
-            self._known = {
-                pid: self._known[pid]
-                if pid in self._known and now - born > SETTLING
-                else _read(pid, self._named)
-                for pid, born in self._born.items()
-            }
+            self._known = {pid: running for pid, running in self._known.items() if pid in self._born}
+            for pid, born in self._born.items():
+                if pid not in self._known or now - born <= SETTLING:
+                    # psutil raises this now and then on macOS. The next look reads the process again.
+                    with contextlib.suppress(SystemError):
+                        self._known[pid] = _read(pid, self._named)
             return [running for running in self._known.values() if running]

@@ -11,6 +11,8 @@ APP = "agaa-tui"
 
 
 class Paths(Struct, frozen=True):
+    """Where one user's config, history, log and locks are."""
+
     config: Path
     state: Path
     log: Path
@@ -24,9 +26,9 @@ class Paths(Struct, frozen=True):
 
         folders = platformdirs.PlatformDirs(APP, appauthor=False)
         return cls(
-            config=folders.user_config_path / "config.toml",
+            config=_as_editors_see_it(folders.user_config_path / "config.toml"),
             state=folders.user_state_path,
-            log=folders.user_log_path / f"{APP}.log",
+            log=_as_editors_see_it(folders.user_log_path / f"{APP}.log"),
             runtime=_runtime_folder(),
         )
 
@@ -54,6 +56,12 @@ class Paths(Struct, frozen=True):
 
 def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(os.path.expanduser(path)))
+
+
+def _as_editors_see_it(file: Path) -> Path:
+    """Python from the Microsoft Store keeps what it writes to AppData in a LocalCache folder of its own."""
+    real = Path(os.path.realpath(file))
+    return real if "LocalCache" in real.parts else file
 
 
 def _runtime_folder() -> Path:

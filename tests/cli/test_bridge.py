@@ -1,5 +1,4 @@
 import json
-import sys
 import zipfile
 from xml.etree import ElementTree
 
@@ -9,13 +8,13 @@ from click.testing import CliRunner
 from agaa_tui.bridge import installing
 from agaa_tui.bridge.package import manifest
 from agaa_tui.cli.main import cli
-from agaa_tui.ide.products import APP, IDE, Installed
+from agaa_tui.ide.installs import Installed
+from agaa_tui.ide.products import APP, IDE
 from tests.support.extension_host import STEP
-
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in IDE is a script with a #! line")
+from tests.support.machine import python_program
 
 # Keeps the installed .vsix beside itself.
-COMMAND_LINE = f"""#!{sys.executable}
+COMMAND_LINE = """
 import json, pathlib, shutil, sys, zipfile
 kept = pathlib.Path(__file__).with_name("kept.vsix")
 if sys.argv[1] == "--install-extension":
@@ -24,7 +23,7 @@ elif sys.argv[1:] == ["--uninstall-extension", "agaa-tui.agaa-bridge"]:
     kept.unlink()
 elif kept.exists():
     about = json.loads(zipfile.ZipFile(kept).read("extension/package.json"))
-    print("other.extension@1.2.3\\r\\n{{publisher}}.{{name}}@{{version}}\\r".format(**about))
+    print("other.extension@1.2.3\\r\\n{publisher}.{name}@{version}\\r".format(**about))
 """
 
 
@@ -72,11 +71,10 @@ def test_pack_refuses_a_missing_folder_and_a_file_of_another_kind(tmp_path):
     assert notes.read_text() == "mine"
 
 
-@posix_only
 def test_install_status_and_uninstall_use_the_command_line_beside_the_ide(tmp_path, products):
-    script = program(tmp_path / "my ide" / "bin" / "antigravity-ide", COMMAND_LINE)
+    script = python_program(tmp_path / "R&D ide" / "bin" / "antigravity-ide", COMMAND_LINE)
     products.append(Installed(APP, program(tmp_path / "app" / "antigravity")))
-    products.append(Installed(IDE, program(tmp_path / "my ide" / "antigravity-ide")))
+    products.append(Installed(IDE, program(tmp_path / "R&D ide" / "antigravity-ide")))
     assert "not installed" in bridge("status", code=1)
     assert str(script) in bridge("install")
     assert f"version {manifest().version} is installed" in bridge("status")
@@ -105,12 +103,9 @@ def test_without_an_ide_it_says_what_to_do(tmp_path):
     assert "is not a program" in bridge("install", "--program", tmp_path / "nothing", code=2)
 
 
-@posix_only
 @pytest.mark.parametrize("ending", ["sys.exit(3)", "sys.exit(0)"])
 def test_a_command_line_that_installs_nothing_is_quoted(tmp_path, ending):
-    script = program(
-        tmp_path / "ide", f"#!{sys.executable}\nimport sys\nprint('disk \\x1b[2Jfull')\n{ending}"
-    )
+    script = python_program(tmp_path / "ide", f"import sys\nprint('disk \\x1b[2Jfull')\n{ending}")
     assert "disk \\x1b[2Jfull" in bridge("install", "--program", script, code=1)
 
 

@@ -18,6 +18,7 @@ def output(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("words", "expected"), [("doc", "doctor"), ("setup --un", "--undo")])
 def test_bash_completes_commands_and_flags(on_path, words, expected):
     script = f"""eval "$(agaa-tui completion bash)"
@@ -35,11 +36,11 @@ def test_powershell_completes_commands_and_flags(on_path):
     assert output(os.environ["AGAA_PWSH"], "-NoProfile", "-Command", script) == ["doctor", "--undo", "bash"]
 
 
-def test_the_shell_is_the_users_unless_named(monkeypatch):
+def test_the_shell_is_the_users_unless_named(machine, monkeypatch):
     monkeypatch.setenv("SHELL", "/usr/bin/zsh")
-    assert run("completion").stdout.startswith("#compdef agaa-tui")
+    assert machine.run("completion").startswith("#compdef agaa-tui")
     monkeypatch.setenv("SHELL", "/bin/tcsh")
-    assert "name your shell" in run("completion", code=2).stderr
+    assert "name your shell" in machine.run("completion", code=2)
 
 
 def test_version_and_help():

@@ -1,4 +1,9 @@
+import json
+import sys
+
 import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="desktop entries are Linux's")
 
 ENTRY = """[Desktop Entry]
 Name=Antigravity
@@ -91,3 +96,37 @@ def test_a_damaged_record_stops_it(machine, paths):
     (paths.state / "setup.json").write_text("[{")
     assert "damaged" in machine.run("setup", "--yes", code=1)
     assert entry(machine).read_text() == ENTRY
+
+
+def test_a_link_into_the_users_dotfiles_stays_a_link(machine):
+    kept = entry(machine, ENTRY, folder="dotfiles")
+    entry(machine).parent.mkdir(parents=True)
+    entry(machine).symlink_to(kept)
+    machine.run("setup", "--yes")
+    assert (entry(machine).readlink(), kept.read_text()) == (kept, with_flag(9333))
+    machine.run("setup", "--undo", "--yes")
+    assert (entry(machine).readlink(), kept.read_text()) == (kept, ENTRY)
+
+
+@pytest.mark.parametrize("set_up_again", [False, True])
+def test_what_version_0_1_changed_is_undone(machine, paths, set_up_again):
+    """It replaced any link by a file, and put the flag after the first word."""
+    before = "[Desktop Entry]\nExec=dbus-run-session -- /opt/antigravity/antigravity %F\n"
+    after = before.replace("session", "session --remote-debugging-port=9333")
+    kept, file = entry(machine, before, folder="dotfiles"), entry(machine, after)
+    record = {"path": str(file), "before": before, "after": after, "copy_of": "", "link": str(kept)}
+    (paths.state / "setup.json").write_text(json.dumps([record]))
+    if set_up_again:
+        machine.run("setup", "--yes")
+        assert "antigravity --remote-debugging-port=9333 %F" in file.read_text()
+    machine.run("setup", "--undo", "--yes")
+    assert (file.readlink(), file.read_text()) == (kept, before)
+
+
+def test_argv_json_and_the_desktop_entry_get_one_port(machine):
+    entry(machine, ENTRY, folder="usr")
+    argv = machine.home / ".antigravity" / "argv.json"
+    argv.parent.mkdir()
+    argv.write_text('{"remote-debugging-port": "9444"}')
+    machine.run("setup", "--yes")
+    assert entry(machine).read_text() == with_flag(9444)

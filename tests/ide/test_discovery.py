@@ -1,3 +1,4 @@
+import psutil
 import pytest
 
 from agaa_tui.cdp import probe as probing
@@ -30,6 +31,7 @@ def write_port_file(product, content):
     (data_folder(product) / "DevToolsActivePort").write_bytes(content)
 
 
+@pytest.mark.browser
 def test_the_app_and_the_ide_are_found_at_once(machine):
     machine.start(machine.install(agent=ELECTRON), "--remote-debugging-port=0")
     ide = start_on_a_port(machine, machine.install("antigravity-ide", ELECTRON, "elsewhere"))
@@ -42,6 +44,7 @@ def test_the_app_and_the_ide_are_found_at_once(machine):
     assert states(Config(ports=(), discover=False)) == {}
 
 
+@pytest.mark.browser
 def test_a_port_that_the_browser_picked_is_read_from_its_own_data_folder(machine):
     machine.start(machine.install("renamed", data="my profile"), "--remote-debugging-port=0")
     assert list(wait_until(states).values()) == ["connecting"]
@@ -55,6 +58,7 @@ def test_a_plain_browser_is_named_and_left_alone_unless_the_user_vouches(machine
     assert states(ports=(chromium.port,)) == {chromium.port: "connecting"}
 
 
+@pytest.mark.browser
 async def test_another_electron_app_needs_a_current_port_file_or_a_page(machine, site):
     port = start_on_a_port(machine, machine.install("notes", ELECTRON, "antigravity"))
     write_port_file(IDE, f"{port}\n/devtools/browser/of-an-earlier-run".encode())
@@ -79,6 +83,7 @@ def test_a_stale_or_broken_port_file_is_passed_over(machine, content):
     assert states() == {}
 
 
+@pytest.mark.browser
 async def test_an_ide_that_restarts_on_another_port_is_followed(machine):
     program = machine.install(agent=ANTIGRAVITY)
     async with surveying((), ON) as survey:
@@ -125,3 +130,19 @@ def test_a_settled_process_is_not_read_again(machine, monkeypatch):
 def test_a_folder_called_antigravity_does_not_make_a_process_one(machine):
     machine.start(machine.script("editor", "sleep 600"), "/home/me/antigravity")
     assert processes.ProcessList().look() == []
+
+
+@pytest.mark.parametrize("method", ["cmdline", "create_time"])
+def test_a_process_that_psutil_fails_on_is_read_at_the_next_look(machine, monkeypatch, method):
+    started = machine.start(machine.script("antigravity", "sleep 600"))
+    monkeypatch.setattr(processes, "SETTLING", -1)
+    monkeypatch.setattr(psutil, "pids", lambda: [started.pid])
+    listing = processes.ProcessList()
+
+    def fail(process):
+        raise SystemError("returned a result with an exception set")
+
+    with monkeypatch.context() as broken:
+        broken.setattr(psutil.Process, method, fail)
+        listing.look()
+    assert [each.pid for each in listing.look()] == [started.pid]

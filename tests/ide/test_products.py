@@ -1,10 +1,11 @@
 import shlex
-from pathlib import Path, PureWindowsPath
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
+from agaa_tui.ide.installs import binary_of, installed
 from agaa_tui.ide.launch import launch_line
-from agaa_tui.ide.products import APP, IDE, binary_of, data_folder, installed, product_of
+from agaa_tui.ide.products import APP, IDE, data_folder, product_of
 
 
 @pytest.mark.parametrize(
@@ -53,6 +54,27 @@ def test_the_line_to_type_is_quoted_for_its_shell(machine):
     exe = PureWindowsPath(r"C:\Users\O'Neil $x\Antigravity.exe")
     assert launch_line(9444, exe, "win32") == rf"& 'C:\Users\O''Neil $x\Antigravity.exe' {flag}"
     assert launch_line(9444, None, "darwin") == f"open -a Antigravity --args {flag}"
-    assert shlex.split(launch_line(9444, Path("/my apps/it's"), "linux")) == ["/my apps/it's", flag]
+    assert shlex.split(launch_line(9444, PurePosixPath("/my apps/it's"), "linux")) == ["/my apps/it's", flag]
+
+
+def test_a_program_on_path_is_typed_by_its_name(machine):
     machine.script("antigravity-ide", "")
-    assert launch_line(9444) == f"antigravity-ide {flag}"
+    assert launch_line(9444) == "antigravity-ide --remote-debugging-port=9444"
+
+
+@pytest.mark.parametrize(
+    ("line", "file"),
+    [
+        ("{} %F", "src/Antigravity-x64/antigravity"),
+        ('env A=b "{}" --no-sandbox %U', "my apps/antigravity"),
+        ('some-wrapper --fast "{}" %U', "my apps/antigravity"),
+        ("{} --no-sandbox %U", "apps/renamed.AppImage"),
+        ("{} run-my-ide %U", None),
+    ],
+)
+def test_an_install_that_only_a_desktop_entry_names_is_found(machine, line, file):
+    program = machine.script(f"../{file or 'wrapper'}", "").resolve()
+    entry = machine.home / ".local/share/applications/my-editor.desktop"
+    entry.parent.mkdir(parents=True)
+    entry.write_text(f"[Desktop Entry]\nName=Antigravity\nExec={line.format(program)}\n")
+    assert [(each.product, each.program) for each in installed()] == ([(APP, program)] if file else [])

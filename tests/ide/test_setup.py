@@ -1,18 +1,12 @@
-import json
-import os
 import plistlib
 import subprocess
-from pathlib import Path
 
 import pytest
 
-from agaa_tui.ide.products import installed
+from agaa_tui.ide.installs import installed
 from agaa_tui.ide.setup.changes import Setup, system_for
-from agaa_tui.ide.setup.starter import SetupError
 
 FLAG = "--remote-debugging-port=9333"
-EXE = r"C:\Users\Zoë\AppData\Local\Programs\antigravity\Antigravity.exe"
-PINS = "AppData/Roaming/Microsoft/Internet Explorer/Quick Launch/User Pinned/TaskBar"
 
 
 @pytest.mark.parametrize(
@@ -25,6 +19,10 @@ PINS = "AppData/Roaming/Microsoft/Internet Explorer/Quick Launch/User Pinned/Tas
         'sh -c "antigravity@ --wait %F"',
         'bash -c "exec /usr/bin/antigravity@"',
         "/usr/bin/flatpak run --branch=stable com.google.Antigravity@ %F",
+        "dbus-run-session -- /usr/share/antigravity/antigravity@ %F",
+        "nice -n 5 prime-run /opt/apps/renamed.AppImage@ %F",
+        "some-wrapper --profile=antigravity HOME=/antigravity /opt/antigravity/antigravity@ %F",
+        'sh -c "cd /opt/antigravity && ./antigravity@ %F"',
     ],
 )
 def test_the_flag_follows_the_program_of_an_exec_line(line):
@@ -34,9 +32,15 @@ def test_the_flag_follows_the_program_of_an_exec_line(line):
     assert system.with_port(after, None) == before
 
 
+def test_a_flag_that_went_to_a_wrapper_is_moved_to_the_program():
+    broken = f"Exec=dbus-run-session {FLAG} -- /opt/antigravity/antigravity %F\n"
+    mended = f"Exec=dbus-run-session -- /opt/antigravity/antigravity {FLAG} %F\n"
+    assert system_for("linux").with_port(broken, 9333) == mended
+
+
 def set_up(platform, paths):
     setup = Setup(system_for(platform), paths.state / "setup.json")
-    changes, _ = setup.plan(installed(platform), (), (9333,))
+    changes = setup.plan(installed(platform), (), (9333,)).changes
     for change in changes:
         setup.apply(change)
     return changes
@@ -44,7 +48,7 @@ def set_up(platform, paths):
 
 def undo(platform, paths):
     setup = Setup(system_for(platform), paths.state / "setup.json")
-    for change in setup.plan_undo():
+    for change in setup.plan_undo().changes:
         setup.undo(change)
 
 
@@ -52,65 +56,17 @@ def test_the_macos_launcher_opens_the_app_with_the_port(machine, paths):
     app = machine.home / "Applications" / "Antigravity.app"
     (app / "Contents" / "MacOS").mkdir(parents=True)
     (app / "Contents" / "MacOS" / "Antigravity").touch()
+    (app / "Contents" / "Info.plist").write_bytes(plistlib.dumps({"CFBundleIconFile": "Logo"}))
+    (app / "Contents" / "Resources").mkdir()
+    (app / "Contents" / "Resources" / "Logo.icns").write_bytes(b"icns\xff")
     machine.script("open", "")
     assert set_up("darwin", paths)
     contents = app.with_name("Antigravity (agaa-tui).app") / "Contents"
-    executable = plistlib.loads((contents / "Info.plist").read_bytes())["CFBundleExecutable"]
-    subprocess.run([contents / "MacOS" / executable], check=True)
+    about = plistlib.loads((contents / "Info.plist").read_bytes())
+    assert about["LSArchitecturePriority"] == ["arm64", "x86_64"]
+    assert (contents / "Resources" / about["CFBundleIconFile"]).read_bytes() == b"icns\xff"
+    subprocess.run([contents / "MacOS" / about["CFBundleExecutable"]], check=True)
     assert machine.arguments() == ["-a", str(app), "--args", FLAG]
     assert set_up("darwin", paths) == []
     undo("darwin", paths)
     assert list(app.parent.iterdir()) == [app]
-
-
-@pytest.fixture
-def shortcut(machine, monkeypatch):
-    """Real PowerShell, in which WScript.Shell is a stand-in that keeps a shortcut as JSON."""
-    stand_in = Path(__file__).with_name("wscript_shell.ps1")
-    machine.script(
-        "powershell", f'for last; do :; done; "{os.environ["AGAA_PWSH"]}" -nop -f "{stand_in}" "$last"'
-    )
-    monkeypatch.setenv("PUBLIC", str(machine.home / "Public"))
-
-    def make(name, target=EXE, arguments="", **more):
-        file = machine.home / f"{name}.lnk"
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps({"TargetPath": target, "Arguments": arguments, **more}))
-        return file
-
-    return make
-
-
-def arguments_of(files):
-    return [json.loads(file.read_text())["Arguments"] for file in files]
-
-
-@pytest.mark.powershell
-def test_windows_shortcuts_keep_their_arguments_and_are_restored(shortcut, paths):
-    files = [
-        shortcut("Desktop/O'Neil’s [1] $(echo x) `n 反重力", arguments='"C:\\my é" --new-window'),
-        shortcut("Public/Desktop/Antigravity"),
-        shortcut("AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Antigravity/Antigravity"),
-        shortcut(f"{PINS}/Antigravity"),
-        shortcut("Desktop/Antigravity notes", r"C:\Windows\notepad.exe"),
-        shortcut("Desktop/Folder", r"C:\projects\antigravity"),
-    ]
-    files[0].with_name("broken.lnk").write_text("{")
-    before = arguments_of(files)
-    set_up("win32", paths)
-    assert arguments_of(files) == [f"{FLAG} {before[0]}", FLAG, FLAG, FLAG, "", ""]
-    assert set_up("win32", paths) == []
-    files.pop(1).unlink()
-    undo("win32", paths)
-    assert arguments_of(files) == before[:1] + before[2:]
-    assert not (Path.home() / "Public/Desktop/Antigravity.lnk").exists()
-
-
-@pytest.mark.powershell
-def test_a_shortcut_that_cannot_be_saved_is_named_and_not_recorded(shortcut, paths):
-    shortcut("Public/Desktop/Antigravity", Locked=True)
-    with pytest.raises(
-        SetupError, match=r"Antigravity\.lnk cannot be changed: Unable to save.*administrator"
-    ):
-        set_up("win32", paths)
-    assert not (paths.state / "setup.json").exists()

@@ -1,6 +1,7 @@
 import contextlib
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,7 +13,9 @@ NOBODY = 65534
 @pytest.fixture
 def ordinary_folder():
     """A folder in which file modes count. Root ignores them, so the test then runs as somebody else."""
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    if sys.platform == "win32":
+        pytest.skip("Windows has no POSIX file modes")
+    is_root = os.geteuid() == 0
     folder = Path(tempfile.mkdtemp(dir="/tmp" if is_root else None))
     if is_root:
         os.chown(folder, NOBODY, -1)
@@ -27,7 +30,7 @@ def ordinary_folder():
 @pytest.fixture
 def full_disk():
     """A context in which the system refuses to let any file pass `size` bytes."""
-    import resource
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of a process's files")
 
     @contextlib.contextmanager
     def full(size=0):

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import socketserver
-import sys
 import threading
 
 import pytest
@@ -43,7 +42,5 @@ def listen():
 
 @pytest.fixture
 def machine(monkeypatch):
-    if sys.platform != "linux":
-        pytest.skip("the stand-ins are shell scripts in the places of Linux")
     with narrowed_machine(monkeypatch) as narrowed:
         yield narrowed

@@ -9,36 +9,49 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from agaa_tui.ide.products import PRODUCTS, Installed, Product
+from agaa_tui.ide.installs import Installed
+from agaa_tui.ide.products import PRODUCTS, Product
+from agaa_tui.ide.setup.argv import ArgvFiles
 from agaa_tui.ide.setup.linux import DesktopEntries
 from agaa_tui.ide.setup.macos import Launchers
-from agaa_tui.ide.setup.starter import Files, SetupError, Starter, System, port_in
-from agaa_tui.ide.setup.windows import Shortcuts
+from agaa_tui.ide.setup.starter import Files, SetupError, Starter, System
 
 
 class Change(Struct, frozen=True):
-    """None stands for a file that is not there."""
+    """One starter's text before and after. None stands for a file that is not there."""
 
     path: str
     before: str | None
     after: str | None
     copy_of: str = ""  # The text that a new file starts from.
     link: str = ""  # Where the file pointed, if it was a symbolic link.
+    is_argv: bool = False
+
+
+class Plan(Struct):
+    changes: list[Change] = []
+    ports: dict[Product, int] = {}
+    problems: list[str] = []  # Each names a file that is left as it is.
 
 
 def system_for(platform: str = sys.platform) -> System:
-    return Shortcuts() if platform == "win32" else Launchers() if platform == "darwin" else DesktopEntries()
+    if sys.platform == "win32":
+        from agaa_tui.ide.setup.windows import Shortcuts
+
+        if platform == "win32":
+            return Shortcuts()
+    return Launchers() if platform == "darwin" else DesktopEntries()
 
 
 def choose_ports(
-    starters: Sequence[Starter], asked: Sequence[int], usual: Sequence[int]
+    found: Sequence[tuple[Product, int | None]], asked: Sequence[int], usual: Sequence[int]
 ) -> dict[Product, int]:
     """A port for each product, since both can run at once. One set for another tool stays, unless asked."""
-    products = [product for product in PRODUCTS if any(each.product == product for each in starters)]
+    products = list(dict.fromkeys(product for product, _ in found))
     chosen = dict(zip(products, asked, strict=False))
-    for each in starters:
-        if (port := port_in(each.template)) and port not in chosen.values():
-            chosen.setdefault(each.product, port)
+    for product, port in found:
+        if port and port not in chosen.values():
+            chosen.setdefault(product, port)
     spare = (port for port in (*usual, 9333, 9334) if port not in chosen.values())
     for product in products:
         if product not in chosen:
@@ -47,6 +60,8 @@ def choose_ports(
 
 
 class Setup:
+    """Changes argv.json and one system's starters, and keeps a record of what they held before."""
+
     def __init__(self, system: System, record: Path) -> None:
         self._system, self._record = system, record
         try:
@@ -56,25 +71,39 @@ class Setup:
         except (ValueError, msgspec.ValidationError):
             raise SetupError(f"{record}, the record of earlier changes, is damaged. Move it away") from None
 
-    def plan(
-        self, programs: Sequence[Installed], asked: Sequence[int], usual: Sequence[int]
-    ) -> tuple[list[Change], dict[Product, int]]:
-        starters = self._system.starters(programs)
-        ports = choose_ports(starters, asked, usual)
-        changes = [
-            Change(each.path, each.current, after, each.template if each.current is None else "")
-            for each in starters
-            if (after := self._system.with_port(each.template, ports[each.product])) != each.current
-        ]
-        return changes, ports
+    def _system_of(self, file: Starter | Change) -> System:
+        return ArgvFiles() if file.is_argv else self._system
 
-    def plan_undo(self) -> list[Change]:
-        changes = []
-        for path in self._made:
-            current = self._system.read(path)
-            if (original := self._original(path, current)) != current:
-                changes.append(Change(path, current, original))
-        return changes
+    def plan(self, programs: Sequence[Installed], asked: Sequence[int], usual: Sequence[int]) -> Plan:
+        plan, present = Plan(), {}
+        shortcuts = self._system.starters(programs)
+        for each in (*ArgvFiles().starters(programs), *shortcuts):
+            try:
+                self._system_of(each).with_port(each.template, None)
+                present[each] = self._system_of(each).port_in(each.template)
+            except ValueError as error:
+                plan.problems.append(_not_valid(each.path, error))
+        # An argv.json may be left from a product that is gone, so the installed ones get the first ports.
+        order = [*(each.product for each in programs), *(each.product for each in shortcuts), *PRODUCTS]
+        found = [(each.product, port) for each, port in present.items()]
+        plan.ports = choose_ports(sorted(found, key=lambda pair: order.index(pair[0])), asked, usual)
+        for each in present:
+            after = self._system_of(each).with_port(each.template, plan.ports[each.product])
+            if after != each.current:
+                copy_of = each.template if each.current is None else ""
+                plan.changes.append(Change(each.path, each.current, after, copy_of, is_argv=each.is_argv))
+        return plan
+
+    def plan_undo(self) -> Plan:
+        plan = Plan()
+        for path, made in self._made.items():
+            current = self._system_of(made).read(path)
+            try:
+                if (original := self._original(path, current)) != current:
+                    plan.changes.append(Change(path, current, original, is_argv=made.is_argv))
+            except ValueError as error:
+                plan.problems.append(_not_valid(path, error))
+        return plan
 
     def _original(self, path: str, current: str | None) -> str | None:
         made = self._made.get(path)
@@ -82,18 +111,20 @@ class Setup:
             return current
         if current == made.after:
             return made.before
-        # Edited since: the edits stay, and only a flag that is still ours goes.
-        if port_in(current) != port_in(made.after or ""):
+        # Edited since: the edits stay, and only a port that is still ours goes.
+        system = self._system_of(made)
+        if system.port_in(current) != system.port_in(made.after or ""):
             return current
-        return self._system.with_port(current, port_in(made.before or ""))
+        return system.with_port(current, system.port_in(made.before or ""))
 
     def apply(self, change: Change) -> None:
         path, earlier = change.path, self._made.get(change.path)
         link = os.readlink(path) if os.path.islink(path) else earlier.link if earlier else ""
         # Recorded first, so that no change is ever made that cannot be undone.
-        self._save(path, Change(path, self._original(path, change.before), change.after, link=link))
+        original = self._original(path, change.before)
+        self._save(path, Change(path, original, change.after, link=link, is_argv=change.is_argv))
         try:
-            self._system.write(path, change.after)
+            self._system_of(change).write(path, change.after)
         except SetupError:
             self._save(path, earlier)
             raise
@@ -104,7 +135,7 @@ class Setup:
             self._system.write(change.path, None)
             os.symlink(made.link, change.path)
         else:
-            self._system.write(change.path, change.after)
+            self._system_of(made).write(change.path, change.after)
         self._save(change.path, None)
 
     def _save(self, path: str, change: Change | None) -> None:
@@ -112,3 +143,7 @@ class Setup:
         text = json.dumps([msgspec.structs.asdict(each) for each in made.values()], indent=1)
         Files().write(str(self._record), text if made else None)
         self._made = made
+
+
+def _not_valid(path: str, error: ValueError) -> str:
+    return f"{path} is left as it is, because it is not valid: {error}. Correct it and run this again."

@@ -1,30 +1,16 @@
 """Linux: a user's copy of each desktop entry, which hides the system's and outlives updates."""
 
-import contextlib
 import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from agaa_tui.ide.products import APP, IDE, PORT_FLAG, Installed, Product, folder_from, product_of
-from agaa_tui.ide.setup.starter import Files, SetupError, Starter, change_flag, port_in
+from agaa_tui.ide.desktop_entries import EXEC, antigravity_entries, own_folder, program_in, system_folders
+from agaa_tui.ide.installs import Installed
+from agaa_tui.ide.products import PORT_FLAG
+from agaa_tui.ide.setup.starter import Files, Starter, change_flag, flag_in
 
-_EXEC = re.compile(r"^([ \t]*Exec[ \t]*=[ \t]*)([^\r\n]*)", re.MULTILINE)
-_WORD = r"""(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[^\s"'\\])++"""
-# The program is the first word, or the one after `env` and its variables, also within `sh -c`.
-_PROGRAM = re.compile(
-    rf"""(?:\S*sh -l?c ["'](?:exec )?)?(?:(?:\S*/)?env +(?:-u \S+ +|-\S+ +)*)?(?:(?="?\w+=){_WORD} +)*"""
-    rf"""(?:\S*flatpak run +(?:-\S+ +)*)?(?P<program>[^\s"'\\]++(?=["'](?:\s|$))|{_WORD})"""
-)
-_OWN_ENTRY = re.compile(r"(?:.+[._])?antigravity(?P<ide>[ -]?ide)?(?:-url-handler)?", re.IGNORECASE)
-
-
-def _product_of_entry(name: str, text: str) -> Product | None:
-    programs = [found["program"] for _, line in _EXEC.findall(text) if (found := _PROGRAM.match(line))]
-    if programs and (product := product_of(programs[0].strip("\"'"))):
-        return product
-    named = _OWN_ENTRY.fullmatch(name.removesuffix(".desktop"))
-    return (IDE if named["ide"] else APP) if programs and named else None
+_INSTALLERS_FOLDERS = ("/usr", "/opt", "/var/lib", "/snap", "/nix")
 
 
 def _new_entry(program: Installed) -> str:
@@ -37,23 +23,23 @@ def _new_entry(program: Installed) -> str:
     )
 
 
+def _file_to_change(name: str) -> str:
+    """A link to the user's own file, as among dotfiles, is followed. One to the system's is replaced."""
+    entry = own_folder() / name
+    target = Path(os.path.realpath(entry))
+    of_system = any(target.is_relative_to(folder) for folder in (*system_folders(), *_INSTALLERS_FOLDERS))
+    follow = entry.is_symlink() and os.access(target, os.W_OK) and not of_system
+    return str(target if follow else entry)
+
+
 class DesktopEntries(Files):
+    port_in = staticmethod(flag_in)
+
     def starters(self, programs: Sequence[Installed]) -> list[Starter]:
-        own = folder_from("XDG_DATA_HOME", ".local", "share") / "applications"
-        shared = (os.environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
-        entries: dict[str, str] = {}
-        for folder in (own, *(Path(each, "applications") for each in shared if each)):
-            for file in sorted(folder.glob("*.desktop")):
-                with contextlib.suppress(SetupError):
-                    if (text := self.read(str(file))) is not None:
-                        entries.setdefault(file.name, text)
-        starters = [
-            Starter(str(own / name), product, self.read(str(own / name)), text)
-            for name, text in entries.items()
-            if (product := _product_of_entry(name, text))
-        ]
+        entries = {_file_to_change(entry.name): entry for entry in antigravity_entries()}
+        starters = [Starter(path, each.product, self.read(path), each.text) for path, each in entries.items()]
         for program in programs:
-            path = str(own / f"{program.product.command}.desktop")
+            path = str(own_folder() / f"{program.product.command}.desktop")
             if all(each.product != program.product for each in starters) and not os.path.lexists(path):
                 starters.append(Starter(path, program.product, None, _new_entry(program)))
         return starters
@@ -61,9 +47,14 @@ class DesktopEntries(Files):
     def with_port(self, text: str, port: int | None) -> str:
         def changed(entry: re.Match[str]) -> str:
             key, line = entry.groups()
-            program = _PROGRAM.match(line)
-            if port is None or program is None or port_in(line) is not None:
+            bare = change_flag(line, None)
+            program = program_in(bare)
+            if port is None or program is None:
                 return key + change_flag(line, port)
-            return f"{key}{line[: program.end()]} {PORT_FLAG}={port}{line[program.end() :]}"
+            start, rest = bare[: program.end()], bare[program.end() :]
+            # A flag before the program goes to a wrapper, so it is moved.
+            if line != bare and line.startswith(start):
+                return key + change_flag(line, port)
+            return f"{key}{start} {PORT_FLAG}={port}{rest}"
 
-        return _EXEC.sub(changed, text)
+        return EXEC.sub(changed, text)

@@ -1,0 +1,37 @@
+"""The options --no-browser and --quick, which choose tests by their fixtures and markers."""
+
+import pytest
+
+from agaa_tui.cdp.browser import LocalBrowser
+
+# These start several processes for each test.
+SLOW_FIXTURES = {"watch", "start_host"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-browser", action="store_true", help="Leave out the tests that need a browser.")
+    parser.addoption("--quick", action="store_true", help="The same, and leave out the slow tests too.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "browser: starts a browser without the fixture `chromium`")
+    config.option.no_browser |= config.option.quick
+
+
+def _is_left_out(item, option):
+    needs_browser = "chromium" in item.fixturenames or item.get_closest_marker("browser")
+    is_slow = SLOW_FIXTURES.intersection(item.fixturenames) or item.get_closest_marker("slow")
+    return (option.no_browser and needs_browser) or (option.quick and is_slow)
+
+
+def pytest_collection_modifyitems(config, items):
+    config.hook.pytest_deselected(items=[item for item in items if _is_left_out(item, config.option)])
+    items[:] = [item for item in items if not _is_left_out(item, config.option)]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_unannounced_browser(pytestconfig):
+    with pytest.MonkeyPatch.context() as patch:
+        if pytestconfig.option.no_browser:
+            patch.setattr(LocalBrowser, "__init__", lambda *_, **__: pytest.skip("it starts its own browser"))
+        yield
