@@ -3,6 +3,7 @@
 import logging
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Literal
 
 from msgspec import Struct
 
@@ -55,14 +56,10 @@ class Discovery:
                 found.append(_identify(reply, leads[port], trusted=bool(ports)))
             # A stale port file is not worth a mention.
             elif reply.why != "closed" or any(lead.configured for lead in leads[port]):
-                endpoint = Endpoint(
-                    Endpoint.id_of_port(port),
-                    "foreign" if reply.why == "other" else "closed",
-                    "",
-                    reply.detail,
-                    port,
+                state: Literal["foreign", "closed", "silent"] = (
+                    "foreign" if reply.why == "other" else reply.why
                 )
-                found.append(Found(endpoint))
+                found.append(Found(Endpoint(Endpoint.id_of_port(port), state, "", reply.detail, port)))
         return found
 
     def _leads(self, ports: tuple[int, ...], config: Config) -> list[Lead]:

@@ -108,7 +108,7 @@ def test_a_silent_port_is_waited_for_once(listen, chromium, monkeypatch):
     )
     try:
         wait_until(lambda: finder.find((), config) and not finder._silent[silent.port][1].done())
-        assert [each.endpoint.state for each in finder.find((), config)] == ["closed", "foreign"]
+        assert [each.endpoint.state for each in finder.find((), config)] == ["silent", "foreign"]
     finally:
         hang.set_result(None)
 

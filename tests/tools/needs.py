@@ -22,10 +22,14 @@ CONDA_PROGRAMS = (
     ("AGAA_CODE_SERVER", "code-server=4.114.0", "code-server"),
     ("AGAA_PWSH", "powershell>=7,<8", "pwsh"),
 )
+QT_LIBRARIES = (
+    *("libegl1", "libgl1", "libgbm1", "libnss3", "libdbus-1-3", "libfontconfig1", "libxkbcommon0"),
+    *("libxkbfile1", "libxcomposite1", "libxdamage1", "libxrandr2", "libxtst6", "libxi6"),
+)
 # The variable that names each Python, its folder, its package, and what that needs from Debian.
 PYTHONS = (
     ("AGAA_HARNESS_PYTHON", "harness", "google-antigravity==0.1.22", ("iproute2",)),
-    ("AGAA_QT_PYTHON", "qt", "PySide6>=6.9,<6.10", ("libegl1",)),
+    ("AGAA_QT_PYTHON", "qt", "PySide6==6.9.3", QT_LIBRARIES),
 )
 
 

@@ -63,8 +63,9 @@ def test_shortcuts_keep_their_arguments_and_are_restored(machine, shortcut):
 
 
 def test_a_shortcut_that_cannot_be_saved_is_named_and_not_recorded(machine, shortcut, paths):
-    shortcut("Desktop/Antigravity").chmod(stat.S_IREAD)
-    said = machine.run("setup", "--yes", code=1)
+    (file := shortcut("Desktop/Antigravity")).chmod(stat.S_IREAD)
+    with file.open("rb"):  # Wine lets root write to a read-only file, but not to an open one.
+        said = machine.run("setup", "--yes", code=1)
     assert "Antigravity.lnk cannot be changed" in said
     assert "administrator" in said
     assert not (paths.state / "setup.json").exists()
