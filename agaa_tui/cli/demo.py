@@ -15,7 +15,7 @@ Examples:
 
 @click.command(epilog=EXAMPLES)
 @rule_options
-@click.option("--dry-run", is_flag=True, help="Show what would be clicked, and click nothing.")
+@click.option("--dry-run", is_flag=True, help="Show what would be approved, and answer nothing.")
 @click.option("--background", is_flag=True, help="Visit conversations that wait in the background.")
 @click.option("--headless", is_flag=True, help="Show no browser window, even where there is a display.")
 @click.option("--no-browser", is_flag=True, help="Play the story without a browser.")
@@ -23,16 +23,20 @@ Examples:
 def demo(ctx: click.Context, /, headless: bool, no_browser: bool, **flags: Any) -> None:
     """Try it on a replica of the agent panel, without Antigravity.
 
-    Three agents play a coding task in a local Chrome, Chromium or Edge, or without one if there is none.
-    No command is executed, and neither your files nor a real IDE are touched.
+    Agents work on three projects. One shows its panel in a local Chrome, Chromium or Edge if there is one,
+    and two come through the hook. No command is executed, and
+    neither your files nor a real IDE are touched.
     """
+    import contextlib
     import signal
     import sys
 
     from agaa_tui.cli.interface import require_terminal, run_interface
+    from agaa_tui.demo.guide import NEXT_STEP, guide
     from agaa_tui.demo.stage import has_display, staged
     from agaa_tui.demo.story import load_story
 
+    options = options_from(flags)
     require_terminal()
     # The browser and the temporary home must go, even if the end comes before the interface is up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
@@ -40,13 +44,19 @@ def demo(ctx: click.Context, /, headless: bool, no_browser: bool, **flags: Any) 
         signal.signal(signal.SIGHUP, lambda *_: sys.exit(0))
 
     def end() -> None:
-        """Left running, the interface would offer to launch the real IDE."""
+        """The story cannot go on without its page."""
         ctx.call_on_close(lambda: click.echo("The demo has ended, since its browser was closed.", err=True))
         signal.raise_signal(signal.SIGTERM)
 
     click.echo("Starting the demo…", err=True)
     window = has_display() and not headless
-    with staged(load_story(), window=window, browser=not no_browser, on_closed=end) as stage:
-        options = options_from(flags | {"ports": stage.ports})
-        sources = [stage.source] if stage.source else []
-        run_interface(stage.paths, config_or_exit(stage.paths), options, sources, note=stage.note)
+    with contextlib.ExitStack() as stack:
+        stage = stack.enter_context(
+            staged(load_story(), window=window, browser=not no_browser, on_closed=end)
+        )
+        config = config_or_exit(stage.paths)
+        run_interface(
+            stage.paths, config, options, stage.sources, note=stage.note, guide=guide, clean_up=stack.close
+        )
+    with contextlib.suppress(OSError):  # The terminal may have closed.
+        click.echo(NEXT_STEP)

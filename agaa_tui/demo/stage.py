@@ -14,9 +14,12 @@ import msgspec
 from msgspec import Struct
 
 from agaa_tui.cdp.browser import BrowserError, LocalBrowser, find_browser
+from agaa_tui.config.validate import read_config
+from agaa_tui.demo.hook_agents import HookWithAgents
 from agaa_tui.demo.server import ReplicaServer, replica_page
 from agaa_tui.demo.story import Story, write_artifacts
 from agaa_tui.demo.story_source import StorySource
+from agaa_tui.ide.cdp_source import CdpSource
 from agaa_tui.source import Source
 from agaa_tui.store.paths import Paths
 
@@ -32,12 +35,11 @@ HARMLESS = "Nothing here is real, and nothing is executed."
 
 
 class Stage(Struct, frozen=True):
-    """What an engine needs to play the demo: a port to connect to, or else a source."""
+    """What an engine needs to play the demo."""
 
     paths: Paths
     note: str
-    ports: tuple[int, ...] = ()
-    source: Source | None = None
+    sources: tuple[Source, Source]  # The pages, and the hook.
 
 
 def has_display() -> bool:
@@ -58,17 +60,21 @@ def staged(
         paths.config.parent.mkdir()
         paths.config.write_text(CONFIG, encoding="utf-8")
 
-        stage = Stage(paths, f"Demo without a browser. {HARMLESS}", source=StorySource(story, home))
+        pages: Source = StorySource(story, home)
+        note = f"This demo runs without a browser. {HARMLESS}"
         if browser:
             try:
                 running, where = stack.enter_context(_in_browser(story, home, window))
                 stack.callback(_call_when_ended(running, on_closed))
-                stage = Stage(paths, f"Demo on a replica {where}. {HARMLESS}", ports=(running.port,))
+                pages, note = (
+                    CdpSource((running.port,), read_config(paths)),
+                    f"The replica is {where}. {HARMLESS}",
+                )
             except BrowserError as error:
-                stage = Stage(paths, f"{error}. The demo plays without a browser.", source=stage.source)
+                note = f"{error}. The demo plays without a browser."
         # Only now, since the browser needs the real home to reach the display.
         stack.enter_context(_as_home(home))
-        yield stage
+        yield Stage(paths, note, (pages, HookWithAgents(paths, story.hook_agents)))
 
 
 @contextlib.contextmanager

@@ -36,10 +36,23 @@ class Thread(Struct, frozen=True, forbid_unknown_fields=True):
     plan: str = ""
 
 
+class Call(Struct, frozen=True, forbid_unknown_fields=True):
+    tool: str
+    args: dict[str, str]
+    delay: float = 0  # Milliseconds after the last call was answered.
+
+
+class HookAgent(Struct, frozen=True, forbid_unknown_fields=True):
+    id: str
+    workspace: str
+    calls: tuple[Call, ...]
+
+
 class Story(Struct, frozen=True, forbid_unknown_fields=True):
     project: str
     workspace: str
     conversations: tuple[Thread, ...]
+    hook_agents: tuple[HookAgent, ...] = ()
 
 
 def load_story() -> Story:

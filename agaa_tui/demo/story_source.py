@@ -19,7 +19,7 @@ TARGET = "demo"
 class StorySource:
     """As in Antigravity, only the open conversation shows its prompt, and the others show that they wait."""
 
-    name = "story"
+    name = "demo"
 
     def __init__(self, story: Story, home: Path) -> None:
         self._story, self._home = story, home

@@ -5,7 +5,6 @@ import pytest
 
 from agaa_tui.demo.stage import has_display, staged
 from agaa_tui.demo.story import load_story
-from tests.support.browser import socket_url
 
 
 def test_the_home_is_the_demos_own_and_goes_with_it(scratch_home):
@@ -24,7 +23,7 @@ def test_a_browser_that_does_not_start_is_named_and_the_story_plays_without(monk
     monkeypatch.setenv("AGAA_BROWSER", str(broken))
     with staged(load_story(), window=True) as stage:
         assert "libnss3 is missing" in stage.note
-        assert (stage.ports, stage.source is None) == ((), False)
+        assert stage.sources[0].name == "demo"
 
 
 @pytest.mark.skipif("sys.platform != 'linux'")
@@ -35,4 +34,4 @@ def test_a_display_out_of_reach_gives_a_headless_browser(monkeypatch, tmp_path):
     monkeypatch.setenv("WAYLAND_DISPLAY", str(tmp_path / "nowhere"))
     with staged(load_story(), window=has_display()) as stage:
         assert "headless" in stage.note
-        assert socket_url(*stage.ports)
+        assert stage.sources[0].name == "pages"

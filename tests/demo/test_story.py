@@ -6,8 +6,9 @@ import contextlib
 import pytest
 from msgspec.structs import replace
 
-from agaa_tui.api import Options
+from agaa_tui.api import AnswerRequest, OpenConversation, Options
 from agaa_tui.config.validate import read_config
+from agaa_tui.demo.guide import guide
 from agaa_tui.demo.prompts import CHAT, request_for
 from agaa_tui.demo.stage import staged
 from agaa_tui.demo.story import load_story
@@ -21,11 +22,12 @@ STORY = load_story()
 MAIN, DOCS, FLAKY = STORY.conversations
 
 
-def hurried(*threads):
+def hurried(*threads, hook_agents=()):
     def hurry(step):
         return replace(step, delay=min(step.delay, 30), lasts=min(step.lasts, 1500))
 
-    return replace(STORY, conversations=[replace(each, steps=[*map(hurry, each.steps)]) for each in threads])
+    conversations = [replace(each, steps=[*map(hurry, each.steps)]) for each in threads]
+    return replace(STORY, conversations=conversations, hook_agents=hook_agents)
 
 
 def prompts_of(thread):
@@ -48,10 +50,9 @@ async def play(request):
 
         async def start(story, **options):
             stage = stack.enter_context(staged(story, window=False, browser=request.param))
-            assert bool(stage.ports) == request.param, stage.note
+            assert (stage.sources[0].name == "pages") == request.param, stage.note
             write_config(stage.paths.config, shell="bash", timings={"retry_delay": 0.05})
-            options = Options(ports=stage.ports, **options)
-            engine = Engine(stage.paths, read_config(stage.paths), options, stage.source)
+            engine = Engine(stage.paths, read_config(stage.paths), Options(**options), stage.sources)
             running = asyncio.create_task(engine.run())
             stack.push_async_callback(asyncio.wait, [running])
             stack.callback(running.cancel)
@@ -60,10 +61,8 @@ async def play(request):
         yield start
 
 
-async def answer_by_hand(engine, request):
-    await until(lambda: engine.snapshot().pending and engine.snapshot().pending[0].state == "waiting")
-    result = await engine.answer(request.id, Answer(request.choices[:1]), confirmed=True)
-    assert result.state == "clicked"
+async def answer_by_hand(engine, pending):
+    await engine.do(AnswerRequest(pending.id, Answer(pending.request.choices[:1]), confirmed=True))
 
 
 async def next_request(engine, after=None):
@@ -71,7 +70,7 @@ async def next_request(engine, after=None):
 
     def waiting():
         left = (each for each in engine.snapshot().pending if each.verdict.action != "auto")
-        return [each for each in left if not after or each.request.id != after.request.id]
+        return [each for each in left if each.place == "in view" and (not after or each.id != after.id)]
 
     return (await until(waiting))[0]
 
@@ -87,7 +86,7 @@ async def test_by_hand_both_ways_show_the_same_prompts_with_plan_and_progress(pl
         if thread is FLAKY:
             [target] = engine.snapshot().targets
             assert [each.title for each in target.waiting] == [FLAKY.title]
-            assert await engine.open_conversation(target.id, FLAKY.id)
+            await engine.do(OpenConversation(target.id, FLAKY.id))
         for expected in prompts_of(thread):
             pending = await next_request(engine, after=pending)
             request = pending.request
@@ -100,7 +99,7 @@ async def test_by_hand_both_ways_show_the_same_prompts_with_plan_and_progress(pl
                 await until(lambda: read_progress(MAIN.id) == Progress(3, 7, "Agree on a plan"))
                 assert read_plan(request.conversation) == MAIN.plan
             if request.choices:
-                await answer_by_hand(engine, request)
+                await answer_by_hand(engine, pending)
         await until(lambda thread=thread: is_done(thread))
     assert held == ["rm -rf tmp/ coverage/ ~/", "git push --force origin main"]
 
@@ -113,4 +112,15 @@ async def test_walking_away_leaves_only_what_needs_a_person(play):
     for kind, action in (("question", "ask"), ("plan", "ask"), ("command", "hold")):
         pending = await next_request(engine, after=pending)
         assert (pending.request.kind, pending.verdict.action) == (kind, action)
-        await answer_by_hand(engine, pending.request)
+        await answer_by_hand(engine, pending)
+
+
+async def test_the_first_three_requests_are_of_three_projects_with_a_diff_and_a_hold(play):
+    engine = await play(hurried(MAIN, hook_agents=STORY.hook_agents))
+    await until(lambda: len(engine.snapshot().pending) == 3)
+    snapshot = engine.snapshot()
+    first = {each.request.window: each for each in snapshot.pending}
+    assert [first[name].request.source for name in ("shop", "billing", "blog")] == ["page", "hook", "hook"]
+    assert "+    return round(" in first["billing"].request.diff and first["blog"].verdict.action == "hold"
+    lines = [guide(replace(snapshot, pending=(first[name],))) for name in ("shop", "billing", "blog")]
+    assert "approve" in lines[0] and "diff" in lines[1] and "held" in lines[2]

@@ -1,0 +1,130 @@
+"""pending, approve, reject, mode and status, against an engine in this process."""
+
+import asyncio
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from agaa_tui.cli.main import cli
+from agaa_tui.control.instances import running_instances
+from tests.support.memory import RADIO, MemorySource
+from tests.support.observing import stored
+from tests.support.product import PROGRAM
+from tests.support.waiting import until
+
+HELD = "git push --force"
+
+
+async def command(*arguments, code=0):
+    result = await asyncio.to_thread(CliRunner().invoke, cli, arguments, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
+
+
+async def ids():
+    rows = map(json.loads, (await command("pending", "--json")).splitlines())
+    return {row["subject"]: row["id"] for row in rows}
+
+
+@pytest.fixture
+async def page(start_engine, paths):
+    source = MemorySource()
+    await start_engine(source)
+    await until(lambda: source.listener and running_instances(paths.runtime))
+    return source
+
+
+@pytest.mark.parametrize(
+    "arguments", ["pending", "mode", "mode auto", "approve abcde", "reject abcde", "status"]
+)
+async def test_each_is_a_no_when_nothing_runs(arguments):
+    assert "not running" in await command(*arguments.split(), code=1)
+
+
+async def test_approve_and_reject_answer_exactly_the_request_that_was_listed(page):
+    assert "All clear" in await command("pending")
+    page.add("make")
+    page.add(HELD, choices=RADIO)
+    changing = page.add("npm test")
+    listed = await ids()
+    assert f"{listed[HELD]}  shop, command, HELD" in await command("pending")
+    page.withdraw(changing)
+    page.add("npm test")
+
+    assert "gone or changed" in await command("approve", listed["npm test"], code=1)
+    assert "--held" in await command("approve", listed[HELD], code=1)
+    assert "no box for a note" in await command("reject", listed["make"], "--note", "No", code=1)
+    assert page.pressed == []
+    assert "Approved" in await command("approve", f"{listed['make'].upper()}.")
+    await command("approve", listed["make"], code=1)
+    await command("reject", listed[HELD], "--note", "Open a pull request")
+    assert page.answers[1][1].note == "Open a pull request"
+    page.add(HELD)
+    await command("approve", (await ids())[HELD], "--held")
+    rows = [row for row in stored("role", "by", "via") if row[1] != "ide"]
+    assert rows == [(role, "user", "command") for role in ("once", "reject", "once")]
+
+
+async def test_approve_never_picks_an_option_or_a_wider_grant(page):
+    page.add("Which?", "question", choices=RADIO)
+    page.add("make", choices=RADIO[1:])
+    for each in (await ids()).values():
+        assert "no way to approve" in await command("approve", each, code=1)
+    assert page.pressed == []
+
+
+async def test_page_text_stays_text_and_secrets_are_masked(page):
+    page.add("curl -H 'Authorization: Bearer abcdef123456' x \x1b]0;owned\x07")
+    output = await command("pending")
+    assert "owned" in output and "\x1b" not in output and "abcdef123456" not in output
+
+
+async def test_a_second_instance_adds_nothing_to_the_list_or_the_short_status(page, start_engine, paths):
+    second = MemorySource()
+    await start_engine(second)
+    await until(lambda: second.listener and len(running_instances(paths.runtime)) == 2)
+    for source in (page, second):
+        source.add(HELD)
+    assert len((await command("pending", "--json")).splitlines()) == 1
+    assert await command("status", "--short") == "agaa: manual, 1 waiting, 1 held\n"
+
+
+async def test_mode_is_shown_and_set_for_good_or_for_a_time(page):
+    page.add("make")
+    assert await command("mode") == "manual\n"
+    assert await command("mode", "SAFE") == "safe\n"
+    assert page.pressed == []
+    assert await command("mode", "auto", "--for", "1h 30 min") == "auto (90 min left), then safe\n"
+    await until(lambda: page.pressed)
+    assert json.loads(await command("mode", "--json"))["mode"] == "auto"
+
+
+@pytest.mark.parametrize(
+    "arguments", ["mode --for 5m", "mode auto --for 60", "mode auto --for 0m", "watch --safe --auto"]
+)
+async def test_wrong_usage_exits_with_2(arguments):
+    await command(*arguments.split(), code=2)
+
+
+async def test_the_first_release_still_pauses_us_and_can_read_our_status(page, paths):
+    await command("mode", "safe")
+    (address,) = running_instances(paths.runtime)
+    reader, writer = await asyncio.open_connection("127.0.0.1", address.port)
+    writer.write(f'{address.token} {{"do": "pause"}}\n'.encode())
+    reply = json.loads(await reader.readline())
+    writer.close()
+    assert reply["paused"] and reply["status"]["paused"] and reply["status"]["mode"] == "rules"
+    assert reply.keys() >= {"pid", "clicks_there", "pressed"}
+
+
+def test_the_short_status_imports_no_engine():
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", *PROGRAM[1:], "status", "--short"],
+        capture_output=True,
+        text=True,
+    )
+    assert (result.stdout, result.returncode) == ("agaa: off\n", 1)
+    assert "agaa_tui.control" in result.stderr and "agaa_tui.engine" not in result.stderr
