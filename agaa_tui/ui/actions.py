@@ -9,8 +9,9 @@ from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from agaa_tui.config.load import ConfigError
-from agaa_tui.engine.views import Refused
+from agaa_tui import api, tasks
+from agaa_tui.config.errors import ConfigError
+from agaa_tui.model import Refused
 from agaa_tui.store.history import HistoryError
 from agaa_tui.ui.answering import ANSWERS, Answering
 from agaa_tui.ui.dialogs.base import ask
@@ -62,7 +63,7 @@ class Actions:
             work = partial(self.answering.start, press, self.answering.in_view())
         else:
             work = partial(getattr(self, action), press)
-        task = asyncio.create_task(self._reporting(work))
+        task = tasks.start(self._reporting(work), "acting on a key")
         self._running.add(task)
         task.add_done_callback(self._running.discard)
 
@@ -84,31 +85,30 @@ class Actions:
         raise Refused(f'Nothing to confirm. On a held request, press "{self.main.keymap["approve"]}" first.')
 
     async def pause(self, press: Press) -> None:
-        pausing = not self.engine.status().paused
+        pausing = not self.engine.snapshot().status.paused
         if not pausing:
             await press.refuse_if_held_down()
-        self.engine.set_paused(pausing)
+        await self.engine.do(api.SetPaused(pausing))
         self.app.say("" if pausing else "Resumed.", GOOD)
 
     async def retry(self, press: Press) -> None:
-        state = "automatic" if self.engine.toggle_retry() else "left to you"
+        await self.engine.do(api.SetAutoRetry(on := not self.engine.snapshot().status.auto_retry))
+        state = "automatic" if on else "left to you"
         self.app.say(f"Retry and Continue are now {state}.", GOOD)
 
     async def open(self, press: Press) -> None:
         row = self.main.targets.selected
         if self.main.active is not self.main.targets or not row or not row.conversation:
             self.main.enlarge(not self.main.enlarged)
-        elif await self.engine.open_conversation(row.target.id, row.conversation.id):
+        else:
+            await self.engine.do(api.OpenConversation(row.target.id, row.conversation.id))
             self.main.activate(self.main.pending)
             self.app.say(f"Opening {row.conversation.title}.", GOOD)
-        else:
-            raise Refused("That conversation could not be opened. Open it in the IDE.")
 
     async def raise_window(self, press: Press) -> None:
         if not (target_id := self._target_in_view()):
             raise Refused("Select a request or a target first.")
-        if not await self.engine.raise_window(target_id):
-            raise Refused("That window could not be brought to the front.")
+        await self.engine.do(api.RaiseWindow(target_id))
 
     def _target_in_view(self) -> str | None:
         if item := self.answering.in_view():
@@ -120,25 +120,25 @@ class Actions:
         from agaa_tui.ui.dialogs.confirm import confirm_bridge
 
         target_id = self._target_in_view()
-        windows = {target.id: target.window for target in self.engine.targets()}
+        windows = {target.id: target.window for target in self.engine.snapshot().targets}
         if target_id is None and windows:
             raise Refused(f"Select a target first: {self.main.keymap['targets']} lists them.")
-        if reason := self.engine.bridge.available(target_id):
-            raise Refused(reason)
+        await self.engine.do(api.SendBridgeCommands(target_id, only_check=True))
         if await ask(self.app, confirm_bridge(windows.get(target_id or "", "the IDE"))):
-            self.app.say(await self.engine.bridge.send(target_id))
+            self.app.say(await self.engine.do(api.SendBridgeCommands(target_id)))
 
     async def launch(self, press: Press) -> None:
         from agaa_tui.ide.launching import launch_ide
 
-        if self.engine.status().connection == "connected":
+        snapshot = self.engine.snapshot()
+        if snapshot.status.ports:
             raise Refused("Antigravity is connected already.")
         if self._launching:
             raise Refused("Antigravity is being launched.")
         self._launching = True
         self.app.say("Launching Antigravity…")
         try:
-            report = await _without_holding_up_quit(launch_ide, self.engine.config, self.engine.options.ports)
+            report = await _without_holding_up_quit(launch_ide, snapshot.config, snapshot.options.ports)
         finally:
             self._launching = False
         self.app.say(report.message, GOOD if report.ok else BAD)
@@ -151,7 +151,7 @@ class Actions:
         # Removing a hold rule can release a click, so this key is guarded like an answer.
         press.refuse_if_unseen(self.main.changed_at)
         await press.refuse_if_held_down()
-        self.engine.remove_rule(active.rule)
+        await self.engine.do(api.RemoveRules((active.rule,)))
         self.app.say(f"Removed: {describe(active.rule)}", GOOD)
 
     async def search(self, press: Press) -> None:
@@ -186,7 +186,7 @@ class Actions:
         index = await ask(self.app, Menu("Theme", [plain(name) for name in names], current))
         if index is not None:
             self.app.use_theme(load_theme(names[index], self.app.paths))
-            self.engine.save_theme(names[index])
+            await self.engine.do(api.SaveTheme(names[index]))
 
     async def palette(self, press: Press) -> None:
         self.app.action_command_palette()

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agaa_tui.engine.views import Pending, Refused
-from agaa_tui.model import Answer, Request, Rule
+from agaa_tui.api import AddRules, AnswerRequest, Pending, RemoveRules
+from agaa_tui.model import Answer, Refused, Request, Rule
 from agaa_tui.text import shorten, visible
 from agaa_tui.ui.dialogs.base import ask
 from agaa_tui.ui.drawing import GOOD, MUTED
@@ -75,7 +75,16 @@ class Answering:
             await self._send(item, Answer((request.choices[index],)))
 
     async def mute(self, item: Pending) -> None:
-        muted = self.engine.toggle_mute(item.request)
+        from agaa_tui.policy.ladders import mute_ladder
+
+        if muted := item.verdict.action != "muted":
+            now = self.engine.snapshot()
+            ladder = mute_ladder(item.request, [each.rule for each in now.rules], now.context)
+            if ladder.objection:
+                raise Refused(ladder.objection)
+            await self.engine.do(AddRules(ladder.offers[ladder.default].rules, "session"))
+        else:
+            await self.engine.do(RemoveRules(item.verdict.rules, keep_saved=True))
         name = f'"{_brief(item.request.label)}"' if item.request.label else item.request.kind
         self.app.say(f"Muted {name} prompts. The agent still waits." if muted else f"Unmuted {name}.", MUTED)
 
@@ -83,7 +92,11 @@ class Answering:
         if item.verdict.action == "hold":
             keys = f"{self.main.keymap['approve']}, then {self.main.keymap['confirm']}"
             raise Refused(f"No rule can approve a held request. To approve it once, press {keys}.")
-        if not (offers := self.engine.suggest_rules(item.request)):
+        from agaa_tui.policy.ladders import allow_ladder
+
+        now = self.engine.snapshot()
+        ladder = allow_ladder(item.request, [each.rule for each in now.rules], now.context)
+        if not (offers := [each.rules for each in ladder.offers[ladder.default :]]):
             raise Refused("No rule can answer this prompt: it needs a person each time.")
         await self.make_rule(offers, item.request)
 
@@ -93,8 +106,7 @@ class Answering:
 
         if chosen := await ask(self.app, RuleDialog(offers, request)):
             rules, lasts = chosen
-            for rule in rules:
-                self.engine.add_rule(rule, lasts)
+            await self.engine.do(AddRules(rules, lasts))
             self.app.say(f"Added: {'; '.join(map(describe, rules))} ({lasts})", GOOD)
 
     async def _send(self, item: Pending, answer: Answer) -> None:
@@ -104,11 +116,7 @@ class Answering:
         held = item.verdict.action == "hold" and answer.choices[0].role != "reject"
         if held and not await ask(self.app, confirm_held(item, answer)):
             return
-        result = await self.engine.answer(request.id, answer, confirmed=held)
-        if result.state == "lost":
-            raise Refused(f"The window did not reply, so the click may not have landed: {result.reason}")
-        if result.state != "clicked":
-            raise Refused(f"Nothing was clicked: {result.reason}")
+        await self.engine.do(AnswerRequest(item.id, answer, confirmed=held))
         verb = {"once": "Approved", "wider": "Granted", "reject": "Rejected"}.get(answer.choices[0].role)
         if verb == "Rejected" and request.kind == "question":
             verb = "Skipped"

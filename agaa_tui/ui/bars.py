@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from textual.content import Content
 
-from agaa_tui.engine.views import Status
+from agaa_tui.api import Status
 from agaa_tui.ui.drawing import (
     BAD,
     GOOD,

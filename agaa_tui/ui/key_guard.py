@@ -5,7 +5,7 @@ import math
 
 from textual.message import Message
 
-from agaa_tui.engine.views import Refused
+from agaa_tui.model import Refused
 
 SETTLE = 0.5  # Seconds for which a request that appeared by itself takes no answer.
 REPEAT_GAP = 0.25  # The same key sooner than this is held down.

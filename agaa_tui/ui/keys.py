@@ -82,23 +82,39 @@ _SHORT = {"escape": "esc", " ": "space", "down": "↓", "up": "↑", "left": "�
 
 
 class Keymap:
-    """The default keys with the config's `[keys]` in their place. Raises ConfigError."""
+    """The default keys with the config's `[keys]` in their place. Raises ConfigError.
+
+    The user's key wins over a default, so that a new default key breaks no config.
+    """
 
     def __init__(self, changed: Mapping[str, str], config_file: Path) -> None:
         self._file = config_file
-        for id in changed:
-            if id not in ACTIONS:
-                problem = f"{quoted(id)} is not an action"
-                raise config_error(config_file, "keys", problem, given=id, known=ACTIONS)
-        self._keys = {id: self._parse(id, changed.get(id, action.keys)) for id, action in ACTIONS.items()}
         self._actions = dict(FIXED)
-        # The changed ones come last, so that a clash is blamed on a line that the user wrote.
-        for id in sorted(ACTIONS, key=lambda id: id in changed):
-            for key in self._keys[id]:
-                if (owner := self._actions.setdefault(key, id)) != id:
-                    fix = "Choose another key" + ("" if key in FIXED else f", or move {owner} too")
-                    problem = f"{quoted(key)} is already the key of {owner}. {fix}"
-                    raise config_error(config_file, f"keys.{id}", problem)
+        self._keys: dict[str, tuple[str, ...]] = {}
+        self.warnings: list[str] = []
+        for id, text in changed.items():
+            self._bind_chosen(id, text)
+        for action in ACTIONS.values():
+            if action.id not in changed:
+                self._bind_default(action)
+
+    def _bind_chosen(self, id: str, text: str) -> None:
+        if id not in ACTIONS:
+            raise config_error(self._file, "keys", f"{quoted(id)} is not an action", given=id, known=ACTIONS)
+        self._keys[id] = self._parse(id, text)
+        for key in self._keys[id]:
+            if (owner := self._actions.setdefault(key, id)) != id:
+                problem = f"{quoted(key)} is already the key of {owner}. Choose another key"
+                raise config_error(self._file, f"keys.{id}", problem)
+
+    def _bind_default(self, action: Action) -> None:
+        id, keys = action.id, self._parse(action.id, action.keys)
+        self._keys[id] = tuple(key for key in keys if self._actions.setdefault(key, id) == id)
+        if not self._keys[id]:
+            self.warnings.append(
+                f"The action `{id}` has no key, because your config gives {quoted(keys[0])} to"
+                f" `{self._actions[keys[0]]}`. Give it a key under [keys] in {self._file.name}."
+            )
 
     def action(self, event: Key) -> str | None:
         modified = "+" in event.key and not event.key.startswith("shift+")
@@ -111,7 +127,8 @@ class Keymap:
         return [_SHORT.get(key, key) for key in dict.fromkeys((*self._keys[id], *fixed))]
 
     def __getitem__(self, id: str) -> str:
-        return self.keys(id)[0]
+        """The key to name in a sentence. An action without one is named as the config names it."""
+        return next(iter(self.keys(id)), f"[{id}]")
 
     def _parse(self, id: str, text: str) -> tuple[str, ...]:
         names = [text] if len(text) == 1 else [name.strip() for name in text.split(",")]

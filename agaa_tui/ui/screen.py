@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.timer import Timer
 
-from agaa_tui.engine.views import Pending
+from agaa_tui.api import Pending
 from agaa_tui.ui import bars
 from agaa_tui.ui.drawing import EMPTY, MUTED, plain
 from agaa_tui.ui.key_guard import now
@@ -22,7 +22,7 @@ from agaa_tui.ui.panes.pending import PendingPane
 from agaa_tui.ui.panes.rows import RowPane
 from agaa_tui.ui.panes.rules import RulesPane
 from agaa_tui.ui.panes.targets import TargetsPane
-from agaa_tui.ui.snapshot import Snapshot
+from agaa_tui.ui.view import View
 
 SIDE_BY_SIDE = 100  # Columns.
 ROOM_FOR_ALL = 30  # Rows from which a narrow terminal stacks every pane.
@@ -44,7 +44,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.active: RowPane[Any] = self.pending
         self.details = Details()
         self.enlarged = False
-        self.snapshot: Snapshot | None = None
+        self.view: View | None = None
         self.changed_at = 0.0  # When the selection or its text last changed without the user.
         self._bars = {name: Label(id=name) for name in ("banner", "tabs", "message", "hints")}
         self._bars["status"] = Label(plain("agaa-tui: starting…", MUTED), id="status")
@@ -63,12 +63,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for pane in self.panes.values():
             pane.keymap = keymap
 
-    def show(self, snapshot: Snapshot) -> None:
+    def show(self, view: View) -> None:
         before = self._in_view()
-        self.snapshot = snapshot
+        self.view = view
         self._arrange()
         for pane in self.panes.values():
-            pane.show(snapshot)
+            pane.show(view)
         if self._in_view() != before:
             self.enlarged = self.enlarged and bool(self.active.items)
             # Behind a dialog it stays unseen until that closes.
@@ -88,8 +88,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if pane is not self.active:
             self.active, self.enlarged = pane, False
         self._arrange()
-        if self.snapshot:
-            pane.show(self.snapshot)
+        if self.view:
+            pane.show(self.view)
         self.redraw()
 
     def enlarge(self, enlarged: bool) -> None:
@@ -120,15 +120,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
                 pane.border_title = plain(title)
 
     def redraw(self) -> None:
-        if not (snapshot := self.snapshot):
+        if not (view := self.view):
             return
         self._arrange()
-        status, keymap, width = snapshot.status, self.keymap, self.app.size.width - 2
+        status, keymap, width = view.status, self.keymap, self.app.size.width - 2
         for pane in self.panes.values():
             pane.redraw()
         self._bars["status"].show(bars.status_line(status, width))
         self._bars["banner"].show(bars.banner(status, keymap))
-        self._bars["tabs"].show(self._tabs(snapshot) if self.has_class("tabbed") else EMPTY)
+        self._bars["tabs"].show(self._tabs(view) if self.has_class("tabbed") else EMPTY)
         hints = self.active.hints()
         if self.enlarged:
             hints = [*(item for item in hints if item[0] not in ("open", "back")), ("back", "back")]
@@ -139,14 +139,14 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.details.scroll_key = keymap["scroll_down"]
         self.details.show(
             (self.active.NAME, self.active.selected_identity),
-            *self.active.details(snapshot),
-            self.active.background(snapshot),
+            *self.active.details(view),
+            self.active.background(view),
             plan_of=item.request.conversation if item and is_plan else "",
         )
 
-    def _tabs(self, snapshot: Snapshot) -> Content:
-        calling = {"pending"} if snapshot.pending else set()
-        if any(target.waiting for target in snapshot.targets):
+    def _tabs(self, view: View) -> Content:
+        calling = {"pending"} if view.pending else set()
+        if any(target.waiting for target in view.targets):
             calling.add("targets")
         names = {id: pane.NAME for id, pane in self.panes.items()}
         return bars.tabs(names, self.active.NAME.lower(), calling, self.keymap)

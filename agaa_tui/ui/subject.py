@@ -4,7 +4,7 @@ import re
 
 from textual.content import Content, Span
 
-from agaa_tui.engine.views import Pending
+from agaa_tui.api import Pending
 from agaa_tui.model import Kind
 from agaa_tui.text import visible
 from agaa_tui.ui.drawing import BAD, MUTED, block, lines, one_line, paragraphs, plain

@@ -1,21 +1,22 @@
 import asyncio
+import contextlib
 
 import pytest
+from tests.support.memory import PORT, MemorySource
 from textual.app import active_app
 
 from agaa_tui.config.validate import read_config
-from agaa_tui.engine.views import Options
 from agaa_tui.ui import key_guard
 from agaa_tui.ui.app import AgaaApp
-from tests.support.product import write_config
+from tests.support.product import running_engine, write_config
 from tests.support.waiting import until
-from tests.ui.stage import PORT, MemorySource, Stage
+from tests.ui.stage import Stage
 
 
 @pytest.fixture
 async def open_app(paths, monkeypatch):
     """`await open_app(size, settings, **options)`. The guard's pause is short, unless a test lengthens it."""
-    monkeypatch.setattr(key_guard, "SETTLE", 0.02)
+    monkeypatch.setattr(key_guard, "SETTLE", 0.005)
     done, tasks = asyncio.Event(), []
 
     async def run(app, source, size, started):
@@ -24,19 +25,21 @@ async def open_app(paths, monkeypatch):
             started.set_result(Stage(app, pilot, source))
             await done.wait()
 
-    async def start(size=(40, 20), settings=None, connected=True, note="", **options):
+    async def start(size=(40, 20), settings=None, source=None, note="", guide=None, **options):
         write_config(**{"shell": "bash"} | (settings or {}))
-        source, started = MemorySource(connected), asyncio.get_running_loop().create_future()
-        app = AgaaApp(paths, read_config(paths), Options(ports=(PORT,), **options), source, note)
+        source, started = source or MemorySource(), asyncio.get_running_loop().create_future()
+        engine = await engines.enter_async_context(running_engine(source, ports=(PORT,), **options))
+        app = AgaaApp(paths, read_config(paths), lambda: engine, note, guide)
         tasks.append(asyncio.create_task(run(app, source, size, started)))
         await asyncio.wait((started, tasks[-1]), return_when=asyncio.FIRST_COMPLETED)
         active_app.set(app)  # Pilot lays the screen out from the test's task, too.
-        await until(lambda: (source.listener and app.main.snapshot) or app.return_value)
+        await until(lambda: (source.listener and app.main.view) or app.return_value)
         return started.result()
 
-    yield start
-    done.set()
-    await asyncio.gather(*tasks)
+    async with contextlib.AsyncExitStack() as engines:
+        yield start
+        done.set()
+        await asyncio.gather(*tasks)
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
+from tests.support.memory import RADIO
 
 from agaa_tui.model import Choice, ClickResult, Rule
 from tests.support.waiting import until
-from tests.ui.stage import RADIO
 
 WIPE = "npm test && rm -rf ~"
 
@@ -113,14 +113,14 @@ async def test_a_muted_request_is_still_counted_and_gives_way(ui):
     await ui.sees("2 waiting", "$ ls")
     await ui.press("j", "m")
     await ui.sees("Unmuted")
-    assert not ui.app.engine.rules()
+    assert not ui.app.engine.snapshot().rules
 
 
 async def test_auto_approve_defaults_to_the_narrowest_rule_for_the_session(ui):
     await ui.show("npm test")
     await ui.press("A", "enter")
     await ui.answered(("npm test", "Run"))
-    [active] = ui.app.engine.rules()
+    [active] = ui.app.engine.snapshot().rules
     assert (active.rule.command, active.rule.workspace, active.lasts) == ("npm test", None, "session")
     await ui.press("4")
     await ui.sees("npm test", "1× session")
@@ -134,7 +134,7 @@ async def test_enter_alone_never_allows_every_command(ui):
     await ui.show(script)
     await ui.press("A", "enter")
     await ui.sees("Auto-approve")
-    assert not ui.app.engine.rules()
+    assert not ui.app.engine.snapshot().rules
     await ui.press("j", "enter")
     await ui.answered((script, "Run"))
 
@@ -143,7 +143,7 @@ async def test_a_rule_for_one_workspace_and_15_minutes(ui):
     await ui.show("npm test")
     await ui.press("A", "w", "l", "G", "enter", "4")
     await ui.sees("14m left")
-    [active] = ui.app.engine.rules()
+    [active] = ui.app.engine.snapshot().rules
     assert (active.rule.command, active.rule.workspace) == (None, "/home/me/shop")
 
 
@@ -154,7 +154,7 @@ async def test_a_saved_rule_reaches_the_config(ui, paths):
 
 
 async def test_pause_stops_the_rules_and_resume_judges_what_waits(open_app):
-    ui = await open_app(auto=True)
+    ui = await open_app(mode="auto")
     await ui.press("p")
     await ui.show("ls")
     await ui.sees("PAUSED: no automatic clicks")
@@ -165,7 +165,7 @@ async def test_pause_stops_the_rules_and_resume_judges_what_waits(open_app):
 
 async def test_pause_works_inside_a_dialog(ui):
     await ui.press("?", "p")
-    await until(lambda: ui.app.engine.status().paused)
+    await until(lambda: ui.app.engine.snapshot().status.paused)
 
 
 async def test_the_retry_key_starts_a_countdown(open_app):
@@ -175,7 +175,7 @@ async def test_the_retry_key_starts_a_countdown(open_app):
     await ui.sees("Retry in 4")
     await ui.press("t")
     await ui.loses("Retry in")
-    assert not ui.app.engine.rules()
+    assert not ui.app.engine.snapshot().rules
 
 
 async def test_a_dry_run_shows_what_it_would_press(open_app):

@@ -1,7 +1,8 @@
 import itertools
 from pathlib import Path
 
-from agaa_tui.engine.views import Status
+from agaa_tui.api import Status
+
 from agaa_tui.ui.bars import hint_lines, status_line
 from agaa_tui.ui.keys import Keymap
 

@@ -47,7 +47,7 @@ async def test_keys_can_be_swapped_and_follow_a_reload(open_app):
 
 @pytest.mark.parametrize("mistake", [{"keys": {"approve": "r"}}, {"theme": "drak"}])
 async def test_a_bad_reload_stops_automatic_clicks_and_keeps_the_old_keys(open_app, mistake):
-    ui = await open_app((120, 35), auto=True)
+    ui = await open_app((120, 35), mode="auto")
     write_config(**mistake)
     await ui.sees("STOPPED", "config.toml")
     await ui.show("ls")
@@ -107,5 +107,5 @@ async def test_the_theme_key_saves_a_good_theme_and_refuses_a_bad_one(wide, path
     await wide.press("T", "4")
     await wide.sees("is not a colour")
     await wide.press("T", "j", "enter")
-    await until(lambda: wide.app.engine.config.theme == "high-contrast")
+    await until(lambda: wide.app.engine.snapshot().config.theme == "high-contrast")
     await until(lambda: wide.app.screen.styles.background == Color(0, 0, 0))

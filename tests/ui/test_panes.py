@@ -1,6 +1,7 @@
 import time
 
 import pytest
+from tests.support.memory import PORT, MemorySource
 from textual import events
 
 from agaa_tui.ide import launching
@@ -9,7 +10,6 @@ from agaa_tui.store.history import History
 from agaa_tui.ui.keys import ACTIONS
 from agaa_tui.ui.panes.history import PAGE
 from tests.support.waiting import until
-from tests.ui.stage import PORT, MemorySource
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ async def test_disconnected_names_each_port_and_offers_to_launch(open_app, monke
     launched = []
     report = launching.LaunchReport(False, "Antigravity is not installed.", PORT)
     monkeypatch.setattr(launching, "launch_ide", lambda config, ports: launched.append(ports) or report)
-    ui = await open_app((80, 24), connected=False)
+    ui = await open_app((80, 24), source=MemorySource(connected=False))
     ui.source.endpoints += (Endpoint("other", "foreign", detail="Chrome", port=PORT + 1),)
     ui.source.report()
     await ui.sees("disconnected", f"{PORT} closed", "not Antigravity: Chrome", f"debugging-port={PORT}")
@@ -145,7 +145,7 @@ async def test_the_summary_suggests_a_rule(paths, open_app):
     await ui.press("enter")
     await ui.sees("Auto-approve")
     await ui.press("enter")
-    await until(lambda: [active.rule.command for active in ui.app.engine.rules()] == ["npm test"])
+    await until(lambda: [active.rule.command for active in ui.app.engine.snapshot().rules] == ["npm test"])
 
 
 async def test_the_bridge_is_used_only_after_its_warning(ui, monkeypatch):
@@ -172,7 +172,7 @@ async def test_standing_warnings_and_the_note(open_app, paths):
     paths.pause_marker.touch()
     ui = await open_app(blind_commands=True, note="No browser was found.")
     await ui.sees("PAUSED: no automatic clicks", "No browser was found.")
-    await ui.sees(*(" ".join(warning.split()) for warning in ui.app.engine.status().warnings))
+    await ui.sees(*(" ".join(warning.split()) for warning in ui.app.engine.snapshot().status.warnings))
     assert "guard" in ui.text()
 
 

@@ -3,12 +3,12 @@
 import asyncio
 
 import pytest
+from tests.support.memory import RADIO
 from textual import events
 
 from agaa_tui.model import Choice, Conversation
 from agaa_tui.ui import key_guard
 from tests.support.waiting import until
-from tests.ui.stage import RADIO
 
 HOSTILE = "ls [/tmp] [$HOME] [@click=app.quit]x[/] \x1b[2J\u202e\u200b"
 
@@ -39,7 +39,7 @@ async def test_a_request_that_just_took_the_selection_takes_no_key(ui, monkeypat
     await ui.press(key)
     await ui.sees("just changed")
     assert not ui.source.answers
-    assert not ui.app.engine.rules()
+    assert not ui.app.engine.snapshot().rules
 
 
 async def test_a_key_just_ahead_of_the_repaint_answers_nothing_else(ui):

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input
 
-from agaa_tui.engine.views import Pending
+from agaa_tui.api import Pending
 from agaa_tui.ui.drawing import BAD, clickable, hint, joined, one_line, plain
 from agaa_tui.ui.key_guard import now
 from agaa_tui.ui.keys import Keymap
@@ -100,9 +100,9 @@ class Dialog(ModalScreen[Result | None]):
 
     def on_engine_changed(self) -> None:
         # It stays open: if it closed by itself, the keys meant for it would reach the next request.
-        snapshot = self.agaa.main.snapshot
-        if self.about and snapshot and not self.gone:
-            self.gone = all(item.request.id != self.about.request.id for item in snapshot.pending)
+        view = self.agaa.main.view
+        if self.about and view and not self.gone:
+            self.gone = all(item.id != self.about.id for item in view.pending)
             self.show_hints()
 
     def finish(self, result: Result | None) -> None:

@@ -2,7 +2,7 @@
 
 from textual.content import Content
 
-from agaa_tui.engine.views import Pending
+from agaa_tui.api import Pending
 from agaa_tui.model import Answer
 from agaa_tui.text import shorten
 from agaa_tui.ui.dialogs.base import Dialog

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import OptionList
 
-from agaa_tui.engine.views import Pending
+from agaa_tui.api import Pending
 from agaa_tui.ui.dialogs.base import Dialog
 from agaa_tui.ui.drawing import KEY, plain
 from agaa_tui.ui.panes.request_details import choice_text

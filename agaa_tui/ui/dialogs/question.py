@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.content import Content
 
-from agaa_tui.engine.views import Pending
+from agaa_tui.api import Pending
 from agaa_tui.model import Answer, Choice
 from agaa_tui.ui.dialogs.menu import ListDialog
 from agaa_tui.ui.dialogs.text import TextBox

@@ -3,15 +3,15 @@
 import time
 from typing import TYPE_CHECKING
 
-from agaa_tui.engine.views import Refused
-from agaa_tui.model import Rule
-from agaa_tui.store.history import HistoryError
+from agaa_tui.model import Refused, Rule
+from agaa_tui.store.history import History, HistoryError
+from agaa_tui.summary import summarise
 from agaa_tui.ui.dialogs.menu import ListDialog
 from agaa_tui.ui.drawing import BAD, EMPTY, MUTED, facts, joined, lines, plain
 from agaa_tui.ui.panes.rules import rule_text
 
 if TYPE_CHECKING:
-    from agaa_tui.engine.core import Engine
+    from agaa_tui.api import Api
     from agaa_tui.summary import Suggestion
 
 
@@ -21,7 +21,7 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
     SummaryDialog.reading OptionList { max-height: 20vh; }
     """
 
-    def __init__(self, engine: "Engine", started: float) -> None:
+    def __init__(self, engine: "Api", started: float) -> None:
         super().__init__("Summary", EMPTY)
         self.add_class("reading")
         self._engine = engine
@@ -38,11 +38,17 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
     def _show(self) -> None:
         name, since = self._periods[0]
         try:
-            summary = self._engine.summary(since)
+            state = self._engine.snapshot()
+            summary = summarise(
+                History.read_only(self.agaa.paths.history),
+                since,
+                [each.rule for each in state.rules],
+                state.context,
+            )
         except (Refused, HistoryError) as error:
             self._suggestions, text = (), plain(str(error), BAD)
         else:
-            now = self._engine.status()
+            now = state.status
             waiting = f"{now.waiting:,}" + (f", {now.held:,} held" if now.held else "")
             self._suggestions, text = summary.suggestions, facts(*summary.rows(), ("Still waiting", waiting))
         self.reader.show(name, "", lines(plain(name, "bold"), text))

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.events import Paste
 from textual.widgets import Input
 
-from agaa_tui.engine.views import Pending
+from agaa_tui.api import Pending
 from agaa_tui.text import visible
 from agaa_tui.ui.dialogs.base import Dialog
 from agaa_tui.ui.subject import judged_subject

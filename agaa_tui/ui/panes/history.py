@@ -20,8 +20,8 @@ from agaa_tui.ui.drawing import (
 )
 from agaa_tui.ui.panes.pending import short_kind
 from agaa_tui.ui.panes.rows import ROOMY, Hints, RowPane
-from agaa_tui.ui.snapshot import Snapshot
 from agaa_tui.ui.subject import subject_block, subject_line
+from agaa_tui.ui.view import View
 
 if TYPE_CHECKING:
     from agaa_tui.store.history import History
@@ -61,7 +61,7 @@ class HistoryPane(RowPane[Decision]):
         self.outdated = True
         self.set_items([])
 
-    def items_of(self, snapshot: Snapshot) -> list[Decision]:
+    def items_of(self, view: View) -> list[Decision]:
         if not self.outdated or not self.display:
             return list(self.items)
         self.outdated = False
@@ -110,14 +110,14 @@ class HistoryPane(RowPane[Decision]):
         parts = (f"/{shorten(self.search, 14)}" if self.search else "", " ".join(self.only or ()), position)
         return " · ".join(filter(None, parts))
 
-    def when_empty(self, snapshot: Snapshot) -> Content:
+    def when_empty(self, view: View) -> Content:
         if self._fault:
             return plain("The history cannot be read", BAD)
         return plain(
             f"No match. {self.keymap['back']} shows all" if self.narrowed else "No answers yet", MUTED
         )
 
-    def details(self, snapshot: Snapshot) -> tuple[str, Content]:
+    def details(self, view: View) -> tuple[str, Content]:
         if not (item := self.selected):
             if self._fault:
                 return "History", plain(self._fault, BAD)
@@ -128,7 +128,7 @@ class HistoryPane(RowPane[Decision]):
             return "Next step", plain("Answer a prompt, and it is recorded here with who decided and why.")
         return f"Decision · {item.window}", subject_block(item.kind, item.subject or item.label)
 
-    def background(self, snapshot: Snapshot) -> Content:
+    def background(self, view: View) -> Content:
         if not (item := self.selected):
             return EMPTY
         return facts(

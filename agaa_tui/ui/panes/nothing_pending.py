@@ -5,7 +5,7 @@ from textual.content import Content
 from agaa_tui.model import Endpoint
 from agaa_tui.ui.drawing import BAD, GOOD, KEY, MUTED, WARN, counted, lines, paragraphs, plain
 from agaa_tui.ui.keys import Keymap
-from agaa_tui.ui.snapshot import Snapshot
+from agaa_tui.ui.view import View
 
 _ENDPOINT_STATES = {
     "connected": ("connected", GOOD),
@@ -15,8 +15,8 @@ _ENDPOINT_STATES = {
 }
 
 
-def headline(snapshot: Snapshot) -> Content:
-    status = snapshot.status
+def headline(view: View) -> Content:
+    status = view.status
     if status.connection == "connecting":
         return plain("Looking for Antigravity…", MUTED)
     if status.connection == "disconnected":
@@ -28,10 +28,10 @@ def headline(snapshot: Snapshot) -> Content:
     return plain("Cannot tell if anything waits" if status.panels else "No agent panel is open", WARN)
 
 
-def next_step(snapshot: Snapshot, keymap: Keymap) -> Content:
-    status = snapshot.status
+def next_step(view: View, keymap: Keymap) -> Content:
+    status = view.status
     if status.connection != "connected":
-        return how_to_connect(snapshot, keymap)
+        return how_to_connect(view, keymap)
     if status.all_clear:
         return paragraphs(
             plain(f"Watching {counted(status.panels, 'agent panel')}. The next prompt will appear here."),
@@ -46,7 +46,7 @@ def next_step(snapshot: Snapshot, keymap: Keymap) -> Content:
             plain("A conversation that is not open waits for you."),
             _step(keymap["targets"], f"lists it, and {keymap['open']} opens it"),
         )
-    if all(target.state == "no panel" for target in snapshot.targets):
+    if all(target.state == "no panel" for target in view.targets):
         return paragraphs(
             plain("Connected, but no agent panel is in sight. Open the panel in Antigravity."),
             plain("If it is open already, run: agaa-tui doctor", MUTED),
@@ -57,14 +57,12 @@ def next_step(snapshot: Snapshot, keymap: Keymap) -> Content:
     )
 
 
-def how_to_connect(snapshot: Snapshot, keymap: Keymap) -> Content:
-    if snapshot.looks_nowhere:
+def how_to_connect(view: View, keymap: Keymap) -> Content:
+    if view.looks_nowhere:
         return plain("No port is tried: config.toml has no `ports`, and `discover` is off. Add a port there.")
     return paragraphs(
-        lines(*map(endpoint_line, snapshot.endpoints)),
-        lines(
-            _step(keymap["launch"], "launches Antigravity. Or quit it, and start it with:"), _line(snapshot)
-        ),
+        lines(*map(endpoint_line, view.endpoints)),
+        lines(_step(keymap["launch"], "launches Antigravity. Or quit it, and start it with:"), _line(view)),
         plain("We connect as soon as a port opens. For more, run: agaa-tui doctor", MUTED),
     )
 
@@ -77,8 +75,8 @@ def endpoint_line(endpoint: Endpoint) -> Content:
     )
 
 
-def _line(snapshot: Snapshot) -> Content:
-    return plain(snapshot.launch_line, f"bold {GOOD}")
+def _line(view: View) -> Content:
+    return plain(view.launch_line, f"bold {GOOD}")
 
 
 def _step(key: str, text: str) -> Content:

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from agaa_tui.engine.views import Pending
+from agaa_tui.api import Pending
 from agaa_tui.model import ALLOWABLE_KINDS, Choice, Request
 from agaa_tui.text import duration
 from agaa_tui.ui.drawing import BAD, EMPTY, GOOD, MUTED, WARN, joined, one_line, plain, spread
 from agaa_tui.ui.panes.nothing_pending import headline, next_step
 from agaa_tui.ui.panes.request_details import request_background, request_text
 from agaa_tui.ui.panes.rows import Hints, RowPane
-from agaa_tui.ui.snapshot import Snapshot
 from agaa_tui.ui.subject import subject_line
+from agaa_tui.ui.view import View
 
 # A shape for each verdict, so that colour is never the only sign.
 MARKS = {"ask": ("●", WARN), "hold": ("▲", BAD), "auto": ("»", GOOD), "muted": ("○", MUTED)}
@@ -32,21 +32,21 @@ def note_choice(request: Request) -> Choice | None:
 class PendingPane(RowPane[Pending]):
     NAME = "Pending"
 
-    def show(self, snapshot: Snapshot) -> None:
-        known = {item.request.id for item in self.items}
-        super().show(snapshot)
+    def show(self, view: View) -> None:
+        known = {item.id for item in self.items}
+        super().show(view)
         # An arrival never takes the selection, except from a request that the user has set aside.
         if self.selected and self.selected.verdict.action == "muted":
             for at, item in enumerate(self.items):
-                if item.request.id not in known and item.verdict.action in ("ask", "hold"):
+                if item.id not in known and item.verdict.action in ("ask", "hold"):
                     self.move_to(at)
                     break
 
-    def items_of(self, snapshot: Snapshot) -> list[Pending]:
-        return sorted(snapshot.pending, key=lambda item: item.verdict.action == "muted")
+    def items_of(self, view: View) -> list[Pending]:
+        return sorted(view.pending, key=lambda item: item.verdict.action == "muted")
 
     def identity(self, item: Pending) -> str:
-        return item.request.id
+        return item.id
 
     def successor(self, items: Sequence[Pending]) -> int:
         if (gone := self.selected) and gone.request.page:
@@ -80,22 +80,22 @@ class PendingPane(RowPane[Pending]):
         waited = time.time() - item.since
         return plain((duration(waited) if waited >= 60 else "<1m").rjust(4), MUTED)
 
-    def when_empty(self, snapshot: Snapshot) -> Content:
-        return headline(snapshot)
+    def when_empty(self, view: View) -> Content:
+        return headline(view)
 
-    def details(self, snapshot: Snapshot) -> tuple[str, Content]:
+    def details(self, view: View) -> tuple[str, Content]:
         if item := self.selected:
             kind = item.request.kind
             title = f"{kind.upper() if kind in ('mcp', 'url') else kind.capitalize()} · {item.request.window}"
-            return title, request_text(item, snapshot, self.keymap)
-        return "Next step", next_step(snapshot, self.keymap)
+            return title, request_text(item, view, self.keymap)
+        return "Next step", next_step(view, self.keymap)
 
-    def background(self, snapshot: Snapshot) -> Content:
-        return request_background(self.selected, snapshot, self.keymap) if self.selected else EMPTY
+    def background(self, view: View) -> Content:
+        return request_background(self.selected, view, self.keymap) if self.selected else EMPTY
 
     def hints(self) -> Hints:
         if not (item := self.selected):
-            if self.snapshot and self.snapshot.status.connection != "connected":
+            if self.view and self.view.status.connection != "connected":
                 return [("launch", "launch"), ("quit", "quit")]
             return [("summary", "summary"), ("retry", "auto-retry"), ("quit", "quit")]
         request = item.request

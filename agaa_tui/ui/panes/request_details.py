@@ -5,22 +5,22 @@ import time
 
 from textual.content import Content
 
-from agaa_tui.engine.views import Pending
+from agaa_tui.api import Pending
 from agaa_tui.model import Choice, Request
 from agaa_tui.text import duration
 from agaa_tui.ui.drawing import BAD, GOOD, KEY, MUTED, WARN, block, facts, lines, paragraphs, plain
 from agaa_tui.ui.keys import Keymap
-from agaa_tui.ui.snapshot import Snapshot
 from agaa_tui.ui.subject import judged_subject
+from agaa_tui.ui.view import View
 
 ROLE_NOTES = {"wider": "wider", "write_in": "your own words"}
 
 
-def request_text(item: Pending, snapshot: Snapshot, keymap: Keymap) -> Content:
+def request_text(item: Pending, view: View, keymap: Keymap) -> Content:
     """What to read before answering."""
     request = item.request
     return lines(
-        _state(item, snapshot, keymap),
+        _state(item, view, keymap),
         block(request.heading if request.heading not in request.subject else "", "bold"),
         judged_subject(item),
         plain(f"in {request.folder}", MUTED) if request.folder else None,
@@ -29,9 +29,9 @@ def request_text(item: Pending, snapshot: Snapshot, keymap: Keymap) -> Content:
     )
 
 
-def request_background(item: Pending, snapshot: Snapshot, keymap: Keymap) -> Content:
+def request_background(item: Pending, view: View, keymap: Keymap) -> Content:
     request = item.request
-    progress = snapshot.progress.get(request.conversation)
+    progress = view.progress.get(request.conversation)
     return paragraphs(
         lines(*(_choice(choice, item, keymap) for choice in request.choices)),
         None if item.verdict.action == "hold" else _reason(item),
@@ -53,7 +53,7 @@ def _reason(item: Pending) -> Content:
     return plain(f"{lead}: {item.verdict.reason}", MUTED)
 
 
-def _state(item: Pending, snapshot: Snapshot, keymap: Keymap) -> Content | None:
+def _state(item: Pending, view: View, keymap: Keymap) -> Content | None:
     request = item.request
     if item.state == "not responding":
         advice = f"Answer again, or press {keymap['raise_window']} to see its window."
@@ -61,7 +61,7 @@ def _state(item: Pending, snapshot: Snapshot, keymap: Keymap) -> Content | None:
     if item.due:
         left = duration(math.ceil(item.due - time.time()))
         return plain(f"{request.label} in {left}. {keymap['pause']} pauses.", GOOD)
-    if item.verdict.action == "auto" and snapshot.status.dry_run:
+    if item.verdict.action == "auto" and view.status.dry_run:
         return plain(
             f"Dry run: would press {(item.verdict.choice or Choice(request.label, 'once')).text}.", GOOD
         )

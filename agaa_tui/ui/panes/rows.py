@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from agaa_tui.ui.drawing import EMPTY, KEY, MUTED, fitted, one_line, plain
 from agaa_tui.ui.keys import Keymap
-from agaa_tui.ui.snapshot import Snapshot
+from agaa_tui.ui.view import View
 
 ROOMY = 50  # The width from which a row has its lesser columns.
 Item = TypeVar("Item")
@@ -31,17 +31,17 @@ class RowPane(Widget, Generic[Item]):
     def __init__(self, keymap: Keymap) -> None:
         super().__init__(id=self.NAME.lower(), classes="pane")
         self.keymap = keymap
-        self.snapshot: Snapshot | None = None
+        self.view: View | None = None
         self.items: Sequence[Item] = ()
         self.cursor = 0
         self._top = 0
         self._drawn = EMPTY
 
-    def show(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
-        self.set_items(self.items_of(snapshot))
+    def show(self, view: View) -> None:
+        self.view = view
+        self.set_items(self.items_of(view))
 
-    def items_of(self, snapshot: Snapshot) -> Sequence[Item]:
+    def items_of(self, view: View) -> Sequence[Item]:
         raise NotImplementedError
 
     def identity(self, item: Item) -> Hashable:
@@ -50,15 +50,15 @@ class RowPane(Widget, Generic[Item]):
     def row(self, item: Item, width: int) -> Content:
         raise NotImplementedError
 
-    def details(self, snapshot: Snapshot) -> tuple[str, Content]:
+    def details(self, view: View) -> tuple[str, Content]:
         """A title and a text for the selected row, or for the lack of one."""
         raise NotImplementedError
 
-    def background(self, snapshot: Snapshot) -> Content:
+    def background(self, view: View) -> Content:
         """What follows the details, and need not be read."""
         return EMPTY
 
-    def when_empty(self, snapshot: Snapshot) -> Content:
+    def when_empty(self, view: View) -> Content:
         raise NotImplementedError
 
     def hints(self) -> Hints:
@@ -70,7 +70,7 @@ class RowPane(Widget, Generic[Item]):
 
     def window_column(self, window: str, width: int) -> Content:
         """Empty unless there are windows to tell apart, and room for it."""
-        names = {target.window for target in self.snapshot.targets} if self.snapshot else set()
+        names = {target.window for target in self.view.targets} if self.view else set()
         if len(names) < 2 or width < ROOMY:
             return EMPTY
         return fitted(one_line(window, MUTED), min(max(map(len, names)), width // 5))
@@ -116,10 +116,10 @@ class RowPane(Widget, Generic[Item]):
 
     def _draw(self) -> Content:
         width, height = self.size
-        if not self.snapshot or not height:
+        if not self.view or not height:
             return EMPTY
         if not self.items:
-            return fitted(Content(" ") + self.when_empty(self.snapshot), width)
+            return fitted(Content(" ") + self.when_empty(self.view), width)
         self._top = max(0, self.cursor - height + 1, min(self._top, self.cursor, len(self.items) - height))
         rows = []
         for at, item in enumerate(self.items[self._top : self._top + height], self._top):

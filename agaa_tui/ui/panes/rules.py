@@ -4,12 +4,12 @@ import time
 
 from textual.content import Content
 
-from agaa_tui.engine.views import ActiveRule
+from agaa_tui.api import ActiveRule
 from agaa_tui.model import Rule
 from agaa_tui.text import duration
 from agaa_tui.ui.drawing import BAD, GOOD, MUTED, counted, facts, paragraphs, plain, spread
 from agaa_tui.ui.panes.rows import Hints, RowPane
-from agaa_tui.ui.snapshot import Snapshot
+from agaa_tui.ui.view import View
 
 _COLOURS = {"allow": GOOD, "hold": BAD, "mute": MUTED}
 
@@ -27,8 +27,8 @@ def _expiry(active: ActiveRule) -> str:
 class RulesPane(RowPane[ActiveRule]):
     NAME = "Rules"
 
-    def items_of(self, snapshot: Snapshot) -> list[ActiveRule]:
-        return snapshot.rules
+    def items_of(self, view: View) -> list[ActiveRule]:
+        return list(view.rules)
 
     def identity(self, item: ActiveRule) -> tuple[Rule, str]:
         return item.rule, item.lasts
@@ -36,10 +36,10 @@ class RulesPane(RowPane[ActiveRule]):
     def row(self, item: ActiveRule, width: int) -> Content:
         return spread(rule_text(item.rule), plain(f"{item.hits:,}× {_expiry(item)}", MUTED), width)
 
-    def when_empty(self, snapshot: Snapshot) -> Content:
+    def when_empty(self, view: View) -> Content:
         return plain(f"None. {self.keymap['auto_approve']} on a request makes one", MUTED)
 
-    def details(self, snapshot: Snapshot) -> tuple[str, Content]:
+    def details(self, view: View) -> tuple[str, Content]:
         if not (item := self.selected):
             keys = self.keymap
             return "Next step", paragraphs(

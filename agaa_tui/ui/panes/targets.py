@@ -20,7 +20,7 @@ from agaa_tui.ui.drawing import (
 )
 from agaa_tui.ui.panes.nothing_pending import endpoint_line, how_to_connect
 from agaa_tui.ui.panes.rows import Hints, RowPane
-from agaa_tui.ui.snapshot import Snapshot
+from agaa_tui.ui.view import View
 
 _STATES = {
     "watching": ("●", GOOD, ""),
@@ -39,10 +39,8 @@ class TargetRow(NamedTuple):
 class TargetsPane(RowPane[TargetRow]):
     NAME = "Targets"
 
-    def items_of(self, snapshot: Snapshot) -> list[TargetRow]:
-        return [
-            TargetRow(target, waiting) for target in snapshot.targets for waiting in (None, *target.waiting)
-        ]
+    def items_of(self, view: View) -> list[TargetRow]:
+        return [TargetRow(target, waiting) for target in view.targets for waiting in (None, *target.waiting)]
 
     def identity(self, item: TargetRow) -> tuple[str, str | None]:
         return item.target.id, item.conversation.id if item.conversation else None
@@ -59,13 +57,13 @@ class TargetsPane(RowPane[TargetRow]):
         count = plain(f"{progress.done}/{progress.total}", "$accent") if progress else None
         return spread(name, joined(" ", (count, plain(target.state, colour))), width)
 
-    def when_empty(self, snapshot: Snapshot) -> Content:
+    def when_empty(self, view: View) -> Content:
         return plain("No window found yet", MUTED)
 
-    def details(self, snapshot: Snapshot) -> tuple[str, Content]:
+    def details(self, view: View) -> tuple[str, Content]:
         if not (item := self.selected):
-            if snapshot.status.connection != "connected":
-                return "Next step", how_to_connect(snapshot, self.keymap)
+            if view.status.connection != "connected":
+                return "Next step", how_to_connect(view, self.keymap)
             return "Next step", plain("Connected, but Antigravity shows no window. Open one.")
         target = item.target
         if item.conversation:
@@ -84,7 +82,7 @@ class TargetsPane(RowPane[TargetRow]):
                 ("Port", target.endpoint.removeprefix("port-")),
                 ("Not listed", f"{target.unlisted:,} more prompts" if target.unlisted else ""),
             ),
-            lines(*map(endpoint_line, snapshot.endpoints)),
+            lines(*map(endpoint_line, view.endpoints)),
         )
 
     def hints(self) -> Hints:
@@ -94,7 +92,7 @@ class TargetsPane(RowPane[TargetRow]):
         return [*opening, ("raise_window", "window"), ("bridge", "bridge"), ("back", "back")]
 
     def _progress(self, target: Target) -> Progress | None:
-        return self.snapshot.progress.get(target.conversation) if self.snapshot else None
+        return self.view.progress.get(target.conversation) if self.view else None
 
 
 def _progress_bar(progress: Progress) -> Content:

@@ -1,0 +1,71 @@
+"""What the panes draw: the engine's snapshot, and what the interface looks up for itself."""
+
+import time
+
+from msgspec import structs
+from textual.message import Message
+
+from agaa_tui.api import Snapshot
+from agaa_tui.ide.artifacts import read_progress
+from agaa_tui.model import Endpoint, Progress
+
+PROGRESS_POLL = 5.0
+SLOW_TICK = 20.0
+
+
+class EngineChanged(Message, bubble=False):
+    """Tells an open dialog that there is a new view."""
+
+
+class View(Snapshot, frozen=True, kw_only=True):
+    """A snapshot with each conversation's task progress and the command that starts the IDE."""
+
+    progress: dict[str, Progress | None]  # By conversation.
+    launch_line: str  # Empty while a port is connected, and in the demo.
+    is_demo: bool
+
+    @property
+    def looks_nowhere(self) -> bool:
+        return not (self.options.ports or self.config.ports or self.config.discover)
+
+    @property
+    def has_only_the_hook(self) -> bool:
+        return self.status.hook and not self.status.ports and not self.is_demo
+
+    def next_tick(self) -> float | None:
+        """In how many seconds a clock on the screen moves; None while there is none."""
+        if any(item.due for item in self.pending):
+            return 1.0
+        if self.progress or self.mode.ends or any(rule.expires for rule in self.rules):
+            return PROGRESS_POLL
+        return SLOW_TICK if self.pending else None
+
+
+class Views:
+    """Makes views, and reads each task list no more often than PROGRESS_POLL."""
+
+    def __init__(self, *, is_demo: bool) -> None:
+        self._is_demo = is_demo
+        self._progress: dict[str, Progress | None] = {}
+        self._read_at = 0.0
+        self._line: tuple[tuple[Endpoint, ...] | None, str] = None, ""
+
+    def of(self, snapshot: Snapshot) -> View:
+        conversations = {target.conversation for target in snapshot.targets if target.conversation}
+        if conversations != self._progress.keys() or time.monotonic() - self._read_at >= PROGRESS_POLL - 0.5:
+            self._progress = {conversation: read_progress(conversation) for conversation in conversations}
+            self._read_at = time.monotonic()
+        is_found = self._is_demo or snapshot.status.connection == "connected"
+        line = "" if is_found else self._launch_line(snapshot)
+        return View(
+            **structs.asdict(snapshot), progress=self._progress, launch_line=line, is_demo=self._is_demo
+        )
+
+    def _launch_line(self, snapshot: Snapshot) -> str:
+        from agaa_tui.ide.launch import launch_line
+        from agaa_tui.ide.launching import launch_port
+
+        # Finding the program looks through the disk, so the line is kept while nothing changes.
+        if self._line[0] != snapshot.endpoints:
+            self._line = snapshot.endpoints, launch_line(launch_port(snapshot.config, snapshot.options.ports))
+        return self._line[1]
