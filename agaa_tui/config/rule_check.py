@@ -5,6 +5,8 @@ from pathlib import Path
 from agaa_tui.config.errors import config_error
 from agaa_tui.model import ALLOWABLE_KINDS, Rule
 from agaa_tui.model.rule import listed
+from agaa_tui.policy.fetches import FETCHERS
+from agaa_tui.policy.words import programs_named
 
 _MATCHERS = ("label", "kind", "command", "exact", "path", "host", "tool", "access")
 _KINDS_WITH = {
@@ -25,6 +27,12 @@ def check_rule(path: Path, key: str, rule: Rule) -> None:
     if not matchers and (rule.action == "allow" or not (rule.workspace or rule.outside_sandbox)):
         raise config_error(path, key, f"say what to {rule.action}: add one of {', '.join(_MATCHERS)}")
     subjects = [name for name in matchers if name in _KINDS_WITH]
+    if subjects == ["command", "host"] and rule.action == "allow" and rule.access is None:
+        programs = (prefix.split()[0] for prefix in listed(rule.command))
+        if any(FETCHERS.isdisjoint(programs_named(program)) for program in programs):
+            problem = "beside a command, host is only for curl, Invoke-WebRequest and Invoke-RestMethod"
+            raise config_error(path, f"{key}.host", problem)
+        subjects = ["command"]
     if len(subjects) > 1:
         problem = f"no request has both a {subjects[0]} and a {subjects[1]}; write a rule for each"
         if subjects[1] == "exact":

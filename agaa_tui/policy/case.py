@@ -19,6 +19,8 @@ from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
 from agaa_tui.policy.scene import on_windows
 from agaa_tui.policy.shells.reading import Step
 
+MAX_PARTS = 50  # A longer script is not proved to read part by part, and gets no rule for each part.
+
 
 class Case:
     """One request, read once, about which the guard, safe mode and any number of rules can be asked.
@@ -78,10 +80,11 @@ class Case:
 
     def only_reads(self, step: Step) -> bool:
         """Wherever it reads."""
-        return self.line is not None and only_reads(step, self.line)
+        return self.line is not None and len(self.line.steps) <= MAX_PARTS and only_reads(step, self.line)
 
     def is_safe(self, step: Step) -> bool:
-        return self.line is not None and not why_step_not_safe(step, self.line)
+        line = self.line
+        return line is not None and len(line.steps) <= MAX_PARTS and not why_step_not_safe(step, line)
 
     def coverage(self, rules: Sequence[Rule], *, reads_are_free: bool = False) -> Coverage:
         assert self.line

@@ -8,18 +8,17 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from agaa_tui.model import Refused, Request, Rule
-from agaa_tui.policy.case import Case
+from agaa_tui.model import Access, Refused, Request, Rule
+from agaa_tui.policy.case import MAX_PARTS, Case
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.judge import decide, mode_for
-from agaa_tui.policy.matching import address_of, exact_text, has_label, subjects_of
+from agaa_tui.policy.matching import exact_text, has_label, host_pattern, subjects_of
+from agaa_tui.policy.prefix_tables import ALWAYS_READS
 from agaa_tui.policy.rule_warnings import rule_warnings
 from agaa_tui.policy.rules import describe, is_general, merged
 from agaa_tui.policy.shells.reading import Step
 from agaa_tui.policy.useful_prefix import naming_length, runs_anything, useful_rule
 from agaa_tui.policy.words import as_prefix, texts_of
-
-MAX_PARTS = 50  # A longer script is not worth a rule for each line.
 
 Rules = tuple[Rule, ...]
 
@@ -134,7 +133,7 @@ def _widest_rule(step: Step, steps: Sequence[Step]) -> Rule | None:
 
 def _for_subject(case: Case) -> tuple[list[Rules], Rules]:
     request = case.request
-    access: Literal["read"] | None = "read" if request.access == "read" else None
+    access: Access | None = "read" if request.access == "read" else None
     rungs = [
         tuple(replace(rule, access=access) for rule in rung) for rung in _subject_rungs("allow", request)
     ]
@@ -168,12 +167,8 @@ def _subject_rungs(action: Literal["allow", "hold", "mute"], request: Request) -
         if "/" in subjects[0]:
             yield (Rule(action, tool=f"{glob.escape(subjects[0].partition('/')[0])}/*"),)
     elif request.kind == "url":
-        host, port = address_of(subjects[0])
-        name = f"[{host}]" if ":" in host else glob.escape(host)
-        if host and port not in (None, 80, 443):
-            yield (Rule(action, host=f"{name}:{port}"),)
-        if host:
-            yield (Rule(action, host=name),)
+        hosts = (host_pattern(subjects[0], with_port=with_port) for with_port in (True, False))
+        yield from ((Rule(action, host=host),) for host in hosts if host)
 
 
 def hold_ladder(request: Request, rules: Sequence[Rule], context: Context) -> Ladder:
@@ -210,9 +205,13 @@ def _like(action: Literal["hold", "mute"], case: Case, rules: Sequence[Rule]) ->
     every = case.line.steps
     steps = case.coverage(_prefix_rules(case, rules)).uncovered or case.coverage(()).uncovered or every
     steps = tuple(step for step in steps if step.part.program and not any(o.wrapper is step for o in every))
-    steps = tuple(step for step in steps if not case.only_reads(step)) or steps
+    writing = tuple(step for step in steps if not case.only_reads(step))
+    steps = writing or steps
+    # Muting `cat > notes.md` must not silence every `cat`, which a rule or safe mode may be answering.
+    spares_reads = action == "mute" and any(step.part.program in ALWAYS_READS for step in writing)
+    access: Access | None = "write" if spares_reads else None
     prefixes = (as_prefix(texts_of(step.part)[: naming_length(step, every)]) for step in steps)
-    return tuple(Rule(action, command=prefix) for prefix in dict.fromkeys(prefixes))
+    return tuple(Rule(action, command=prefix, access=access) for prefix in dict.fromkeys(prefixes))
 
 
 def typed_rules(

@@ -3,6 +3,7 @@
 Where it cannot be told, a rule that allows does not match, and one that holds does.
 """
 
+import glob
 import posixpath
 import re
 from fnmatch import fnmatchcase
@@ -81,7 +82,7 @@ def subjects_of(request: Request) -> list[str]:
 def has_subject(rule: Rule, subject: str, request: Request, context: Context) -> bool:
     strict = rule.action == "allow"
     if request.kind in ("path", "edit"):
-        return any(_has_path(glob, rule, subject, request, context) for glob in listed(rule.path))
+        return any(_has_path(path, rule, subject, request, context) for path in listed(rule.path))
     if request.kind == "url" and rule.command is None:
         return any(has_host(host, subject, strict=strict) for host in listed(rule.host))
     if request.kind == "mcp":
@@ -109,6 +110,13 @@ def address_of(subject: str) -> tuple[str, int | None]:
         return "", None
 
 
+def host_pattern(url: str, *, with_port: bool) -> str:
+    """The `host` of a rule for this URL, or nothing if the URL names none."""
+    host, port = address_of(url)
+    name = f"[{host}]" if ":" in host else glob.escape(host)
+    return f"{name}:{port}" if host and with_port and port not in (None, 80, 443) else name
+
+
 def has_host(pattern: str, subject: str, *, strict: bool) -> bool:
     host, port = address_of(subject)
     wanted, wanted_port = address_of(pattern.strip().rpartition("://")[2])
@@ -128,13 +136,13 @@ def _tidy(path: str, home: str, windows: bool) -> str:
     return path.casefold() if windows else path
 
 
-def _has_path(glob: str, rule: Rule, subject: str, request: Request, context: Context) -> bool:
+def _has_path(written: str, rule: Rule, subject: str, request: Request, context: Context) -> bool:
     strict = rule.action == "allow"
     if not subject or (request.kind == "edit" and _FILE_COUNT.fullmatch(subject)):
         return rule.action == "hold"
     caseless = on_windows(request, context) or not strict
     pattern, path, workspace = (
-        _tidy(text, context.home, caseless) for text in (glob, subject, request.workspace)
+        _tidy(text, context.home, caseless) for text in (written, subject, request.workspace)
     )
     if rule.action == "hold" and request.kind == "edit" and "/" not in path and "/" in pattern:
         # The card shows a name without its folder, so the file may lie anywhere.

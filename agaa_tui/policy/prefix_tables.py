@@ -67,7 +67,6 @@ STRONGER_FLAGS = {
         "gofmt": "-w",
         "rubocop": "-a --autocorrect",
         "commit": "--amend --no-verify",
-        "push": "--force --force-with-lease --delete --mirror",
         "install, i": "--global",
         "down": "--volumes",
         "diff, log, show": "--output",

@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from agaa_tui.model import Rule
 from agaa_tui.model.rule import listed
+from agaa_tui.policy.fetches import fetched_urls
 from agaa_tui.policy.harmless import changes_environment, is_helper, obstacle
 from agaa_tui.policy.line_check import Line
+from agaa_tui.policy.matching import has_host
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.shells.powershell_aliases import command_name
 from agaa_tui.policy.shells.programs import program_name
@@ -70,11 +72,18 @@ def _best_prefix(step: Step, index: dict[str, list[Prefix]], only_reads: StepTes
     for program in dict.fromkeys((part.program, program_name(part.words[0].text))) if part.words else ():
         for prefix in index.get(program, ()):
             rule = prefix.rule
-            if not starts_with(part, prefix.words) or _is_excepted(part, rule):
+            if not starts_with(part, prefix.words) or _is_excepted(part, rule) or not _has_hosts(part, rule):
                 continue
             if rule.access is None or (rule.access == "read") == only_reads(step):
                 return prefix
     return None
+
+
+def _has_hosts(part: Part, rule: Rule) -> bool:
+    if rule.host is None:
+        return True
+    urls = fetched_urls(part)
+    return bool(urls) and all(any(has_host(host, url, strict=True) for host in listed(rule.host)) for url in urls)
 
 
 def _is_excepted(part: Part, rule: Rule) -> bool:

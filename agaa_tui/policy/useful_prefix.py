@@ -7,6 +7,8 @@ from msgspec.structs import replace
 
 from agaa_tui.model import Rule
 from agaa_tui.policy.case import Case
+from agaa_tui.policy.fetches import fetched_urls
+from agaa_tui.policy.matching import host_pattern
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.prefix_tables import (
     ALWAYS_READS,
@@ -39,7 +41,10 @@ def useful_rule(step: Step, case: Case) -> Rule | None:
     if not part.program:
         return None
     steps = case.line.steps if case.line else ()
-    if case.only_reads(step) and not _wrapped(step, steps):
+    if urls := fetched_urls(part):
+        hosts = tuple(dict.fromkeys(host_pattern(url, with_port=True) for url in urls))
+        return _rule(part, 1, host=hosts if len(hosts) > 1 else hosts[0]) if all(hosts) else None
+    if case.only_reads(step) and not (_wrapped(step, steps) and is_wrapper(part.program)):
         length = naming_length(step, steps)
         is_plain = _name(part.program, texts_of(part)[:length]) in ALWAYS_READS and not part.substituted
         return _rule(part, length, access=None if is_plain and not _feeds_another(step, steps) else "read")
