@@ -70,7 +70,7 @@ def save_setting(path: Path, key: str, value: object) -> None:
 def append_table(path: Path, name: str, table: object) -> None:
     """Adds a struct or a dict to a list of tables such as `profile.cards`, unless it is there."""
     section, key = name.split(".")
-    fields = {key: value for key, value in msgspec.to_builtins(table).items() if value is not None}
+    fields = {key: value for key, value in msgspec.to_builtins(table).items() if value not in (None, "")}
     (checked,) = getattr(getattr(checked_config(path, {section: {key: [fields]}}), section), key)
     source, config = _current(path)
     if checked not in (tables := getattr(getattr(config, section), key)):

@@ -65,6 +65,7 @@ def syntax_error(path: Path, source: str, complaint: str) -> ConfigError:
         number = _start_of_value(lines, number)
     line = lines[number - 1].strip(" \t\r")[:1000]
     error = config_error(path, f"line {number}", _cause(problem, line))
+    line = re.sub(r"(?i)(ntfy\W*[=:]).*", r"\1 ***", line)  # The topic in its URL is a secret.
     return ConfigError(f"{error}\n    {visible(shorten(mask_secrets(line), 200))}")
 
 

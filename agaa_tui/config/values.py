@@ -8,7 +8,9 @@ from typing import Any
 import msgspec
 from msgspec import inspect as shapes
 
+from agaa_tui.alerts.ntfy import url_problem
 from agaa_tui.config.errors import BACKSLASH_FIX, ConfigError, config_error, quoted
+from agaa_tui.config.profile import check_profile
 from agaa_tui.config.rule_check import check_rule
 from agaa_tui.config.schema import Config
 from agaa_tui.model import Rule
@@ -20,8 +22,9 @@ _BROKEN_PATH = (
     rf"[\b\f]|^(?:[A-Za-z]:|\.\.?|~|%\w+%|(?=\\))(?:\\[^\n]*?)?{_ESCAPED}\w|[ =\"'][A-Z]:{_ESCAPED}\w"
     rf"|^[\w.-]+{_ESCAPED}[\w\\-]+\.(?:bat|cmd|exe|js|ps1|py)$"
 )
-_MULTILINE_KEYS = ("notify.command", "profile.selectors.", "profile.cards")
-_WHOLE_COMMAND = re.compile(r"rules\[\d+\]\.exact")
+_MULTILINE_KEYS = ("notify.command", "profile.selectors.")
+# These repeat what a card showed, line breaks included.
+_SHOWN_TEXT = re.compile(r"rules\[\d+\]\.exact|profile\.cards\[\d+\]\.texts")
 
 
 def checked_config(path: Path, data: dict[str, Any]) -> Config:
@@ -31,6 +34,10 @@ def checked_config(path: Path, data: dict[str, Any]) -> Config:
     config = msgspec.convert(_Checker(path).value("", data, shapes.type_info(Config)), Config)
     for number, rule in enumerate(config.rules, 1):
         check_rule(path, f"rules[{number}]", rule)
+    if mistake := check_profile(config.profile):
+        raise config_error(path, *mistake)
+    if config.notify.ntfy and (problem := url_problem(config.notify.ntfy)):
+        raise config_error(path, "notify.ntfy", f"this {problem}")
     return config
 
 
@@ -96,17 +103,18 @@ class _Checker:
         return word
 
     def text(self, key: str, value: str) -> str:
-        is_whole_command = _WHOLE_COMMAND.match(key.lower())
+        is_shown_text = _SHOWN_TEXT.match(key.lower())
         broken = _BROKEN_PATH if key.lower().startswith(_MULTILINE_KEYS) else _ESCAPED
-        if re.search("[\b\f]" if is_whole_command else broken, value[:1000]):
-            raise config_error(self.path, key, f"{quoted(value)} has a control character: {BACKSLASH_FIX}")
+        if re.search("[\b\f]" if is_shown_text else broken, value[:1000]):
+            shown = "this" if key.lower() == "notify.ntfy" else quoted(value)  # The topic is a secret.
+            raise config_error(self.path, key, f"{shown} has a control character: {BACKSLASH_FIX}")
         if "\0" in value:
             raise config_error(self.path, key, "remove the NUL character")
         if re.match(r"notify\.command\[(?!1\])", key.lower()):
             return value  # An argument is passed exactly as written.
         if not value.strip():
             raise config_error(self.path, key, "this is empty; fill it in or remove it")
-        if is_whole_command:
+        if is_shown_text:
             return value
         return value.strip().lower() if key.lower().startswith("guard.") else value.strip()
 

@@ -46,6 +46,10 @@ class Case:
         ]
 
     @cached_property
+    def _steps_with_causes(self) -> list[Step]:
+        return [step for line in (self.line, *self._causes) if line for step in line.every_step]
+
+    @cached_property
     def findings(self) -> tuple[Finding, ...]:
         request, context = self.request, self.context
         if self.line:
@@ -113,8 +117,11 @@ class Case:
         """To hold or mute, a rule need only match one part or one file."""
         request = self.request
         if rule.command is not None:
-            lines = [self.line] if self.line else self._causes if rule.action == "hold" else []
-            matches = any(_has_command(line, rule) for line in lines)
+            holds = rule.action == "hold"
+            steps = self._steps_with_causes if holds else self.line.every_step if self.line else ()
+            matches = (holds and self.line is not None and not self.line.complete) or any(
+                resembles(step.part, prefix, if_unsure=holds) for prefix in listed(rule.command) for step in steps
+            )
         elif rule.exact is not None:
             matches = self.is_exactly(rule)
         else:
@@ -122,12 +129,3 @@ class Case:
                 has_subject(rule, subject, request, self.context) for subject in subjects_of(request)
             )
         return matches and self.is_in_scope(rule) and has_label(rule, request) and self.has_access(rule)
-
-
-def _has_command(line: Line, rule: Rule) -> bool:
-    holds = rule.action == "hold"
-    return (holds and not line.complete) or any(
-        resembles(step.part, prefix, if_unsure=holds)
-        for prefix in listed(rule.command)
-        for step in line.every_step
-    )

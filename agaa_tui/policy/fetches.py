@@ -9,8 +9,8 @@ FETCHERS = frozenset({"curl", "invoke-webrequest", "invoke-restmethod"})
 _NOWHERE = r"/dev/null|(?i:nul)"
 # Flags that send no data and write no file. Each has the values that it may take, if it takes one.
 _CURL_FLAGS: dict[str, str | None] = {
-    r"-[sSfiIvLkg46]+|--(?:silent|show-error|fail|fail-with-body|include|head|verbose|location|insecure)": None,
-    r"--(?:compressed|retry-connrefused)": None,
+    r"-[sSfiIvLkg46]+|--(?:silent|show-error|fail|fail-with-body|include|head)": None,
+    r"--(?:verbose|location|insecure|compressed|retry-connrefused)": None,
     r"-[sSfiIvLk]*m|--(?:max-time|connect-timeout|retry|retry-delay)": r"[\d.]+",
     r"-[sSfiIvLk]*o|--output": _NOWHERE,
     r"-[sSfiIvLk]*w|--write-out": r"(?!@|.*%output).*",

@@ -2,6 +2,7 @@
 
 import glob
 import posixpath
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
@@ -14,6 +15,7 @@ from agaa_tui.policy.context import Context
 from agaa_tui.policy.judge import decide, mode_for
 from agaa_tui.policy.matching import exact_text, has_label, host_pattern, subjects_of
 from agaa_tui.policy.prefix_tables import ALWAYS_READS
+from agaa_tui.policy.routines import allows_a_routine, with_its_routines
 from agaa_tui.policy.rule_warnings import rule_warnings
 from agaa_tui.policy.rules import describe, is_general, merged
 from agaa_tui.policy.shells.reading import Step
@@ -21,6 +23,9 @@ from agaa_tui.policy.useful_prefix import naming_length, runs_anything, useful_r
 from agaa_tui.policy.words import as_prefix, texts_of
 
 Rules = tuple[Rule, ...]
+
+# The folder in which Antigravity keeps one conversation's plans and scratch files.
+_AGENTS_NOTES = re.compile(r".*/\.gemini/antigravity[\w-]*/brain/[\w-]+/")
 
 
 class Offer(Struct, frozen=True):
@@ -98,7 +103,11 @@ def _for_command(case: Case, rules: Sequence[Rule]) -> tuple[list[Rules], Rules]
     useful = _rule_for_each_part(case, present, wider=False)
     wider = _rule_for_each_part(case, present, wider=True)
     reads = (Rule("allow", kind="command", access="read"),)
-    return [(Rule("allow", exact=exact_text(case.request.subject)),), useful, wider, reads], useful
+    exact = (Rule("allow", exact=exact_text(case.request.subject)),)
+    routines = tuple(dict.fromkeys(map(with_its_routines, useful)))
+    # Whoever allows a second test or check would go on to allow the others one by one.
+    preferred = routines if any(map(allows_a_routine, present)) else useful
+    return [exact, useful, wider, routines, reads], preferred
 
 
 def _open_steps(case: Case, rules: Sequence[Rule]) -> tuple[Step, ...]:
@@ -140,6 +149,11 @@ def _for_subject(case: Case) -> tuple[list[Rules], Rules]:
     preferred = rungs[0] if rungs else ()
     if request.kind == "edit":
         preferred = _button("allow", request)
+    elif request.kind == "path" and (
+        notes := _AGENTS_NOTES.match(request.subject.strip().replace("\\", "/"))
+    ):
+        preferred = (Rule("allow", kind="path", path=f"{glob.escape(notes[0])}**", access=access),)
+        rungs.append(preferred)
     elif request.kind == "path" and access and len(rungs) > 1 and _is_in_a_project(request.subject):
         preferred = rungs[1]
     return [*rungs, (Rule("allow", kind=request.kind, access=access),) if access else ()], preferred

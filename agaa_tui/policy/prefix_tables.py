@@ -58,14 +58,14 @@ RESTRAINING_FLAG = re.compile(
     r"|noop|plan|pretend|preview|simulate)|-whatif",
     re.IGNORECASE,
 )
-# By a word of the prefix, the flags that its rule leaves out unless the command shown has them.
+# By a word or two of the prefix, the flags that its rule leaves out unless the command shown has them.
 STRONGER_FLAGS = {
     name: tuple(flags.split())
     for names, flags in {
-        "eslint, stylelint, ruff, clippy, lint, audit": "--fix",
-        "prettier": "--write -w",
+        "eslint, stylelint, ruff check, clippy, lint, audit": "--fix",
+        "prettier": "--write",
         "gofmt": "-w",
-        "rubocop": "-a --autocorrect",
+        "rubocop": "-a --autocorrect*",
         "commit": "--amend --no-verify",
         "install, i": "--global",
         "down": "--volumes",

@@ -83,7 +83,9 @@ def _has_hosts(part: Part, rule: Rule) -> bool:
     if rule.host is None:
         return True
     urls = fetched_urls(part)
-    return bool(urls) and all(any(has_host(host, url, strict=True) for host in listed(rule.host)) for url in urls)
+    return bool(urls) and all(
+        any(has_host(host, url, strict=True) for host in listed(rule.host)) for url in urls
+    )
 
 
 def _is_excepted(part: Part, rule: Rule) -> bool:

@@ -55,7 +55,9 @@ def _subjects(rule: Rule) -> str:
     if rule.command is not None:
         prefixes = ", ".join(f"{prefix} …" for prefix in listed(rule.command))
         return (
-            prefixes + (f" if it only fetches from {', '.join(listed(rule.host))}" if rule.host else "") + _only_if(rule, "if it")
+            prefixes
+            + (f" if it only fetches from {', '.join(listed(rule.host))}" if rule.host else "")
+            + _only_if(rule, "if it")
         )
     if rule.exact is not None:
         return "exactly " + ", ".join(map(_on_one_line, listed(rule.exact))) + _only_if(rule, "if it")

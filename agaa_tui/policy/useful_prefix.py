@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -49,13 +50,16 @@ def useful_rule(step: Step, case: Case) -> Rule | None:
         is_plain = _name(part.program, texts_of(part)[:length]) in ALWAYS_READS and not part.substituted
         return _rule(part, length, access=None if is_plain and not _feeds_another(step, steps) else "read")
     length = _length(step, steps)
-    stronger = (
-        flag
-        for text in texts_of(part)[:length]
-        for flag in STRONGER_FLAGS.get(program_name(text), ())
-        if not has_flag(part, flag)
+    names = [program_name(text) for text in texts_of(part)[:length]]
+    flags = (
+        flag for name in (*names, *map(" ".join, pairwise(names))) for flag in STRONGER_FLAGS.get(name, ())
     )
-    return _rule(part, length, unless=tuple(dict.fromkeys(stronger)) or None) if length else None
+    stronger = tuple(dict.fromkeys(flag for flag in flags if not has_flag(part, flag)))
+    return (
+        _rule(part, length, unless=stronger[0] if len(stronger) == 1 else stronger or None)
+        if length
+        else None
+    )
 
 
 def _rule(part: Part, length: int, **fields: object) -> Rule:

@@ -15,7 +15,7 @@ _LETTERS = re.compile(r"-[a-z]{1,5}")  # As in `rm -rf`. A longer word is a flag
 _SWITCHES = re.compile(r"(?:/[a-z?](?::\w+)?)+")
 # Long flags whose first letter means the same to nearly every program that has both.
 _ALSO_A_LETTER = frozenset(
-    {"--recursive", "--force", "--yes", "--all", "--global", "--delete", "--in-place", "--volumes"}
+    {"--recursive", "--force", "--yes", "--all", "--global", "--delete", "--in-place", "--volumes", "--write"}
 )
 
 

@@ -1,5 +1,7 @@
+import errno
 import json
 
+import click
 import pytest
 from click.testing import CliRunner
 
@@ -18,12 +20,53 @@ def batch(stdin, *arguments):
 
 
 def test_each_verdict_is_explained():
-    assert check("ls", code=1) == "ask: harmless, but no rule covers it\n"
-    assert check("ls -l", "--allow-command", "ls", code=0).startswith('auto: allow command "ls"')
+    assert check("./wipe.sh", code=1) == "ask: the guard found nothing, but no rule covers it\n"
+    assert "--safe would run it" in check("ls", code=1)
+    assert check("ls -l", "--allow-command", "ls", code=0).startswith("auto: allow ls …")
     assert check("ls", "--auto", "--mute", "run", code=1).startswith("muted:")
     held = check("ls && git reset --hard", "--auto", code=1)
     assert held.startswith("hold:")
     assert "guard: git-work\n  part:  git reset --hard\n" in held
+
+
+def test_every_finding_is_shown():
+    arguments = ("git reset --hard && rm -rf ../old-api", "--shell", "bash")
+    assert "part:  git reset --hard\n  guard: delete-outside\n  part:  rm" in check(*arguments, code=1)
+    answer = json.loads(check(*arguments, "--json", code=1))
+    assert {finding["check"] for finding in answer["findings"]} >= {"git-work", "delete-outside"}
+
+
+def test_safe_mode_comes_from_a_flag_or_the_config():
+    assert json.loads(check("git status", "--safe", "--json", code=0))["rules"] == ["safe mode"]
+    assert "safe mode asks because" in check("npm test", "--safe", "--outside-sandbox", code=1)
+    product.write_config(safe=True)
+    check("git status && npm test", "--allow-command", "npm test", code=0)
+
+
+def test_a_rule_that_cannot_match_is_a_warning():
+    assert "starts with a prompt sign" in check("ls", "--auto", "--allow-command", "$ git push", code=0)
+
+
+def test_a_batch_takes_the_shell_in_any_case():
+    assert (
+        batch(b'{"command": "echo \'a & git reset --hard\'", "shell": " Bash"}', "--auto")[0]["verdict"]
+        == "auto"
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_a_batch_in_utf16_names_the_cause_once_for_each_line(encoding):
+    answers = batch(('{"command": "ls"}\r\n' * 2).encode(encoding), "--auto")
+    assert [(each["verdict"], "UTF-16" in each["reason"]) for each in answers] == [("hold", True)] * 2
+
+
+@pytest.mark.parametrize("code", [errno.EPIPE, errno.EINVAL])
+def test_a_closed_pipe_ends_quietly(monkeypatch, code):
+    def echo(text):
+        raise OSError(code, "closed")
+
+    monkeypatch.setattr(click, "echo", echo)
+    assert check("--batch", "--auto", stdin=b'{"command": "ls"}\n', code=1) == ""
 
 
 def test_json():

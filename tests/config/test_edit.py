@@ -1,9 +1,13 @@
+import os
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agaa_tui.config.edit import delete_rule, save_rule, save_setting
+from agaa_tui.config.edit import append_table, delete_rule, replace_rule, save_rules, save_setting
 from agaa_tui.config.load import ConfigError, load_config
+from agaa_tui.config.profile import Card
 from agaa_tui.model import Rule
 
 EDITS = Rule("allow", kind="edit")
@@ -50,6 +54,10 @@ def path(tmp_path):
     return folder / "config.toml"
 
 
+def save_rule(path, rule):
+    save_rules(path, [rule])
+
+
 def comments(text):
     return [line[line.index("#") :] for line in text.splitlines() if "#" in line]
 
@@ -62,7 +70,7 @@ def test_the_first_save_creates_a_private_file(tmp_path):
         path.read_text()
         == '[[rules]]\naction = "allow"\ncommand = "npm test"\nworkspace = \'C:\\temp\\new\'\n'
     )
-    assert path.stat().st_mode & 0o077 == 0
+    assert sys.platform == "win32" or path.stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("layout", [TABLES, INLINE, TABLES.replace("rules", "Rules").rstrip()])
@@ -128,6 +136,7 @@ def test_a_mistake_is_never_saved(path):
     assert not path.exists()
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Links and modes are those of POSIX.")
 def test_a_link_stays_a_link_and_the_mode_is_kept(path, tmp_path):
     dotfile = tmp_path / "dotfile.toml"
     dotfile.write_text(TABLES)
@@ -152,4 +161,106 @@ def test_a_read_only_file_is_respected(path):
     path.chmod(0o444)
     with pytest.raises(ConfigError, match="read-only"):
         save_rule(path, NEW)
+    assert path.read_text() == TABLES
+
+
+def allow(command):
+    return Rule("allow", command=command)
+
+
+def test_rules_that_differ_in_one_key_are_saved_as_a_list(path):
+    save_rules(path, [allow("ls"), allow("cat"), NEW, Rule("hold", command="cat"), allow("ls")])
+    save_rule(path, allow("git status"))
+    assert path.read_text().startswith(
+        '[[rules]]\naction = "allow"\ncommand = ["ls", "cat", "git status"]\n\n'
+    )
+    assert load_config(path).rules[1:] == (NEW, Rule("hold", command="cat"))
+
+
+def test_rules_that_differ_in_two_keys_stay_apart(path):
+    rules = (
+        Rule("allow", command="ls", workspace="shop"),
+        Rule("allow", command="make", workspace="api"),
+        Rule("allow", command="sed", workspace="api", access="read"),
+        Rule("allow", command="ls", workspace="api", outside_sandbox=True),
+        Rule("allow", kind="edit", label="Accept"),
+        Rule("allow", kind="url", label="Allow"),
+    )
+    save_rules(path, rules)
+    assert load_config(path).rules == rules
+
+
+def test_a_long_list_is_wrapped_and_can_lose_an_item(path):
+    names = [f"npm run task-{number}" for number in range(30)]
+    save_rules(path, map(allow, names))
+    delete_rule(path, allow(names.pop(3)))
+    assert load_config(path).rules == (allow(tuple(names)),)
+    lines = path.read_text().splitlines()
+    assert len(lines) < 14 and max(map(len, lines)) <= 110
+
+
+@pytest.mark.parametrize("layout", [TABLES, INLINE])
+def test_merging_and_replacing_keep_the_comments_and_the_place(path, layout):
+    path.write_text(layout)
+    save_rule(path, Rule("hold", command="make deploy"))
+    replace_rule(path, EDITS, NEW)
+    assert load_config(path).rules == (NEW, Rule("hold", command=("git push", "make deploy")))
+    assert comments(path.read_text()) == comments(layout)
+    assert "# Quiet, please\n[notify]" in path.read_text()
+    with pytest.raises(ConfigError, match="no longer in the file"):
+        replace_rule(path, EDITS, NEW)
+
+
+def test_comments_inside_a_list_are_kept(path):
+    layout = '[[rules]]\naction = "allow"\ncommand = [\n  "ls", # to look\n  # to test\n  "make test",\n]\n'
+    path.write_text(layout)
+    save_rule(path, allow("cat"))
+    assert load_config(path).rules == (allow(("ls", "make test", "cat")),)
+    assert comments(path.read_text()) == comments(layout)
+
+
+@pytest.mark.parametrize("layout", [TABLES, INLINE])
+def test_a_whole_command_is_saved_as_it_is(path, layout):
+    rule = Rule("allow", exact="cat > a.toml <<'E'\n[[rules]]\n\tname = \"C:\\new\"\nE")
+    path.write_text(layout)
+    save_rule(path, rule)
+    delete_rule(path, PUSHES)
+    assert load_config(path).rules == (EDITS, rule)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["", TABLES, '[profile.labels]\nrun = ["Go"]\n', "[profile]\ncards = []\n", "profile.cards = []\n"],
+)
+def test_taught_cards_are_appended_once(path, layout):
+    path.write_text(layout)
+    cards = (
+        Card("command", ("Run this?\nReally?", "{subject}"), "Yes"),
+        Card("retry", ("Oops",), "Again", "No"),
+    )
+    for card in (*cards, cards[0]):
+        append_table(path, "profile.cards", card)
+    assert load_config(path).profile.cards == cards
+    with pytest.raises(ConfigError, match="must contain"):
+        append_table(path, "profile.cards", {"kind": "command", "texts": ["Run?"], "once": "Yes"})
+
+
+def test_a_file_that_cannot_be_replaced_is_written_in_place(path, monkeypatch):
+    def as_on_windows(draft, target):
+        raise PermissionError(13, "Access is denied")
+
+    if sys.platform != "win32":
+        monkeypatch.setattr(os, "replace", as_on_windows)
+    monkeypatch.setattr("agaa_tui.config.edit.REPLACE_PAUSES", (0,))
+    path.write_text(TABLES)
+    with path.open("rb"):
+        delete_rule(path, EDITS)
+    assert load_config(path).rules == (PUSHES,)
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_the_file_is_never_saved_past_its_limit(path):
+    path.write_text(TABLES)
+    with pytest.raises(ConfigError, match="limit of 1 MB"):
+        save_rule(path, Rule("allow", exact="a" * 1_000_000))
     assert path.read_text() == TABLES

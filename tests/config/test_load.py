@@ -83,6 +83,19 @@ def test_a_file_as_people_save_it(load, content):
             RULE + 'kind = "edit"\n' + RULE + 'kind = "Permission"',
             'rules[2].kind: no rule can allow "permission"',
         ),
+        (RULE + "command = []", "rules[1].command: this list is empty"),
+        (RULE + 'command = ["ls", 1]', "rules[1].command[2]: expected text in quotes"),
+        (RULE + 'kind = ["edit", "quota"]', 'no rule can allow "quota"'),
+        (RULE + 'access = "reads"', 'Did you mean "read"?'),
+        (RULE + "outside_sandbox = true", "say what to allow"),
+        (RULE + 'path = "a"\noutside_sandbox = true', "only a command can leave the sandbox"),
+        (RULE + 'tool = "a"\naccess = "read"', "reads or writes"),
+        (RULE + 'command = "ls"\nexact = "ls"', "either command or exact"),
+        (RULE + 'command = "ls"\nhost = "a.org"', "only for curl"),
+        (RULE + 'kind = "command"\nunless = "-f"', "an allow rule that has a command"),
+        ('[[profile.cards]]\nkind = "command"\ntexts = ["{subject}"]', "profile.cards[1]: add once"),
+        ('[[profile.headings]]\nkind = "path"\npattern = "("', "profile.headings[1].pattern: this is not"),
+        ('[notify]\nntfy = "my-topic"', "notify.ntfy: this must be a whole URL"),
         (RULE + 'command = "ls"\npath = "src"', "use workspace"),
         (RULE + 'command = "ls"\nkind = "url"', 'kind "url" has no command'),
         (CLEAN.encode("utf-16"), "Save it again with the encoding UTF-8"),
@@ -150,3 +163,12 @@ def test_a_folder_in_place_of_the_file(tmp_path):
 def test_other_layers_word_their_mistakes_alike(tmp_path):
     error = config_error(tmp_path, "theme", "no such theme", given="Ligth", known=["dark", "light"])
     assert str(error) == f'{tmp_path}: theme: no such theme. Did you mean "light"?'
+
+
+@pytest.mark.parametrize(
+    "line", ["ntfy = https://a.example/s3cret", 'ntfy = "s3cret"', 'ntfy = "s3cret\\t1"']
+)
+def test_a_mistake_never_shows_the_ntfy_topic(load, line):
+    with pytest.raises(ConfigError) as raised:
+        load(f"[notify]\n{line}")
+    assert "s3cret" not in str(raised.value)

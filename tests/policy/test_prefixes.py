@@ -85,3 +85,69 @@ def test_a_chain_credits_each_rule_it_needs():
 )
 def test_a_prefix_that_holds_reads_generously(command, action):
     assert verdict(command, rules=[*EVERY_COMMAND, Rule("hold", command="git push")]).action == action
+
+
+@pytest.mark.parametrize(
+    ("shell", "prefix", "held", "spared"),
+    [
+        *(
+            ("bash", prefix, "git push origin", "git pull")
+            for prefix in (
+                "git push *",
+                "git push*",
+                "git push:*",
+                "Bash(git push:*)",
+                "git push …",
+                "*push*",
+            )
+        ),
+        ("bash", "git push *", "git push", "git log"),
+        ("bash", "$ git push\u200b", "git push", "git log"),
+        ("bash", "git * main", "git merge main", "git merge dev"),
+        ("bash", "npm run db:*", "npm run db:seed", "npm run dev"),
+        ("bash", "make deploy", "rtk make deploy", "echo make deploy"),
+        ("bash", "git push", "echo push | xargs git", "git log $since"),
+        *(
+            ("bash", "rm -rf", command, "rm -f a.txt")
+            for command in ("rm -fr dist", "rm -r -f dist", "rm -Rfv dist", "rm --force --recursive dist")
+        ),
+        ("bash", "npm install --global", "npm install -g zod", "npm install zod"),
+        ("bash", "git commit --amend", "git commit $flags", 'git commit -am "$message"'),
+        ("bash", "find -delete", "find dist -delete", "find . -depth -name a -type l"),
+        ("powershell", "rm -rf", "Remove-Item dist -Recurse -Force", "Remove-Item a.txt -Force"),
+        ("powershell", "Remove-Item -Recurse", "ri dist -r", "ri a.txt"),
+        ("cmd", "rd /s /q", "rd /Q/S dist", "rd dist"),
+    ],
+)
+def test_a_hold_rule_matches_however_it_or_the_command_is_spelled(shell, prefix, held, spared):
+    rules = [*EVERY_COMMAND, Rule("hold", command=prefix)]
+    assert verdict(held, shell, rules).rules == (rules[-1],)
+    assert verdict(spared, shell, rules).action == "auto"
+
+
+def test_a_mute_rule_takes_wildcards_but_does_not_guess():
+    rules = prefixes("make lint *", action="mute")
+    assert [verdict(command, rules=rules).action for command in ("make lint", "make $goal")] == ["muted", "ask"]
+
+
+@pytest.mark.parametrize(
+    ("prefix", "command"),
+    [
+        ("git push *", "git push origin"),
+        ("git push:*", "git push"),
+        ("Bash(npm test)", "npm test"),
+        ("rm -rf", "rm -fr dist"),
+        ("git status", "rtk git status"),
+        ("npm test", "git status && npm test"),
+        ("npm test", "x=1; npm test"),
+        ("cat", "cat > a.md <<E\nhi\nE"),
+    ],
+)
+def test_an_allow_rule_covers_no_more_than_it_says(prefix, command):
+    assert verdict(command, rules=prefixes(prefix)).action == "ask"
+
+
+def test_a_list_is_credited_whole_and_explained_by_the_items_used():
+    rule = Rule("allow", command=("ls", "make", "cat"))
+    covered = verdict("cat a; ls", rules=[rule])
+    assert (covered.rules, covered.reason) == ((rule,), "allow cat …, ls …")
