@@ -39,10 +39,6 @@ def save_rules(path: Path, rules: Iterable[Rule]) -> None:
     _save_rules(path, source, config, saved)
 
 
-def save_rule(path: Path, rule: Rule) -> None:
-    save_rules(path, [rule])
-
-
 def delete_rule(path: Path, rule: Rule) -> None:
     """Removes every copy of the rule, also where it has become an item of a list."""
     source, config = _current(path)
@@ -97,7 +93,7 @@ def _save_rules(path: Path, source: str, config: Config, rules: Sequence[Rule | 
     def edit(text: str) -> str:
         for place, (old, new) in reversed(list(enumerate(zip(config.rules, rules, strict=False)))):
             if new != old:
-                text = with_rule_changed(text, place, _fields(old), new and _fields(new))
+                text = with_rule_changed(text, place, _fields(old), _fields(new) if new else None)
         for new in filter(None, rules[len(config.rules) :]):
             text = with_table(text, "rules", _fields(new))
         return text

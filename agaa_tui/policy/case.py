@@ -120,7 +120,9 @@ class Case:
             holds = rule.action == "hold"
             steps = self._steps_with_causes if holds else self.line.every_step if self.line else ()
             matches = (holds and self.line is not None and not self.line.complete) or any(
-                resembles(step.part, prefix, if_unsure=holds) for prefix in listed(rule.command) for step in steps
+                resembles(step.part, prefix, if_unsure=holds)
+                for prefix in listed(rule.command)
+                for step in steps
             )
         elif rule.exact is not None:
             matches = self.is_exactly(rule)

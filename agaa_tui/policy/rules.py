@@ -4,11 +4,9 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from agaa_tui.model import ROUTINE_KINDS, Rule
+from agaa_tui.model import Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.text import shorten
-
-AUTO_RULES = tuple(Rule("allow", kind=kind) for kind in ROUTINE_KINDS)
 
 SUBJECT_KEYS = ("command", "exact", "path", "host", "tool")
 

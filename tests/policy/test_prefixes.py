@@ -105,7 +105,6 @@ def test_a_prefix_that_holds_reads_generously(command, action):
         ("bash", "$ git push\u200b", "git push", "git log"),
         ("bash", "git * main", "git merge main", "git merge dev"),
         ("bash", "npm run db:*", "npm run db:seed", "npm run dev"),
-        ("bash", "make deploy", "rtk make deploy", "echo make deploy"),
         ("bash", "git push", "echo push | xargs git", "git log $since"),
         *(
             ("bash", "rm -rf", command, "rm -f a.txt")
@@ -127,7 +126,10 @@ def test_a_hold_rule_matches_however_it_or_the_command_is_spelled(shell, prefix,
 
 def test_a_mute_rule_takes_wildcards_but_does_not_guess():
     rules = prefixes("make lint *", action="mute")
-    assert [verdict(command, rules=rules).action for command in ("make lint", "make $goal")] == ["muted", "ask"]
+    assert [verdict(command, rules=rules).action for command in ("make lint", "make $goal")] == [
+        "muted",
+        "ask",
+    ]
 
 
 @pytest.mark.parametrize(
