@@ -9,9 +9,10 @@ from agaa_tui.text import visible
 
 EXAMPLES = """\b
 Examples:
-  agaa-tui doctor              check all that is found without flags
-  agaa-tui doctor --port 9444  check this port only
-  agaa-tui doctor --json       the same for a script or a bug report
+  agaa-tui doctor               check everything
+  agaa-tui doctor --port 9444   check this port only
+  agaa-tui doctor --test-alert  also check that alerts reach you
+  agaa-tui doctor --json        print the results for a script or a bug report
 """
 _COLOURS = {"ok": "green", "note": "yellow", "fail": "red"}
 _INDENT = "\n" + " " * 17
@@ -19,11 +20,13 @@ _INDENT = "\n" + " " * 17
 
 @click.command(epilog=EXAMPLES)
 @port_option
+@click.option("--test-alert", is_flag=True, help="Send a test alert through every configured channel.")
 @json_option
-def doctor(ports: tuple[int, ...], as_json: bool) -> None:
+def doctor(ports: tuple[int, ...], test_alert: bool, as_json: bool) -> None:
     """Find out why nothing is seen, and how to mend it.
 
-    Checks the config, the program, its debug port and its panels. Clicks nothing. Exits with 1 on a problem.
+    Checks the config, the hook, Antigravity, its debug port, its panels and each waiting prompt. It clicks
+    nothing, and exits with 1 if it finds a problem.
     """
     import asyncio
     import json
@@ -33,10 +36,11 @@ def doctor(ports: tuple[int, ...], as_json: bool) -> None:
     from agaa_tui.diagnose.doctor import diagnose
     from agaa_tui.store.log import start_logging
     from agaa_tui.store.paths import Paths
+    from agaa_tui.ui.settings import check_interface_settings
 
     paths = Paths.for_user()
     start_logging(paths)
-    checks = asyncio.run(diagnose(paths, ports))
+    checks = asyncio.run(diagnose(paths, ports, check_interface_settings, test_alert=test_alert))
     for check in checks:
         if as_json:
             print(json.dumps(msgspec.to_builtins(check)))

@@ -1,130 +1,107 @@
-"""`doctor`: each link from the config to a panel, and how to mend the one that is broken."""
+"""`doctor`: checks each link from the config to a prompt, and says how to mend the one that is broken."""
 
-from collections.abc import Iterator
-from typing import Literal
+import time
+from collections.abc import Callable, Iterator
 
-from msgspec import Struct
-
+from agaa_tui.alerts.notify import send_test_alert
 from agaa_tui.config.load import ConfigError
 from agaa_tui.config.schema import Config
-from agaa_tui.config.validate import read_config
-from agaa_tui.diagnose.survey import Survey, surveying
-from agaa_tui.ide.installs import installed
+from agaa_tui.config.validate import config_warnings, read_config
+from agaa_tui.diagnose.check import Check, Status
+from agaa_tui.diagnose.connection_checks import installed_checks, panel_checks, port_checks, running_checks
+from agaa_tui.diagnose.survey import surveying
+from agaa_tui.hook.hooks_file import hooks_path
+from agaa_tui.hook.status import HookStatus, hook_status
 from agaa_tui.ide.launch import launch_line
 from agaa_tui.ide.launching import launch_port
-from agaa_tui.ide.processes import ProcessList, Running
+from agaa_tui.ide.processes import ProcessList
 from agaa_tui.store.paths import Paths
+from agaa_tui.text import duration
 
-_MEND = "Antigravity has changed: run `agaa-tui capture` and follow docs/troubleshooting.md."
-
-
-class Check(Struct, frozen=True):
-    """Only `fail` is a problem. A `note` is worth knowing, and stops nothing."""
-
-    check: Literal["config", "installed", "running", "port", "panel"]
-    status: Literal["ok", "note", "fail"]
-    detail: str
-    fix: str = ""
-    port: int | None = None
-    surface: str | None = None
+# Checks the keys and the theme. It returns warnings, and raises ConfigError.
+InterfaceCheck = Callable[[Config, Paths], list[str]]
 
 
-async def diagnose(paths: Paths, ports: tuple[int, ...]) -> list[Check]:
-    try:
-        config = read_config(paths)
-        state = "is valid" if paths.config.exists() else "does not exist, so the defaults apply"
-        of_config = Check("config", "ok", f"{paths.config} {state}")
-    except ConfigError as error:
-        config = Config()
-        fix = "Mend that, or move the file away. The checks below use the defaults."
-        of_config = Check("config", "fail", str(error), fix)
-    running = [each for each in ProcessList().look() if each.product] if config.discover else None
-    port = launch_port(config, ports)
-    start = f"Run `agaa-tui launch{f' --port {port}' if ports else ''}`, or type: {launch_line(port)}"
-    if not (ports or config.ports or config.discover):
-        start = f"No port is tried: add {port} to `ports` in {paths.config}, or turn `discover` on."
+async def diagnose(
+    paths: Paths, ports: tuple[int, ...], check_interface: InterfaceCheck, *, test_alert: bool = False
+) -> list[Check]:
+    config, checks = _read_config(paths, check_interface)
+    hook = hook_status(paths)
+    # The hook alone is a way to use agaa-tui, unless the user asks about a port.
+    port_needed = bool(ports or hook.problem or not hook.enabled)
+    running = [each for each in ProcessList().look() if each.product] if config.discover else []
+    start = _how_to_start(config, paths, ports)
     async with surveying(ports, config) as survey:
         if survey.profile_problem:
-            of_config = Check("config", "fail", survey.profile_problem, f"Mend it in {paths.config}.")
-        return [
-            of_config,
-            *_installed(in_use=bool(running or survey.connected())),
-            *_running(running, survey, start, narrowed=bool(ports)),
-            *_ports(survey, start, chosen=bool(ports)),
-            *_panels(survey),
-        ]
-
-
-def _installed(*, in_use: bool) -> Iterator[Check]:
-    programs = installed()
-    for each in programs:
-        yield Check("installed", "ok", f"{each.product.name} at {each.program}")
-    if not programs:
-        fix = "Install it, or say where it is: agaa-tui launch --program PATH"
-        yield Check("installed", "note" if in_use else "fail", "Antigravity is not in its usual places", fix)
-
-
-def _running(running: list[Running] | None, survey: Survey, start: str, *, narrowed: bool) -> Iterator[Check]:
-    connected = {endpoint.port for endpoint in survey.connected()}
-    if running is None:
-        yield Check("running", "note", "not looked up, since `discover` is false")
-    elif not running and connected:
-        yield Check("running", "note", "no process here is called Antigravity, but a debug port answers")
-    elif not running:
-        yield Check("running", "fail", "Antigravity is not running", start)
-    for product in dict.fromkeys(each.product for each in running or () if each.product):
-        processes = [each for each in running or () if each.product == product]
-        main = max(processes, key=lambda each: (each.port() in connected, each.port() is not None))
-        who, port = f"{product.name} (process {main.pid})", main.port()
-        # With --port, another instance is none of our business.
-        status: Literal["note", "fail"] = "note" if narrowed and connected else "fail"
-        if port in connected:
-            yield Check("running", "ok", f"{who} has its debug port on {port}", port=port)
-        elif port and narrowed:
-            yield Check("running", status, f"{who} was given port {port}", f"Use --port {port}.", port)
-        elif port:
-            fix = f"Another program may have had that port first. Quit {product.name}. {start}"
-            yield Check("running", status, f"{who} was given port {port}, but is not there", fix, port)
+            checks[0] = Check("config", "fail", survey.profile_problem, f"Correct it in {paths.config}.")
+        checks += _hook_checks(hook)
+        checks += installed_checks(in_use=bool(running or survey.connected() or not port_needed))
+        if config.discover:
+            checks += running_checks(running, survey, start, narrowed=bool(ports), port_needed=port_needed)
         else:
-            fix = f"Quit it, with all of its windows. {start}\n`agaa-tui setup` makes the port permanent."
-            yield Check("running", status, f"{who} runs without a debug port", fix)
+            checks.append(Check("running", "note", "not looked up, since `discover` is false"))
+        checks += port_checks(survey, start, narrowed=bool(ports), port_needed=port_needed)
+        checks += panel_checks(survey)
+    return checks + (await _alert_checks(config, paths) if test_alert else [])
 
 
-def _ports(survey: Survey, start: str, *, chosen: bool) -> Iterator[Check]:
-    for endpoint in survey.endpoints:
-        port, detail = endpoint.port, f"{endpoint.port}: {endpoint.detail or endpoint.name}"
-        if endpoint.state == "connected":
-            yield Check("port", "ok", f"{port}: connected to {endpoint.name}", port=port)
-        elif endpoint.state == "foreign" and endpoint.browser_id:
-            yield Check("port", "note", detail, f"If it is Antigravity after all, use --port {port}.", port)
-        elif chosen:
-            taken = endpoint.state == "foreign"
-            fix = "Another program has this port: give Antigravity another with --port." if taken else start
-            yield Check("port", "fail", detail, fix, port)
-        else:
-            yield Check("port", "note", detail, port=port)
-    if not chosen and not survey.connected():
-        yield Check("port", "fail", "no debug port of Antigravity is open", start)
+def _read_config(paths: Paths, check_interface: InterfaceCheck) -> tuple[Config, list[Check]]:
+    fix = "Correct that, or move the file away."
+    try:
+        config = read_config(paths)
+    except ConfigError as error:
+        return Config(), [Check("config", "fail", str(error), f"{fix} The checks below use the defaults.")]
+    try:
+        warnings = [*config_warnings(config), *check_interface(config, paths)]
+    except ConfigError as error:
+        return config, [Check("config", "fail", str(error), fix)]
+    state = "is valid" if paths.config.exists() else "does not exist, so the defaults apply"
+    notes = (Check("config", "note", warning) for warning in warnings)
+    return config, [Check("config", "ok", f"{paths.config} {state}"), *notes]
 
 
-def _panels(survey: Survey) -> Iterator[Check]:
-    for endpoint in survey.connected():
-        port = endpoint.port
-        targets = [target for target in survey.targets.values() if target.endpoint == endpoint.id]
-        without: Literal["note", "fail"] = "note" if any(target.surface for target in targets) else "fail"
-        open_it = f"Open the agent panel and a conversation. If they are open, {_MEND}"
-        if not targets:
-            yield Check("panel", "fail", f"no window on port {port} has an agent panel", open_it, port)
-        for target in targets:
-            requests = survey.requests[target.id]
-            if target.state == "no panel":
-                yield Check("panel", without, f"{target.window}: no agent panel", open_it, port)
-            elif target.state != "watching":
-                fix = "Close any dialog in that window, or reload it."
-                yield Check("panel", "fail", f"{target.window}: {target.state}", fix, port)
-            else:
-                detail = f"{target.window}: {target.surface}, {len(requests)} pending"
-                yield Check("panel", "ok", detail, "", port, target.surface)
-            if any(request.kind == "unknown" for request in requests):
-                fix = f"Some cards are for a person only. If this is an ordinary prompt, {_MEND}"
-                yield Check("panel", "note", f"{target.window}: a prompt is of no known kind", fix, port)
+def _how_to_start(config: Config, paths: Paths, ports: tuple[int, ...]) -> str:
+    port = launch_port(config, ports)
+    if not (ports or config.ports or config.discover):
+        return f"No port is tried: add {port} to `ports` in {paths.config}, or turn `discover` on."
+    return f"Run `agaa-tui launch{f' --port {port}' if ports else ''}`, or type: {launch_line(port)}"
+
+
+def _hook_checks(hook: HookStatus) -> Iterator[Check]:
+    if hook.installed and not hook.enabled:
+        yield Check("hook", "note", f'The hook is switched off by "enabled": false in {hooks_path()}.')
+    elif hook.problem and hook.installed:
+        yield Check("hook", "fail", "The hook is installed, but it does not work.", hook.problem)
+    elif hook.problem:
+        yield Check("hook", "note", hook.problem)
+    elif not hook.installed:
+        yield Check("hook", "ok", "The hook is not installed. It is optional: see `agaa-tui hook --help`.")
+    else:
+        last = "No call has arrived yet."
+        if hook.last_call is not None:
+            last = f"The last call arrived {duration(time.time() - hook.last_call)} ago."
+        yield Check("hook", "ok", f"The hook is installed in {hooks_path()}, and its command works. {last}")
+        if not hook.instance_replies:
+            effect = "are denied" if hook.required else "are left to Antigravity, without the guard"
+            yield Check(
+                "hook", "note", f"agaa-tui is not running, so tool calls {effect}.", "Start agaa-tui."
+            )
+    if hook.unknown_tools:
+        tools = ", ".join(hook.unknown_tools)
+        yield Check("hook", "note", f"agaa-tui does not know these tools, so no rule answers them: {tools}")
+
+
+async def _alert_checks(config: Config, paths: Paths) -> list[Check]:
+    statuses: dict[str, Status] = {"sent": "ok", "unconfirmed": "note", "failed": "fail"}
+    where = f"under [notify] in {paths.config}"
+    checks = [
+        Check(
+            "alert",
+            statuses[each.state],
+            f"{each.channel}: {each.detail}",
+            f"Check this channel's setting {where}." if each.state == "failed" else "",
+        )
+        for each in await send_test_alert(config.notify)
+    ]
+    fix = f"Set `desktop`, `ntfy` or `command` {where}."
+    return checks or [Check("alert", "fail", "No test alert was sent, because every channel is off.", fix)]
