@@ -136,7 +136,7 @@ def _prompt_check(request: Request, window: str, port: int) -> Check:
     seen += [f"the choices {', '.join(quoted(each.text) for each in request.choices)}"] * bool(
         request.choices
     )
-    saw = f"It has {' and '.join(seen) or 'no text'}."
+    saw = f"Seen: {'; '.join(seen) or 'no text'}."
     if request.unrecognised:
         detail = f"{window}: a prompt was not recognised: {request.unrecognised.rstrip('.')}. {saw}"
         fix = f"No rule answers this prompt, so answer it yourself. {_CAPTURE}"

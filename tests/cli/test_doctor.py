@@ -113,7 +113,8 @@ async def test_each_prompt_is_described_with_why_it_was_not_recognised(machine, 
     await odd.show("radio", "moon", heading="Allow summoning?")
     found = [each for each in checks(machine, "--port", known.port, code=0) if each["check"] == "prompt"]
     said = {each["status"]: each["detail"] for each in found}
-    assert 'of the kind command waits. It has the text "TOKEN=*** make"' in said["ok"]
+    assert "of the kind command waits" in said["ok"]
+    assert 'the text "TOKEN=*** make"; the choices "Run", "Reject"' in said["ok"]
     assert "a prompt was not recognised: " in said["note"]
     assert 'the heading "Allow summoning?"' in said["note"]
 

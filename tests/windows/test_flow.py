@@ -59,11 +59,11 @@ async def test_prompts_a_second_instance_the_hook_and_the_history(replica, watch
 
     first = watch("--port", replica.port, "--auto")
     await replica.show("run", "echo déjà vu")
-    await first.sees("decision", subject="echo déjà vu", by="auto")
+    await first.sees("decision", subject="echo déjà vu", by="rule")
     await replica.answered(1)
 
     second = watch("--port", replica.port, "--auto")
-    await second.sees("warning", "read-only")
+    await second.sees("notice", "Read-only")
     await replica.show("run", FORCE_PUSH)
     held = await held_id(FORCE_PUSH)
     assert "--held" in (await run("approve", held, code=1)).stderr
@@ -80,13 +80,13 @@ async def test_prompts_a_second_instance_the_hook_and_the_history(replica, watch
 
     first.stop()
     await replica.show("run", "echo taken over")
-    await second.sees("decision", subject="echo taken over", by="auto")
+    await second.sees("decision", subject="echo taken over", by="rule")
     assert len(await replica.answered(3)) == len(await replica.clicks()) == 3
 
     assert {(row["subject"], row["by"], row["source"]) for row in await rows("history")} == {
-        ("echo déjà vu", "auto", "page"),
+        ("echo déjà vu", "rule", "page"),
         (FORCE_PUSH, "user", "page"),
-        ("npm run build", "auto", "hook"),
+        ("npm run build", "rule", "hook"),
         ("git reset --hard", "user", "hook"),
-        ("echo taken over", "auto", "page"),
+        ("echo taken over", "rule", "page"),
     }
