@@ -116,11 +116,11 @@ def status() -> None:
 
 @contextlib.contextmanager
 def _hook_errors() -> Iterator[None]:
-    from agaa_tui.hook.hooks_file import HookError
+    from agaa_tui.ide.setup.starter import SetupError
 
     try:
         yield
-    except HookError as error:
+    except SetupError as error:
         raise click.ClickException(visible(str(error))) from None
 
 
@@ -132,7 +132,7 @@ def _show(changes: Sequence["FileChange"]) -> None:
         verb = "Remove" if change.after is None else "Create" if change.before is None else "Change"
         click.secho(f"{verb} {visible(str(change.path))}", bold=True)
         if change.path == hooks_path():
-            texts = (change.before or b"").decode("utf-8-sig"), (change.after or b"").decode("utf-8-sig")
+            texts = (change.before or "").lstrip("\ufeff"), (change.after or "").lstrip("\ufeff")
             for line in unified_diff("", [texts]).split("\n")[2:]:
                 if line[0] in "+-":
                     shown = visible(line.expandtabs(4))

@@ -5,12 +5,10 @@ import re
 from pathlib import Path
 from typing import Any
 
+from agaa_tui.ide.setup.starter import SetupError
+
 ENTRY = "agaa-tui"
 _SPACE = " \t\r\n\ufeff"
-
-
-class HookError(Exception):
-    """The message says why, for the user."""
 
 
 def hooks_path() -> Path:
@@ -18,20 +16,20 @@ def hooks_path() -> Path:
 
 
 def read_hooks() -> str | None:
-    """The file's text, or None if there is none. Raises HookError unless it is empty or a JSON object."""
+    """The file's text, or None if there is none. Raises SetupError unless it is empty or a JSON object."""
     path = hooks_path()
     try:
         text = path.read_bytes().decode()
         if not isinstance(entries(text), dict):
-            raise HookError(f"{path} does not hold a JSON object. Correct it or move it away.")
+            raise SetupError(f"{path} does not hold a JSON object. Correct it or move it away.")
     except FileNotFoundError:
         return None
     except OSError as error:
-        raise HookError(f"{path} cannot be read: {error.strerror}.") from None
+        raise SetupError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise HookError(f"{path} is not saved as UTF-8. Save it as UTF-8 or move it away.") from None
+        raise SetupError(f"{path} is not saved as UTF-8. Save it as UTF-8 or move it away.") from None
     except (ValueError, RecursionError) as error:
-        raise HookError(f"{path} is not valid JSON ({error}). Correct it or move it away.") from None
+        raise SetupError(f"{path} is not valid JSON ({error}). Correct it or move it away.") from None
     return text
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from msgspec import Struct
 from agaa_tui.hook import launcher
 from agaa_tui.hook.hooks_file import (
     ENTRY,
-    HookError,
     entries,
     hooks_path,
     read_hooks,
@@ -21,6 +19,7 @@ from agaa_tui.hook.hooks_file import (
 )
 from agaa_tui.hook.installed import TIMEOUT, read_settings
 from agaa_tui.hook.status import last_call_file, try_command, unknown_tools_file
+from agaa_tui.ide.setup.starter import Files, SetupError
 from agaa_tui.store.paths import Paths
 
 STOP_TIMEOUT = 30
@@ -30,8 +29,8 @@ class FileChange(Struct, frozen=True):
     """None stands for a file that is not there."""
 
     path: Path
-    before: bytes | None
-    after: bytes | None
+    before: str | None
+    after: str | None
 
 
 def plan_install(paths: Paths, *, required: bool) -> list[FileChange]:
@@ -54,38 +53,38 @@ def plan_install(paths: Paths, *, required: bool) -> list[FileChange]:
         "Stop": [{"command": command, "timeout": STOP_TIMEOUT}],
     }
     wanted = {
-        launcher.settings_path(): msgspec.json.encode(settings),
+        launcher.settings_path(): msgspec.json.encode(settings).decode(),
         launcher.client_path(): launcher.client_copy(settings),
-        launcher.script_path(): launcher.script(settings),
+        launcher.script_path(): launcher.script(settings).decode(errors="surrogateescape"),
     }
     if hooks.get(ENTRY) != entry:
-        wanted[hooks_path()] = with_entry(text or "", entry).encode()
+        wanted[hooks_path()] = with_entry(text or "", entry)
     return _changes(wanted, text)
 
 
 def plan_uninstall(paths: Paths) -> list[FileChange]:
     text, settings = read_hooks(), read_settings()
-    wanted: dict[Path, bytes | None] = {}
+    wanted: dict[Path, str | None] = {}
     if text and ENTRY in entries(text):
         rest: str | None = without_entry(text)
         if settings and not entries(rest):
             rest = settings.hooks_before
-        wanted[hooks_path()] = None if rest is None else rest.encode()
+        wanted[hooks_path()] = rest
     stamp = Path(settings.last_call_file) if settings else last_call_file(paths)
     ours = (launcher.script_path(), launcher.client_path(), stamp, unknown_tools_file(paths))
     return _changes(wanted | dict.fromkeys((*ours, launcher.settings_path())), text)
 
 
-def _changes(wanted: Mapping[Path, bytes | None], hooks_text: str | None) -> list[FileChange]:
-    before = {path: _read(path) for path in wanted}
-    before[hooks_path()] = None if hooks_text is None else hooks_text.encode()
+def _changes(wanted: Mapping[Path, str | None], hooks_text: str | None) -> list[FileChange]:
+    before = {path: Files().read(str(path)) for path in wanted}
+    before[hooks_path()] = hooks_text
     return [FileChange(path, before[path], after) for path, after in wanted.items() if after != before[path]]
 
 
 def install(paths: Paths, changes: Sequence[FileChange], *, required: bool) -> bool:
     """Makes the changes and tries the command. True if an instance replied.
 
-    Raises HookError after taking the changes back, since a broken hook would block every tool call.
+    Raises SetupError after taking the changes back, since a broken hook would block every tool call.
     """
     _check_unchanged(changes)
     made = []
@@ -96,10 +95,10 @@ def install(paths: Paths, changes: Sequence[FileChange], *, required: bool) -> b
             _write(change.path, change.after)
             made.append(change)
         return try_command(launcher.command(required=required))
-    except HookError as error:
+    except SetupError as error:
         for change in reversed(made):
             _write(change.path, change.before)
-        raise HookError(f"{error} Nothing was changed.") from None
+        raise SetupError(f"{str(error).rstrip('.')}. Nothing was changed.") from None
 
 
 def uninstall(changes: Sequence[FileChange]) -> None:
@@ -114,31 +113,10 @@ def uninstall(changes: Sequence[FileChange]) -> None:
 
 def _check_unchanged(changes: Sequence[FileChange]) -> None:
     for change in changes:
-        if _read(change.path) != change.before:
-            raise HookError(f"{change.path} has changed in the meantime. Run the command again.")
+        if Files().read(str(change.path)) != change.before:
+            raise SetupError(f"{change.path} has changed in the meantime. Run the command again.")
 
 
-def _read(path: Path) -> bytes | None:
-    try:
-        return path.read_bytes() if path.exists() else None
-    except OSError as error:
-        raise HookError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _write(path: Path, content: bytes | None) -> None:
-    """Replaces the file in one step. A link, such as one into the user's dotfiles, stays a link."""
-    file = Path(os.path.realpath(path))
-    draft = file.with_name(f".{file.name}.draft")
-    try:
-        if content is None:
-            file.unlink(missing_ok=True)
-            return
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(content)
-        if file.exists():
-            shutil.copymode(file, draft)
-        draft.replace(file)
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            draft.unlink()
-        raise HookError(f"{path} cannot be changed: {error.strerror}.") from None
+def _write(path: Path, text: str | None) -> None:
+    """A link, such as one into the user's dotfiles, stays a link."""
+    Files().write(os.path.realpath(path), text)

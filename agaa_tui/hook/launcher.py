@@ -98,9 +98,9 @@ def find_pythons() -> tuple[str, ...]:
     return tuple(dict.fromkeys((os.path.realpath(base), base, sys.executable)))
 
 
-def client_copy(settings: Settings) -> bytes:
+def client_copy(settings: Settings) -> str:
     call = f"main({settings.runtime_folder!a}, {settings.last_call_file!a}, required={settings.required})"
-    return f"{Path(client.__file__).read_text('utf-8')}\n\n{call}\n".encode()
+    return f"{Path(client.__file__).read_text('utf-8')}\n\n{call}\n"
 
 
 def script(settings: Settings) -> bytes:

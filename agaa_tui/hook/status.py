@@ -9,8 +9,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from agaa_tui.hook import client, launcher
-from agaa_tui.hook.hooks_file import HookError, hooks_path
+from agaa_tui.hook.hooks_file import hooks_path
 from agaa_tui.hook.installed import REINSTALL, InstallWatcher, read_installed
+from agaa_tui.ide.setup.starter import SetupError
+from agaa_tui.ide.tool_calls import ToolCall
 from agaa_tui.store.paths import Paths, private_file
 
 log = logging.getLogger(__name__)
@@ -34,7 +36,7 @@ def hook_status(paths: Paths) -> HookStatus:
     """Also tries the installed command. The trial reaches no queue and does not count as a call."""
     try:
         installed = read_installed()
-    except HookError as error:
+    except SetupError as error:
         return HookStatus(problem=str(error))
     if installed is None:
         return HookStatus()
@@ -42,7 +44,7 @@ def hook_status(paths: Paths) -> HookStatus:
     if installed.handler and not problem:
         try:
             replies = try_command(installed.handler.command)
-        except HookError as error:
+        except SetupError as error:
             problem = f"{error} {REINSTALL}"
     stamp = Path(installed.settings.last_call_file) if installed.settings else last_call_file(paths)
     return HookStatus(
@@ -73,7 +75,7 @@ def ask_all_warning() -> str:
 
 
 def try_command(command: str) -> bool:
-    """Starts the command as Antigravity does. True if an instance replied. Raises HookError if it fails."""
+    """Starts the command as Antigravity does. True if an instance replied. Raises SetupError if it fails."""
     try:
         result = subprocess.run(
             command,
@@ -84,13 +86,13 @@ def try_command(command: str) -> bool:
             timeout=TRIAL_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise HookError(f"The hook's command could not be run: {error}.") from None
+        raise SetupError(f"The hook's command could not be run: {error}.") from None
     answer = result.stdout.strip()
     if result.returncode or answer not in (TRIAL_ANSWER, client.TRIAL_ALONE):
         said = (result.stderr.strip() or answer)[:300].decode(errors="replace")
         if not result.returncode and answer in (client.NO_OPINION, launcher.NO_PYTHON.encode()):
-            raise HookError("The hook's launcher found no Python that works.")
-        raise HookError(f"The hook's command ended with exit code {result.returncode} and said: {said!r}.")
+            raise SetupError("The hook's launcher found no Python that works.")
+        raise SetupError(f"The hook's command ended with exit code {result.returncode} and said: {said!r}.")
     return answer == TRIAL_ANSWER
 
 
@@ -104,8 +106,6 @@ def unknown_tools_file(paths: Paths) -> Path:
 
 def unknown_tools(paths: Paths) -> tuple[str, ...]:
     """The tools that an instance did not know, less those that an upgrade has taught us since."""
-    from agaa_tui.ide.tool_calls import ToolCall
-
     try:
         names = map(str, json.loads(unknown_tools_file(paths).read_bytes()))
     except (OSError, ValueError, TypeError):

@@ -12,6 +12,8 @@ from agaa_tui.hook.status import hook_status
 from tests.hook.antigravity import SHOP, call, command, decision, install, start, stop
 from tests.support.waiting import until
 
+pytestmark = pytest.mark.slow
+
 WINDOWS = {"workspacePaths": ["C:/Users/dev/shop"], "cwd": "C:\\Users\\dev\\shop"}
 UNSANDBOXED = call("run_command", {"CommandLine": "git status", "BypassSandbox": True}, cwd=SHOP)
 UNCOVERED = {

@@ -41,6 +41,7 @@ def test_without_an_instance(flags, alone):
     assert HookRun(stop(), "Stop").finish()["decision"] != "continue"
 
 
+@pytest.mark.slow
 @either_install
 def test_with_an_instance_that_hangs_or_has_died(flags, alone, request):
     install(*flags)
