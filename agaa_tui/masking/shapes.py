@@ -1,6 +1,6 @@
 """Secrets that their own form gives away: the tokens of known services, keys, and logins in URLs and SQL.
 
-Most of the prefixes are those that the scanners gitleaks, detect-secrets and TruffleHog know.
+Most of the prefixes are those that the scanners gitleaks and detect-secrets know.
 """
 
 import re

@@ -123,6 +123,8 @@ async def test_blind_commands_go_only_to_the_window_with_a_lone_unknown(
     await until(lambda: "1 waiting" in host.bar["state"])
     await rounds()
     assert host.ran == []
+    await panel.call("clear")
+    await until(lambda: not engine.snapshot().pending)
 
     await panel.show("waiting")
     await until(lambda: len(host.ran) >= 5)
