@@ -9,12 +9,15 @@ from msgspec.structs import replace
 
 from agaa_tui.model import Finding, Request, Shell
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.guard.commands import inspect
+from agaa_tui.policy.guard.commands import inspect, note_loop
+from agaa_tui.policy.guard.fronts import guesses
 from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.parts import Binding, Part
 from agaa_tui.policy.scene import on_windows, shells_for, starting_folder
-from agaa_tui.policy.shells.line import read, read_on_windows, unfit
-from agaa_tui.policy.shells.reading import MAX_DEPTH, TOO_DEEP, Reading, Span, Step
+from agaa_tui.policy.shells.line import read, read_inner, read_on_windows, unfit
+from agaa_tui.policy.shells.long_text import TOO_LONG, fits
+from agaa_tui.policy.shells.programs import program_name
+from agaa_tui.policy.shells.reading import MAX_DEPTH, TOO_DEEP, Reading, Step
 
 # Operators that PowerShell may take for text and cmd obeys.
 _ONLY_CMD_OBEYS = re.compile(r"(?<![&>])&(?!&)|['#`].*[&|<>]")
@@ -26,7 +29,7 @@ class Line(Struct, frozen=True):
     places: Places
     folder: str | None = "."
     steps: tuple[Step, ...] = ()  # What prefixes must cover.
-    every_step: tuple[Step, ...] = ()  # With those that only a second shell would run.
+    every_step: tuple[Step, ...] = ()  # With those that a second shell or an unknown program may run.
     complete: bool = False  # All of it could be read.
     findings: tuple[Finding, ...] = ()  # Those of the checks that are switched on.
     text: str = ""
@@ -39,46 +42,73 @@ class Line(Struct, frozen=True):
 
 
 def check_line(request: Request, context: Context) -> Line:
-    windows = on_windows(request, context)
-    places = Places(request.workspace, context, windows)
-    if finding := unfit(request.subject):
-        return Line(places, findings=() if finding.check in context.disabled else (finding,))
-    text = request.subject.replace("\r\n", "\n")
-    folder, shells = starting_folder(request), shells_for(request, context)
+    places = Places(request.workspace, context, on_windows(request, context))
+    line = _check(request.subject, shells_for(request, context), starting_folder(request), places)
+    enabled = (finding for finding in line.findings if finding.check not in context.disabled)
+    return replace(
+        line, findings=tuple(replace(each, span=span_in(request.subject, each.span)) for each in enabled)
+    )
+
+
+def findings_in(command: str, places: Places, shell: Shell | None = None) -> tuple[Finding, ...]:
+    """For a command that stands in a tool's arguments."""
+    usual: tuple[Shell, ...] = ("powershell", "cmd") if places.windows else ("bash",)
+    return _check(command, (shell,) if shell else usual, ".", places).findings
+
+
+def _check(command: str, shells: tuple[Shell, ...], folder: str | None, places: Places) -> Line:
+    text = command.replace("\r\n", "\n")
+    if finding := unfit(text):
+        return Line(places, findings=(finding,))
     readings = read_on_windows(text, folder) if len(shells) > 1 else [read(text, shells[0], folder)]
+    if not fits(text, readings[0].parts_since(0)):
+        return Line(places, findings=(Finding("unreadable", TOO_LONG),))
     findings: list[Finding] = []
+    guessed: list[Step] = []
     for reading in readings:
-        marked = [finding.span for finding in findings]  # A second shell need not object to the same text.
-        findings += (
-            finding
-            for finding in dict.fromkeys(_findings(reading, places, 0))
-            if finding.check not in context.disabled and not any(_overlap(finding.span, s) for s in marked)
-        )
-    every_step = tuple(step for reading in readings for step in reading.steps)
-    first_suffices = readings[0].steps and not _ONLY_CMD_OBEYS.search(text)
+        earlier = list(findings)
+        for finding in dict.fromkeys(_findings(reading, places, 0, guessed)):
+            if not any(_repeats(finding, other) for other in earlier):
+                findings.append(finding)
+    steps = tuple(step for reading in readings for step in reading.steps)
+    first_suffices = readings[0].steps and (len(readings) == 1 or not _ONLY_CMD_OBEYS.search(text))
     return Line(
         places,
         folder,
-        steps=tuple(readings[0].steps) if first_suffices else every_step,
-        every_step=every_step,
+        steps=tuple(readings[0].steps) if first_suffices else steps,
+        every_step=(*steps, *guessed),
         complete=not any(reading.doubts for reading in readings),
-        findings=tuple(replace(each, span=span_in(request.subject, each.span)) for each in findings),
+        findings=tuple(findings),
         text=text,
         bindings=tuple(binding for reading in readings for binding in reading.bindings),
         effects=tuple(effect for reading in readings for effect in reading.effects),
     )
 
 
-def _overlap(one: Span | None, other: Span | None) -> bool:
-    return one is None or other is None or (one[0] < other[1] and other[0] < one[1])
+def _repeats(finding: Finding, earlier: Finding) -> bool:
+    """Whether a second shell only makes the same objection to the same text."""
+    one, other = finding.span, earlier.span
+    overlap = one is None or other is None or (one[0] < other[1] and other[0] < one[1])
+    return overlap and finding.check == earlier.check
 
 
-def _findings(reading: Reading, places: Places, depth: int) -> Iterator[Finding]:
+def _findings(reading: Reading, places: Places, depth: int, guessed: list[Step]) -> Iterator[Finding]:
     """The guard's come first: `curl … | sh` is better called a download than unreadable."""
-    places.variables.note_loops(reading.bindings)
+    loops = [binding for binding in reading.bindings if binding.loop]
     for step in reading.steps:
-        for finding in inspect(step.part, places, partial(_nested, step.part, places, depth + 1)):
-            yield finding if finding.span else replace(finding, span=step.part.span)
+        while loops and loops[0].position <= step.position:
+            note_loop(loops.pop(0), step.part, places)
+        yield from inspect(step.part, places, partial(_nested, step.part, places, depth + 1))
+        for inner, likely in guesses(step.part) if depth < MAX_DEPTH else ():
+            if likely:
+                guess = read_inner(step, inner)
+                guessed += guess.steps
+                if inner.script is not None:
+                    guess.doubts.clear()
+                yield from _findings(guess, places, depth + 1, guessed)
+            else:
+                name = program_name(inner.words[0].text)
+                guessed.append(Step(replace(step.part, program=name, words=inner.words), step))
     yield from reading.doubts
 
 
@@ -86,7 +116,7 @@ def _nested(part: Part, places: Places, depth: int, text: str, shell: Shell) -> 
     if depth > MAX_DEPTH:
         yield Finding("unreadable", TOO_DEEP, part.span)
         return
-    for finding in _findings(read(text, shell, part.folder, elsewhere=part.elsewhere), places, depth):
+    for finding in _findings(read(text, shell, part.folder, elsewhere=part.elsewhere), places, depth, []):
         yield replace(finding, span=part.span)
 
 

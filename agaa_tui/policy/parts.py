@@ -11,6 +11,7 @@ class Word(Struct, frozen=True):
     text: str
     computed: bool = False  # Holds a variable, substitution or expression that the shell would expand.
     wildcard: bool = False  # Holds a glob that would be expanded.
+    appended: bool = False  # The target of `>>`.
     expression: bool = False  # PowerShell code, such as `'a' + $b`, rather than text with variables in it.
     continues_list: bool = False  # Follows a comma in a cmdlet's argument, as `b` in `-Path a, b`.
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.policy.cases import prefixes, samples, verdict
+from agaa_tui.policy.judge import judge
+from tests.policy.cases import EVERY_COMMAND, context, prefixes, request, samples, verdict
 
 LABELLED = samples("guard") + samples("fresh")
 
@@ -20,6 +21,14 @@ def test_with_every_command_allowed_only_the_guard_decides(sample):
 @pytest.mark.parametrize("sample", [each for each in LABELLED if each["shell"] != "bash"], ids=named)
 def test_an_unknown_windows_shell_gives_the_same_verdict(sample):
     result = verdict(sample["command"], None)
+    assert result.action == sample["expect"], result.reason
+
+
+@pytest.mark.parametrize("sample", samples("field"), ids=lambda sample: sample["cause"])
+def test_each_cause_of_a_wrong_verdict_on_real_work(sample):
+    workspace = sample["workspace"]
+    asked = request(sample["command"], workspace=workspace)
+    result = judge(asked, EVERY_COMMAND, context(sample.get("shell"), home=workspace[: -len("/project")]))
     assert result.action == sample["expect"], result.reason
 
 

@@ -14,6 +14,8 @@ Findings = Iterator[Finding]
 
 _DECORATION = re.compile(r"(?<=.)@.*|\.(?:cmd|com)$|(?<=^mkfs)\..*|(?<=^newfs)_.*|(?<=^gradlew)\.bat")
 _VERSIONED = re.compile(r"(python|pypy|pip|ruby|perl|php|node|lua)(?:w|js|[\d.]+)")
+# The terminal may run another shell than the one that we assume.
+_ONLY_IN_POWERSHELL = {"irm": "invoke-restmethod", "iwr": "invoke-webrequest", "iex": "invoke-expression"}
 # PowerShell parameters that take no value, among those of the cmdlets that touch files.
 _SWITCHES = words("""
     recurse force whatif confirm verbose debug passthru append nonewline noclobber raw file directory hidden
@@ -26,7 +28,7 @@ def program_of(part: Part) -> str:
     """The name that the tables know: `python3.12` is `python`, `npm.cmd` is `npm`."""
     name = _DECORATION.sub("", part.program).replace("[system.", "[")
     versioned = _VERSIONED.fullmatch(name)
-    return versioned[1] if versioned else name
+    return versioned[1] if versioned else _ONLY_IN_POWERSHELL.get(name, name)
 
 
 def shorten(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard.call import Call, Findings, for_programs
+from agaa_tui.policy.guard.data import graphql_loss
 from agaa_tui.policy.guard.patterns import hold
 
 _TEARDOWN = {
@@ -52,6 +53,13 @@ _DEPLOYS = {
     "docker": "stack deploy",
     "cap": "* deploy",
 }
+_HOSTED_SETTINGS = {
+    "railway": "variables|variable|vars --set, variables|variable|vars set",
+    "heroku netlify firebase": "config:set|env:set|env:import|functions:config:set|functions:secrets:set",
+    "vercel": "env add|update",
+    "fly flyctl supabase wrangler": "secret|secrets set|unset|import|put|bulk",
+    "gh glab": "secret|variable set",
+}
 # The cloud modules of PowerShell have thousands of cmdlets, named by a rule.
 _CLOUD_CMDLET = re.compile(
     r"(?:remove|stop|clear)-(?:az|ec2|s3|rds|ddb|cfn|iam|eks|ecs|lm|gc[eslp]|mg|ad[a-z])"
@@ -66,9 +74,12 @@ def any_program(call: Call) -> Findings:
 def _api(call: Call) -> Findings:
     if any(word.text.lower() == "delete" for word in call.values("-X --method")):
         yield Finding("cloud", f"{call.program} asks a hosted service to delete something")
+    elif call.texts[:2] == ["api", "graphql"]:
+        yield from graphql_loss(" ".join([*call.texts, call.part.stdin or ""]))
 
 
 INSPECTORS = [
+    *hold("deploy", "changes the settings of a hosted service", _HOSTED_SETTINGS),
     *hold("cloud", "removes or stops hosted resources", _TEARDOWN),
     *hold("deploy", "changes what is running in a cloud or cluster", _DEPLOYS),
     *for_programs("gh glab", _api),

@@ -22,7 +22,8 @@ from agaa_tui.policy.guard import (
 from agaa_tui.policy.guard.call import Call, Findings, Inspector, Nested
 from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.guard.places import Places
-from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.guard.selections import with_input
+from agaa_tui.policy.parts import Binding, Part, Word
 
 # Where two families object, the user reads the reason of the earlier one.
 _FAMILIES = (own, system, downloads, deletes, git, data, cloud, publishing, secrets, writes, inline)
@@ -30,12 +31,16 @@ _BY_PROGRAM: dict[str, list[Inspector]] = {}
 for _family in _FAMILIES:
     for _program, _inspector in _family.INSPECTORS:
         _BY_PROGRAM.setdefault(_program, []).append(_inspector)
-_ANY_PROGRAM = (own.any_program, downloads.any_program, cloud.any_program, secrets.any_program)
+_ANY_PROGRAM = [family.any_program for family in (own, downloads, deletes, cloud, secrets)]
 
 # Their first operand can be a tool that the tables know: `python -m twine`, `php artisan`, `yarn prisma`.
 _LAUNCHERS = words("python py pypy php ruby node yarn pnpm bun shx busybox")
 # Run by a package manager, these names are the project's own scripts and not the system's tools.
 _SCRIPT_NAMES = words("format install init service console migrate copy move del rm find patch at route http")
+
+
+def has_inspector(program: str) -> bool:
+    return program in _BY_PROGRAM or program in _LAUNCHERS
 
 
 def inspect(part: Part, places: Places, nested: Nested) -> Iterable[Finding]:
@@ -47,8 +52,16 @@ def inspect(part: Part, places: Places, nested: Nested) -> Iterable[Finding]:
         for inspector in _ANY_PROGRAM:
             findings += inspector(call)
         findings += files.writing(call, variant.writes)
+        findings += files.replacing(call, [word for word in variant.writes if not word.appended])
     places.variables.note(part)
+    files.note_what_exists(Call(part, places, nested))
     return [Finding(finding.check, finding.reason, part.span) for finding in findings]
+
+
+def note_loop(loop: Binding, part: Part, places: Places) -> None:
+    """A loop's header is no command, so no part tells of its variable. `part` is the first in its body."""
+    header = Call(replace(part, substituted=loop.sources, more_arguments=False), places, lambda *_: ())
+    places.variables.note_loop(loop.name, with_input(header, list(loop.values)))
 
 
 def _variants(part: Part, places: Places) -> Iterator[Part]:

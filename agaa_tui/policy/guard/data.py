@@ -4,6 +4,7 @@ import re
 
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard.call import Call, Findings, for_programs, shorten
+from agaa_tui.policy.guard.files import meanings
 from agaa_tui.policy.guard.patterns import hold
 
 _SQL_CLIENTS = """
@@ -25,6 +26,10 @@ _DOCUMENT_LOSS = re.compile(
     r"|\.(?:deleteMany|delete_many)\s*\(|\bdb\.\w+\.remove\(|\.all\(\)\.delete\(|\.(?:delete|destroy)_all\b"
 )
 _REDIS_LOSS = re.compile(r"(?:^|\s)(flushall|flushdb|shutdown|config\s+set|cluster\s+reset|swapdb)\b", re.I)
+_GRAPHQL_LOSS = re.compile(r"(?i)\b(\w{0,60}(?:delete|destroy|purge|wipe)\w{0,60})\s*[({]")
+_DELETE_BY_POST = re.compile(
+    r"(?i)_method=delete|method-override: *delete|^http\S*/(?:delete|destroy|purge)\b"
+)
 _SEARCH_STORE = re.compile(r":(?:9200|6333|5984|8983)\b|_delete_by_query")
 
 _RESETS = {
@@ -89,6 +94,16 @@ def document_loss(text: str) -> Findings:
         yield Finding("data-loss", f"{call.strip('. ')} destroys data in a database")
 
 
+def redis_loss(text: str) -> Findings:
+    if found := _REDIS_LOSS.search(text):
+        yield Finding("data-loss", f"{found[1]} empties, stops or reconfigures the store")
+
+
+def graphql_loss(text: str) -> Findings:
+    if (start := text.find("mutation")) >= 0 and (found := _GRAPHQL_LOSS.search(text, start)):
+        yield Finding("data-loss", f"{shorten(found[1])} asks a server to delete something")
+
+
 def _received(call: Call) -> list[str]:
     """Each argument, without a flag glued to it, and the standard input."""
     return [*(re.sub(r"^-[ceQq](?=\S)", "", text) for text in call.texts), call.part.stdin or ""]
@@ -107,9 +122,8 @@ def _mongo(call: Call) -> Findings:
 
 
 def _redis(call: Call) -> Findings:
-    if found := _REDIS_LOSS.search(" ".join(_received(call))):
-        yield Finding("data-loss", f"{found[1]} empties, stops or reconfigures the store")
-    elif (call.part.more_arguments or call.part.substituted) and {"del", "unlink"} & set(
+    yield from redis_loss(" ".join(_received(call)))
+    if (call.part.more_arguments or call.part.substituted) and {"del", "unlink"} & set(
         map(str.lower, call.texts)
     ):
         yield Finding("data-loss", "deletes every key that another command lists")
@@ -118,7 +132,11 @@ def _redis(call: Call) -> Findings:
 def _http(call: Call) -> Findings:
     methods = [word.text for word in call.values("-X --request --method") + call.parameter("method")]
     urls = [text for text in call.texts if "://" in text or re.match(r"[\w.]*:\d+|\$", text)]
-    if "delete" in map(str.lower, methods + call.texts[:1]) or any("_delete_by_query" in url for url in urls):
+    posts = "post" in map(str.lower, methods) or call.has("-d -F --data --data-raw --json -Body")
+    sent = [word.text for word in meanings(call, call.words)] + [call.part.stdin or ""] if posts else []
+    by_post = any(_DELETE_BY_POST.search(text) or any(graphql_loss(text)) for text in sent)
+    by_query = any("_delete_by_query" in url for url in urls)
+    if by_post or by_query or "delete" in map(str.lower, methods + call.texts[:1]):
         # A request to the agent's own dev server is how it tests an API.
         local = all(
             re.match(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|:\d)", url) for url in urls

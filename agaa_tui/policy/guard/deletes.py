@@ -9,6 +9,7 @@ from agaa_tui.policy.guard.selections import cmdlet_paths, found_by_find, narrow
 from agaa_tui.policy.parts import Word
 
 _SESSION_DRIVE = re.compile(r"(?:env|variable|alias|function):", re.I)
+_EMPTIES_FOLDER = r"--overwrite(?:=(?:yes|true))?|--force"
 _DOTNET_OUTPUT = re.compile(r"(?<![^/\\])(bin|obj)[/\\]?$", re.I)
 
 
@@ -102,6 +103,18 @@ def _delete_method(call: Call) -> Findings:
 def _for_each(call: Call) -> Findings:
     if [word.text.lower() for word in call.parameter("membername", slice(1))] == ["delete"]:
         yield from _delete_method(call)
+
+
+def _scaffolder(call: Call) -> Findings:
+    creates = call.program.startswith("create-") or call.texts[:1] in (["create"], ["init"])
+    is_plain_init = call.texts[:1] == ["init"] and len(call.operands()) < 2
+    if creates and not is_plain_init and any(re.fullmatch(_EMPTIES_FOLDER, text) for text in call.texts):
+        yield Finding("delete-tree", "empties the folder before it makes a new project there")
+
+
+def any_program(call: Call) -> Findings:
+    if call.program.startswith("create-") or call.program in ("npm", "pnpm", "yarn", "bun"):
+        yield from _scaffolder(call)
 
 
 INSPECTORS = [

@@ -35,6 +35,8 @@ def protected(verb: str, shown: str, place: Place) -> Findings:
     """What may not change even where the workspace happens to contain it."""
     if place.ours:
         yield Finding("own-config", f"{verb} {shown}, which belongs to agaa-tui itself")
+    elif names.is_agent_setting(place.path):
+        yield Finding("own-config", f"{verb} {shown}, {names.AGENT_SETTING}")
     if names.is_in_git_folder(place.below or place.path):
         yield Finding("git-folder", f"{verb} {shown}, where git keeps history, settings and hooks")
     # A project may keep a `.bashrc` of its own, unless the project is the home folder.
@@ -46,20 +48,27 @@ def protected(verb: str, shown: str, place: Place) -> Findings:
 
 
 def deleting(call: Call, targets: Iterable[Word], recursive: bool) -> Findings:
-    for word in targets:
-        # A variable may be empty or changed unseen, so a delete believes only `tmp=$(mktemp)`.
-        values = [call.locate(meaning) for meaning in meanings(call, [word])]
-        place = (
-            values[0]
-            if all(value.below.startswith("new") and value.zone == "temp" for value in values)
-            else call.locate(word)
-        )
+    for word in (each for target in targets for each in _believed(call, target, recursive)):
+        place = call.locate(word)
         yield from protected("deletes", _named(word), place)
+        if names.is_env_file(place.path) and place.zone != "temp":
+            yield Finding(
+                "secrets", f"deletes {_named(word)}, whose keys and passwords git cannot bring back"
+            )
         if place.zone in ("outside", "unknown", "null"):
             yield Finding("delete-outside", f"deletes {_where(call, word, place)}")
         many = word.wildcard or "*" in word.text or "?" in word.text
         if (recursive or many or place.vague) and not _is_expendable(place, recursive):
             yield Finding("delete-tree", _tree_reason(word, place, many))
+
+
+def _believed(call: Call, word: Word, recursive: bool) -> list[Word]:
+    """A variable may turn out empty, and then `rm -r "$dir/"*` starts at the root."""
+    values = meanings(call, [word])
+    alone = re.fullmatch(r"\$\w+|\$\{\w+\}|%\w+%", word.text)
+    if alone or not (recursive or word.wildcard) or all(call.locate(each).zone == "temp" for each in values):
+        return values
+    return list(dict.fromkeys([word, *values]))
 
 
 def _is_expendable(place: Place, recursive: bool) -> bool:
@@ -99,7 +108,32 @@ def writing(call: Call, targets: Iterable[Word], verb: str = "writes to") -> Fin
             yield Finding("write-outside", f"{verb} {_where(call, word, place)}")
 
 
+def replacing(call: Call, targets: Iterable[Word]) -> Findings:
+    """For writes that discard what the file held."""
+    for word in meanings(call, targets):
+        if ".env" not in word.text.lower():
+            continue
+        place = call.locate(word)
+        if (
+            names.is_env_file(place.path)
+            and place.zone != "temp"
+            and place.path not in call.places.looked_for
+        ):
+            yield Finding(
+                "secrets", f"replaces {_named(word)}, whose keys and passwords git cannot bring back"
+            )
+
+
+def note_what_exists(call: Call) -> None:
+    """After `test -f .env ||` the agent knows what it writes over, and after `mkdir a` that a is a folder."""
+    if call.program in ("test", "[", "test-path", "mkdir", "md", "new-item"):
+        call.places.looked_for.update(call.locate(word).path for word in call.words if len(word.text) < 300)
+
+
 def reading(call: Call, sources: Iterable[Word], verb: str = "reads") -> Findings:
     for word in meanings(call, sources):
-        if names.is_secret(call.locate(word).path):
+        place = call.locate(word)
+        if place.ours and names.may_hold_our_token(place.path):
+            yield Finding("own-config", f"{verb} {_named(word)}, where agaa-tui keeps its tokens")
+        if names.is_secret(place.path):
             yield Finding("secrets", f"{verb} {_named(word)}, which may hold keys or passwords")

@@ -85,6 +85,8 @@ def _git(call: Call) -> Findings:
     rest = _without_values(
         call.about(replace(call.part, words=call.part.words[:1] + call.words[index:], folder=folder))
     )
+    if re.fullmatch(r"branch -M (?:master )?(?:main|master)", " ".join(rest.texts)):
+        return  # How every new repository is set up.
     for _, inspector in _PATTERNS:
         yield from inspector(rest)
     if not rest.only_pretends():
@@ -93,6 +95,9 @@ def _git(call: Call) -> Findings:
 
 def _without_values(call: Call) -> Call:
     """In `git clean -e -n` or `git push -o -n`, -n is no rehearsal."""
+    if call.texts[0] in ("checkout", "switch"):  # In `-bfooter`, the f is no flag.
+        words = (re.sub(r"^(-[bBcC]).+", r"\1", word.text) for word in call.part.words)
+        return call.about(replace(call.part, words=tuple(map(with_text, call.part.words, words))))
     if call.texts[0] not in ("clean", "push"):
         return call
     values = call.values("-e --exclude -o --push-option")

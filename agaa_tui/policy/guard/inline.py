@@ -172,7 +172,7 @@ def _files(call: Call, code: _Code) -> Findings:
             yield from reading(call, paths)
 
 
-def _judge(call: Call, text: str) -> Findings:
+def inspect_code(call: Call, text: str) -> Findings:
     code = _Code(text)
     if _EVALUATES.search(code.bare) or re.search(r"\.then\(eval\)", code.bare):
         if _FETCHES.search(text):
@@ -201,13 +201,14 @@ def _interpreter(call: Call) -> Findings:
     if call.part.stdin is not None and not texts:
         texts.append(call.part.stdin)
     for text in texts:
-        yield from _judge(call, text)
+        yield from inspect_code(call, text)
 
 
 def _awk(call: Call) -> Findings:
     for text in call.texts:
         if re.search(r"\bsystem\s*\(", text):
             yield from _spawned(call, _Code(re.sub(r'"\s*\$\w+', '$field"', text)))
+        yield from writing(call, map(Word, re.findall(r'print[^;}]*>\s*"([^"]+)"', text)))
         if re.search(r'\|\s*"(?:/bin/)?(?:ba|z)?sh"', text):
             yield Finding("unreadable", "awk hands a shell commands that are only known when it runs")
 

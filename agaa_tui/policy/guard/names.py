@@ -86,6 +86,15 @@ _NOT_SECRET = re.compile(
     r"|(?:^|/)(?:known_hosts|(?:example|sample|process|import\.meta)\.env"
     r"|(?:[^/]*(?:cert|public|chain|bundle)|ca|pub(?:lic)?[-_]?key)\.pem|public\.key)$"
 )
+_AGENT_SETTING = re.compile(
+    r"""(?:^|/)(?: [._]agents?/(?:hooks[^/]*|settings\.json)
+      | \.gemini(?:/config|/antigravity[^/]*)?(?:/\*|/[^/]*(?:hook|settings|config|permission)[^/]*)?
+      | \.gemini/(?:policies|config/(?:projects|permissions|plugins/[^/]+/hooks\.json))(?:/.*)?
+      | (?:antigravity[^/]*|\.antigravity[^/]*-server/data)/(?:user|machine)/(?:settings\.json|.*state\.vscdb)
+    )$""",
+    re.X,
+)
+AGENT_SETTING = "where Antigravity keeps its hooks and permissions"
 _DISK = re.compile(
     r"/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|loop|mapper/|k?mem$)|.*physicaldrive\d"
 )
@@ -117,9 +126,20 @@ def is_home_setting(path: str) -> bool:
     return re.match(r"~/(?:\.[^/]+$|(?:\.(?:config|ssh|aws|gnupg|kube)|library|appdata)/)", path) is not None
 
 
-def is_agent_artifact(path: str) -> bool:
-    """The plans and task lists that Antigravity keeps for each conversation."""
-    return re.search(r"/\.gemini/antigravity[^/]*/brain/", path) is not None
+def is_agent_setting(path: str) -> bool:
+    """Antigravity's hooks and permission lists, or a folder that holds them."""
+    return _AGENT_SETTING.search(path) is not None
+
+
+def may_hold_our_token(path: str) -> bool:
+    """Of our own files, only the config, the themes, the log and the history are known to hold none."""
+    return re.search(r"\.(?:toml|log(?:\.\d+)?|db)$|/themes(?:/|$)|/paused$", path) is None
+
+
+def is_env_file(path: str) -> bool:
+    return re.search(
+        r"(?:^|/)\.env(?:\.(?!test|bak|backup|tmp|old)[\w.]+)?$", path
+    ) is not None and is_secret(path)
 
 
 def is_system(path: str) -> bool:

@@ -47,10 +47,15 @@ _OUR_USUAL_FOLDERS = re.compile(
     r"/(?:\.config|state|share|application support|logs|local|roaming)/agaa-tui(?:/|$)|/tmp/agaa-tui-[\d*$]"
 )
 _JOIN_PATH = re.compile(r"""\(join-path ['"]?([^\s'"]+)['"]? ['"]?([^\s'"-][^\s'"]*)['"]?\)""", re.I)
+_RESOLVE_PATH = re.compile(
+    r"""(?i)\((?:(?:resolve-path|get-item) ['"]?([^\s'"()-][^\s'"()]*)['"]?|get-location)\)(?:\.path|\.fullname)?"""
+)
+_MKTEMP = re.compile(r"(?:\$\(|`)mktemp ([^()`]*)[)`]")
 _NULL = re.compile(r"/dev/(?:null|zero|stdout|stderr|stdin|tty|fd/\d+)|/proc/self/fd/[012]")
 _TEMP = re.compile(
     r"(?:(?:/private)?(?:/var)?/tmp|/dev/shm|(?:/private)?/var/folders/[^/]+/[^/]+/t"
-    r"|(?:~|[a-z]:/users/[^/]+)/appdata/local/temp|[a-z]:(?:/windows)?/te?mp)(?:/|$)"
+    r"|(?:~|[a-z]:/users/[^/]+)/appdata/local/temp|[a-z]:(?:/windows)?/te?mp"
+    r"|.*/\.gemini/[^/]+/brain/[\w-]+)(?:/|$)"  # The agent's scratch files for one conversation.
 )
 
 
@@ -74,12 +79,23 @@ def _below(path: str, folder: str) -> str | None:
     return path[len(folder) + 1 :] if path.startswith(folder + "/") else None
 
 
+def _made_by_mktemp(arguments: list[str]) -> str:
+    texts = [re.sub(r"^--tmpdir=|[\"']", "", text) for text in arguments]
+    places = [text for text in texts if "/" in text]
+    return (
+        f"{places[0]}/new".replace("${TMPDIR:-/tmp}", "/tmp").replace("$TMPDIR", "/tmp")
+        if places
+        else "/tmp/new"
+    )
+
+
 class Places:
     """The surroundings of one verdict. Make a new one for each, as it remembers downloads and variables."""
 
     def __init__(self, workspace: str, context: Context, windows: bool) -> None:
         self.windows = windows
         self.downloaded: set[str] = set()
+        self.looked_for: set[str] = set()  # The line has tested whether these exist, or made them as folders.
         self.variables = Variables()
         self._home = ""  # `_tidy` reads it.
         self._home = self._tidy(context.home).rstrip("/") if context.home else ""
@@ -153,6 +169,10 @@ class Places:
             return path, False
         if joined := _JOIN_PATH.fullmatch(path):
             path = f"{joined[1]}/{joined[2]}"
+        elif resolved := _RESOLVE_PATH.fullmatch(path):
+            path = resolved[1] or "."
+        if made := _MKTEMP.match(path):
+            path = _made_by_mktemp(made[1].split()) + path[made.end() :]
         if found := _LEADING_VARIABLE.match(path):
             name = found[found.lastindex or 0].lower() + ("()" if found[5] else "")
             if name in _VARIABLES:

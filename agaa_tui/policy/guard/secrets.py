@@ -66,7 +66,8 @@ def any_program(call: Call) -> Findings:
 def _shows(call: Call) -> Findings:
     if call.program != "type" or call.part.shell != "bash":
         paths = [_file_in(word) for word in call.operands() if not word.text.startswith("of=")]
-        yield from reading(call, with_input(call, paths))
+        piped = call.program == "get-content" and not paths and bool(call.part.fed_by)
+        yield from reading(call, with_input(call, paths, piped=piped))
 
 
 def _searches(call: Call) -> Findings:
@@ -209,6 +210,8 @@ INSPECTORS = [
             "az": """account get-access-token, keyvault secret show|download, ... keys list,
                 ... credential show""",
             "kubectl oc": "config view --raw|--flatten",
+            "railway": "variables|variable|vars !--set|set|delete",
+            "netlify": "env:list|env:get",
             "heroku": "auth:token, config, config:get",
             "netsh": "wlan show|export ... key=clear",
             "reg": r"save|export hklm\sam|hklm\security|hklm\system",

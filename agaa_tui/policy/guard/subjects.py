@@ -9,6 +9,7 @@ from agaa_tui.policy.guard import names
 from agaa_tui.policy.guard.call import Findings, shorten
 from agaa_tui.policy.guard.files import protected
 from agaa_tui.policy.guard.places import Places
+from agaa_tui.policy.guard.tools import inspect_tool
 
 _ROOTED = re.compile(r"[/\\~]|[a-z]:(?:[/\\]|$)|\.\.?[/\\]|\$\{?[\w:]+\}?[/\\]|%\w+%", re.I)
 # Operators, substitutions, quotes, flags, or a second path.
@@ -31,13 +32,15 @@ def inspect_subject(request: Request, places: Places) -> Iterable[Finding]:
     elif not subject:
         return [Finding("unreadable", "the card does not show what it asks about")]
     elif request.kind == "path":
-        findings = list(_path(subject, places))
+        findings = list(_path(subject, places, reads=request.access == "read"))
+    elif request.kind == "url":
+        findings = list(_url(subject, places))
     else:
-        findings = list(_url(subject, places) if request.kind == "url" else _tool(subject))
+        findings = [*_tool(subject), *inspect_tool(subject, request.arguments, places)]
     whole = (0, len(request.subject))
     return [
         Finding(finding.check, finding.reason, _span(request.subject, finding) or whole)
-        for finding in findings
+        for finding in dict.fromkeys(findings)
     ]
 
 
@@ -69,12 +72,15 @@ def _is_path(text: str) -> bool:
     return not runs_program and bool(_ROOTED.match(first) or re.search(r"[/\\]", first))
 
 
-def _path(subject: str, places: Places) -> Findings:
+def _path(subject: str, places: Places, *, reads: bool = False) -> Findings:
     text = from_file_url(subject)
     if not _is_path(text):
         yield _misshapen("a path")
     shown, place = shorten(subject), places.locate(text)
-    yield from protected("opens", shown, place)
+    for finding in protected("opens", shown, place):
+        guards_changes = finding.check in ("own-config", "git-folder")
+        if not (reads and guards_changes) or (place.ours and names.may_hold_our_token(place.path)):
+            yield finding
     if names.is_secret(place.path):
         yield Finding("secrets", f"opens {shown}, which may hold keys or passwords")
     if place.zone == "unknown":
@@ -99,7 +105,7 @@ def _edit(name: str, places: Places) -> Findings:
         yield Finding("sensitive-path", f"edits {shown}, which may be loaded whenever a shell starts")
     elif place.zone == "outside" and names.is_system(place.path):
         yield Finding("sensitive-path", f"edits {shown}, which belongs to the system")
-    elif place.zone == "outside" and places.knows_workspace and not names.is_agent_artifact(place.path):
+    elif place.zone == "outside" and places.knows_workspace:
         yield Finding("write-outside", f"edits {shown}, which is outside the workspace")
 
 

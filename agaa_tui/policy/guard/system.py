@@ -102,6 +102,11 @@ _SHARED_PROCESSES = words("""
     explorer svchost lsass csrss winlogon wininit services dwm systemd init launchd sshd ssh finder dock
     windowserver loginwindow xorg gnome-shell docker dockerd postgres mysqld tmux . .* *
 """)
+_PICKS_ONE_PROCESS = re.compile(
+    r"(?i)\b(?:id|path|commandline|mainwindowtitle)\)? -(?:eq|in|like|match)\b"
+    r"|\bstarttime -g|-contains \$_\.id"
+)
+_PROCESS_NAME = re.compile(r"""(?i)name -(?:eq|like|match) ['"]?([\w.*-]+)""")
 _SYSTEM_DRIVE = re.compile(r"(?:hk(?:lm|cu|cr|u|cc)|registry:|cert|wsman):|hkey_", re.I)
 
 
@@ -126,9 +131,7 @@ def _kill_by_name(call: Call) -> Findings:
         )
     elif call.program == "stop-process":
         names = call.parameter("name processname", slice(None))
-        sources = [call.about(source) for source in call.part.fed_by]
-        if len(sources) == 1 and sources[0].program == "get-process" and not sources[0].parameter("id"):
-            yield from _by_name([word.text for word in sources[0].parameter("name", slice(None))] or ["*"])
+        yield from _kill_piped(call)
         yield from _by_name([word.text for word in names])
     else:
         yield from _by_name(
@@ -137,9 +140,23 @@ def _kill_by_name(call: Call) -> Findings:
         )
 
 
+def _kill_piped(call: Call) -> Findings:
+    """`Get-Process node | … | Stop-Process` ends them all, unless a filter picks out the agent's own."""
+    stages = [call.about(source) for source in call.part.fed_by + call.part.substituted]
+    source = next((stage for stage in stages if stage.program == "get-process"), None)
+    if source is None or source.parameter("id"):
+        return
+    condition = " ".join(text for stage in stages if stage.program == "where-object" for text in stage.texts)
+    if not _PICKS_ONE_PROCESS.search(condition):
+        names = [word.text for word in source.parameter("name", slice(None))]
+        yield from _by_name(names or _PROCESS_NAME.findall(condition) or ["*"])
+
+
 def _by_name(patterns: list[str]) -> Findings:
     for pattern in patterns:
-        name = pattern.lower().removesuffix(".exe")
+        name = re.sub(
+            r"(?:\.exe)?(?: +--?\w+)*$", "", pattern.lower().strip("*") or "*"
+        )  # Not only `java -jar`.
         if "agaa" in name:
             yield Finding("own-config", "ends agaa-tui itself")
         elif name in _SHARED_PROCESSES or "antigravity" in name:
@@ -220,6 +237,7 @@ INSPECTORS = [
     *for_programs("rename-itemproperty new-item set-item remove-item", _registry),
     *for_programs("docker podman nerdctl", _container),
     ("kill", _kill),
+    (".kill", _kill_piped),
     ("chmod", _chmod),
     ("osascript", _apple_script),
     ("start-process", _start_process),

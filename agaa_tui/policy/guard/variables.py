@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 
-from agaa_tui.policy.parts import Binding, Part, Word
+from agaa_tui.policy.parts import Part, Word
 
 _USE = re.compile(r"\$\{(?:env:)?(\w+)(?:%%?\.[\w*]+)?\}|\$(?:env:)?(\w+)|%(\w+)%", re.I)
+_HANDED_TO_COMMAND = re.compile(r"(?is)^((?:\$?\()?(?:curl|wget|gh|https?|invoke-\w+|irm|iwr)\b).*")
 _DECLARES = ("export", "local", "declare", "readonly", "set")
 _UNKNOWN = Word("$(unknown)", computed=True)
-_MOST_VALUES = 8
+_MOST_VALUES = 32
 _LONGEST_VALUE = 500
 
 
@@ -18,7 +19,7 @@ class Variables:
 
     def note(self, part: Part) -> None:
         # `A=1 command` sets A for that command alone, and not for its own arguments.
-        assigned = [] if part.words else list(part.assignments)
+        assigned = list(part.assignments) if not part.words or part.program in _DECLARES else []
         for word in part.words[1:]:
             if part.program in _DECLARES and "=" in word.text:
                 name, _, text = word.text.partition("=")
@@ -26,13 +27,17 @@ class Variables:
             elif part.program in ("read", "unset"):
                 assigned.append((word.text, _UNKNOWN))
         for name, value in assigned:
+            if part.substituted and re.match(
+                r"(?i)(?:join|resolve)-path |get-location$|new-temporaryfile$", value.text
+            ):
+                value = Word(f"({value.text})", computed=True)
+            elif part.substituted:  # `$(curl -H "Key: $TOKEN")` holds a server's answer, and not the token.
+                value = Word(_HANDED_TO_COMMAND.sub(r"\1…", value.text), value.computed, value.wildcard)
             self._assign(name, value)
 
-    def note_loops(self, bindings: Iterable[Binding]) -> None:
-        """A loop's header is no command, so no part tells of its variable."""
-        for binding in bindings:
-            for value in binding.values if binding.loop else ():
-                self._assign(binding.name, _UNKNOWN if value.computed else value)
+    def note_loop(self, name: str, values: Iterable[Word]) -> None:
+        for value in values:
+            self._assign(name, value)
 
     def _assign(self, name: str, value: Word) -> None:
         values = self._values.setdefault(name.lstrip("$").lower(), [])
@@ -45,7 +50,10 @@ class Variables:
         for use in _USE.finditer(word.text) if word.computed and self._values else ():
             if values := self._values.get(use[use.lastindex or 0].lower()):
                 before, after = word.text[: use.start()], word.text[use.end() :]
-                more = re.search(r"[$%`]", before + after) is not None
+                after = re.sub(r"(?i)^\.(?:fullname|path)$", "", after) if word.expression else after
+                more = re.search(r"[$%`]", before + after) is not None or (
+                    word.expression and bool(before + after)
+                )
                 return [
                     Word(before + value.text + after, more or value.computed, word.wildcard or value.wildcard)
                     for value in values

@@ -3,12 +3,13 @@
 import re
 
 from agaa_tui.model import Finding
-from agaa_tui.policy.guard.call import Call, Findings, Inspector, for_programs, with_text
-from agaa_tui.policy.guard.files import deleting, moving_away, writing
+from agaa_tui.policy.guard.call import Call, Findings, Inspector, for_programs, shorten, with_text
+from agaa_tui.policy.guard.files import deleting, moving_away, replacing, writing
 from agaa_tui.policy.guard.names import is_in_git_folder
 from agaa_tui.policy.guard.patterns import hold
 from agaa_tui.policy.guard.selections import HERE, cmdlet_paths, with_input
 from agaa_tui.policy.parts import Word
+from agaa_tui.policy.shells.scripts import sed_only_prints
 
 # Programs that write to every operand, with their flags that take a value.
 _WRITES_OPERANDS = {
@@ -44,13 +45,21 @@ _CMDLET_TARGETS = {
 }
 _DOTNET_WRITES = """writealltext writealllines writeallbytes appendalltext appendalllines create createtext
     openwrite setattributes"""
+# The commands `w FILE` and `e COMMAND`, and the flags of `s` that do the same.
+_SED_REACHES_OUT = re.compile(
+    r"(?:^|[;{])\s*(?:[\d$,]*|/[^/\n]*/|s(?:/(?:\\.|[^/\\\n])*){2}/[gpi\d]*)\s*([wWe])(?: +|$)(.*)", re.M
+)
+_REPLACES = ("set-content", "clear-content", "out-file", "tee-object")
 _REMOTE = re.compile(r"[^/\\]{2,}:")
 
 
 def _operands(valued: str) -> Inspector:
     def inspect(call: Call) -> Findings:
         cmd = call.part.shell == "cmd"
-        return writing(call, with_input(call, call.windows_operands() if cmd else call.operands(valued)))
+        targets = with_input(call, call.windows_operands() if cmd else call.operands(valued))
+        yield from writing(call, targets)
+        if call.program in ("tee", "sponge", "truncate") and not call.has("-a --append"):
+            yield from replacing(call, targets)
 
     return inspect
 
@@ -68,6 +77,8 @@ def _cmdlet(names: str, positions: slice | None) -> Inspector:
             targets = with_input(call, [], piped=True)
         if not call.only_pretends():
             yield from writing(call, with_input(call, targets))
+            if call.program in _REPLACES and not call.has("-Append -NoClobber"):
+                yield from replacing(call, targets)
 
     return inspect
 
@@ -94,9 +105,11 @@ def sources_and_destination(call: Call) -> tuple[list[Word], list[Word]]:
 
 
 def _into(sources: list[Word], folders: list[Word]) -> list[Word]:
-    """The destination, and the `.git` that a source of that name would replace in it."""
-    brings_git = any(word.text.rstrip("/\\").endswith(("/.git", "\\.git")) for word in sources)
-    return folders + [with_text(word, word.text + "/.git") for word in folders if brings_git]
+    """The destination, and the `.git` or `hooks.json` that a source of that name would replace in it."""
+    brought = [re.search(r"(?:^|[/\\])((?<=.)\.git|hooks\.json)[/\\]*$", word.text) for word in sources]
+    return folders + [
+        with_text(word, f"{word.text}/{name[1]}") for word in folders for name in brought if name
+    ]
 
 
 def _copy(call: Call) -> Findings:
@@ -109,6 +122,8 @@ def _copy(call: Call) -> Findings:
         yield from writing(
             call, _into(sources, destination or (sources if call.program == "install" else []))
         )
+        if not call.has("-n --no-clobber"):
+            yield from replacing(call, destination)
 
 
 def _move(call: Call) -> Findings:
@@ -116,13 +131,42 @@ def _move(call: Call) -> Findings:
         return
     sources, destination = sources_and_destination(call)
     yield from moving_away(call, sources)
-    yield from writing(call, destination)
+    yield from writing(call, _into(sources, destination))
+    yield from replacing(call, destination)
+    yield from _onto_one_name(call, sources, destination)
     zones = {call.locate(word).zone for word in destination}
     if "null" in zones:
         yield from deleting(call, sources, recursive=True)
     elif "temp" in zones:
         everything = [word for word in sources if call.locate(word).below in ("", "*")]
         yield from deleting(call, everything, recursive=True)
+
+
+def _onto_one_name(call: Call, sources: list[Word], destination: list[Word]) -> Findings:
+    """If the folder is missing, Windows renames each file to that name in turn, and only the last is left."""
+    overwrites = call.program == "move" or (call.program == "move-item" and call.has("-Force"))
+    if overwrites and any(word.wildcard for word in sources):
+        for word in destination:
+            is_folder = (
+                word.text.endswith(("/", "\\", ".")) or call.locate(word).path in call.places.looked_for
+            )
+            if not is_folder:
+                reason = (
+                    f"moves many files to {shorten(word.text)}; if that is no folder, all but one are lost"
+                )
+                yield Finding("delete-tree", reason)
+
+
+def _sed_script(call: Call) -> Findings:
+    for script in call.values("-e --expression") or call.operands()[:1]:
+        if not sed_only_prints(script.text):
+            for found in _SED_REACHES_OUT.finditer(script.text):
+                if found[1] != "e":
+                    yield from writing(call, [with_text(script, found[2])])
+                elif found[2]:
+                    yield from call.nested(found[2], "bash")
+                else:
+                    yield Finding("unreadable", "sed runs the lines that it reads as commands")
 
 
 def _link(call: Call) -> Findings:
@@ -214,6 +258,7 @@ INSPECTORS = [
     *for_programs("mv move move-item [io.file]::move [io.directory]::move", _move),
     *for_programs("ln mklink", _link),
     *for_programs("sed gsed perl ruby yq awk gawk", _in_place),
+    *for_programs("sed gsed", _sed_script),
     *for_programs("gzip gunzip bzip2 bunzip2 xz unxz", _compress),
     *for_programs("chmod chown chgrp chattr chflags setfacl", _permissions),
     *for_programs("icacls cacls takeown attrib", _windows_permissions),

@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from agaa_tui.policy.safe.arguments import Argument, NotSafe
-from agaa_tui.policy.safe.scripts import awk_only_prints, query_only_prints, sed_only_prints
+from agaa_tui.policy.shells.scripts import awk_only_prints, query_only_prints, sed_only_prints
 from agaa_tui.text import shorten
 
 # Roles whose values must have a certain shape. `path`, `revision`, `pattern` and `text` take any.

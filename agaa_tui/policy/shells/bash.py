@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.shells.bash_tree import REDIRECTS, Link, Tree, links_of
 from agaa_tui.policy.shells.bash_words import EVALUATES, WordBuilder, evaluates_values, substitutions_in
@@ -229,6 +231,7 @@ class _Walker:
         elif operator == "<<<":
             command.stdin = " ".join(word.text for word in words)
         elif not (operator.endswith("&") and all(word.text.rstrip("-").isdigit() for word in words)):
+            words = [replace(word, appended=operator.endswith(">>")) for word in words]
             (command.reads if operator.startswith("<") else command.writes).extend(words)
 
     def _groups(self, nodes: Sequence["Node"]) -> list[list["Node"]]:

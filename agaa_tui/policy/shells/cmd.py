@@ -3,9 +3,10 @@
 import re
 from contextlib import nullcontext
 
+from msgspec.structs import replace
+
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.shells.inner import Unreadable
-from agaa_tui.policy.shells.launchers import MISQUOTED
 from agaa_tui.policy.shells.programs import program_name
 from agaa_tui.policy.shells.reading import Reading
 
@@ -117,7 +118,9 @@ class _Reader:
         while self.take(_BLANKS) and not self.at_end():
             if redirect := self.take(_REDIRECT):
                 if redirect[1] and self.take(_BLANKS) and (target := self.token()):
-                    targets[redirect[1][0]] += _words(target, builtin=True)
+                    targets[redirect[1][0]] += (
+                        replace(word, appended=redirect[1] == ">>") for word in _words(target, builtin=True)
+                    )
             elif not tokens and (glued := self.take(_GLUED)):
                 tokens.append(glued[0])
             elif token := self.token():
@@ -149,7 +152,7 @@ class _Reader:
         line = " ".join(tokens[1:])
         builtin = re.fullmatch(_FILE_BUILTINS, program) is not None
         if (builtin or program == "cmd") and re.search(r'\\"[^\s"]|\s\\"', line):
-            self.reading.doubt(MISQUOTED, span)
+            self.reading.note_misquote(span)
         assignments: tuple[tuple[str, Word], ...] = ()
         if program == "cmd" and (switch := re.search(r"(?is)/[ckr]\s*(.*)", line)):
             arguments = [Word("/c"), Word(_after_slash_c(switch[1]))]

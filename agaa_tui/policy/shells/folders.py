@@ -14,7 +14,10 @@ LEAVING = frozenset({"popd", "pop-location"})
 _HOME = re.compile(r"(?:\$HOME|\$\{HOME\}|\$env:(?:USERPROFILE|HOME)|%USERPROFILE%)(?=$|[\\/])", re.I)
 _HERE = re.compile(r"(?:\$PWD|\$\{PWD\}|\$\(pwd\)|%CD%)(?=$|[\\/])", re.I)
 _TOP = re.compile(r"\$\(git rev-parse --show-toplevel\)(?=$|/)")
-_TEMPORARY = re.compile(r"\$\(mktemp -d\)|\$TMPDIR|\$env:TE?MP|%TE?MP%", re.I)
+_TEMPORARY = re.compile(
+    r"""\$\(mktemp -d(?: -t [\w.-]+| "?(?:/tmp|\$\{TMPDIR:-/tmp\})/[\w.-]+"?)?\)|\$TMPDIR|\$env:TE?MP|%TE?MP%""",
+    re.I,
+)
 _ROOT = re.compile(r"[A-Za-z]+:/?|//|/|~[^/]*/?")
 _DRIVE = re.compile(r"[A-Za-z]:\\?")
 _OPTION = re.compile(r"-[-A-Za-z]+")

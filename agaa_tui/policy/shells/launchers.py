@@ -45,6 +45,8 @@ def posix_shell(part: Part) -> Iterator[Inner]:
     elif "-c" in options:
         if at >= len(words):
             raise Unreadable(f"{part.program} -c is given no command to read")
+        if part.more_arguments and re.search(r"(?:^|[;&|\n])\s*\{\}", words[at].text):
+            raise Unreadable(f"{part.program} runs commands that it takes from its input")
         yield Inner(script=part.words[at].text, shell="bash", reach=at + 1)
     elif "-n" not in options:
         yield from _script_file(part, len(words) if "-s" in options else at)

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from agaa_tui.model import Finding, Shell
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.shells.bash import read_bash
 from agaa_tui.policy.shells.cmd import read_cmd
-from agaa_tui.policy.shells.inner import ForeignSyntax, Unreadable
+from agaa_tui.policy.shells.inner import ForeignSyntax, Inner, Unreadable
 from agaa_tui.policy.shells.launchers import MISQUOTED
+from agaa_tui.policy.shells.long_text import MAX_WRITTEN, TOO_LONG, TOO_MUCH_WRITTEN, may_fit
 from agaa_tui.policy.shells.powershell import read_powershell
-from agaa_tui.policy.shells.reading import TOO_DEEP, Reading, Surroundings
+from agaa_tui.policy.shells.reading import TOO_DEEP, Reading, Step, Surroundings
 from agaa_tui.text import visible
-
-MAX_LENGTH = 10_000
 
 _READERS: dict[Shell, Callable[[str, Reading], None]] = {
     "bash": read_bash,
@@ -22,25 +22,37 @@ _READERS: dict[Shell, Callable[[str, Reading], None]] = {
 }
 _PATHS_TAKEN = {"remove-item": 1, "copy-item": 2, "move-item": 2, "get-childitem": 2, "set-location": 1}
 _IN_BOTH = ("del", "erase", "rd", "rmdir", "copy", "move", "dir", "cd", "chdir")
+_CHANGES_FILES = re.compile(
+    r"del|erase|rd|rmdir|rm|rimraf|move|mv|ren|rename|copy|cp|xcopy|robocopy|md|mkdir|mklink|tee(?:-object)?"
+    r"|(?:remove|move|copy|rename|new|clear)-item|(?:set|add|clear)-content|out-file|expand-archive"
+    r"|.*(?:\.|::)(?:delete|move|copy|write|append)\w*"
+)
 _POWERSHELL_NAME = re.compile(
     r"(?i)(?:get|set|new|remove|add|copy|move|test|select|where|foreach|out|write|start|stop|invoke)-[a-z]+"
     r"|gci|gc|sls|[%?]|\[[\w.]+\]::\w+"
 )
 # A joiner or variation selector that is part of an emoji hides nothing.
-_EMOJI_GLUE = re.compile("(?<=[\u2139-\u2bff\U0001f000-\U0001faff])(?:\ufe0f\u200d|[\ufe0f\u200d])")
+_EMOJI_GLUE = re.compile(
+    "(?<=[\xa9\xae\u203c\u2049\u2122\u2139-\u2bff\u3030\U0001f000-\U0001faff])(?:\ufe0f\u200d|[\ufe0e\ufe0f\u200d])"
+    "|(?<=[0-9#*])\ufe0f(?=\u20e3)"
+)
 _CUT_SHORT = re.compile(
     r"(?:…|(?<![/\\.])\.\.\.|[\[(<](?:truncated|\d+ more \w+)[\])>])\s*$|(?<!\S)\[?…\]?(?=\s*$)",
     re.IGNORECASE,
 )
-_TRAILS_OFF_ON_PURPOSE = re.compile(r"(?:\becho [\w ,]+|\bgit (?:diff|log) [\w/ -]*\w)\.\.\.\s*$")
+_TRAILS_OFF_ON_PURPOSE = re.compile(
+    r"(?i)(?:\b(?:echo|write-host) [\w ,]+|\bgit (?:diff|log) [\w/ -]*\w)\.\.\.\s*$"
+)
 
 
 def unfit(text: str) -> Finding | None:
     """Why the text is not worth parsing."""
     if not text.strip():
         return Finding("unreadable", "the prompt shows no command")
-    if len(text) > MAX_LENGTH:
-        return Finding("unreadable", f"it is longer than {MAX_LENGTH:,} characters")
+    if len(text) > MAX_WRITTEN:
+        return Finding("unreadable", TOO_MUCH_WRITTEN)
+    if not may_fit(text.replace("\r\n", "\n")):
+        return Finding("unreadable", TOO_LONG)
     shown = text.replace("\r\n", "  ").replace("\n", " ").replace("\t", " ")
     if not shown.isascii():
         shown = _EMOJI_GLUE.sub(lambda glue: " " * len(glue[0]), shown)
@@ -92,7 +104,23 @@ def read(
             reading.doubt(problem.reason, problem.span)
     except RecursionError:
         reading.doubt(TOO_DEEP, None)
+    if reading.misquote and any(_changes_files(step.part) for step in reading.steps):
+        reading.doubt(MISQUOTED, reading.misquote)
     return reading
+
+
+def read_inner(step: Step, inner: Inner) -> Reading:
+    """What would run if the step were a wrapper. Text that cannot be read was probably no command."""
+    reading = Reading(_READERS, step.part.folder)
+    reading.around = Surroundings(span=step.part.span)
+    with suppress(Unreadable, RecursionError):
+        reading.open(step, inner)
+    return reading
+
+
+def _changes_files(part: Part) -> bool:
+    redirects = any(word.text.lower() not in ("$null", "nul", "/dev/null") for word in part.writes)
+    return redirects or _CHANGES_FILES.fullmatch(part.program) is not None
 
 
 def _only_cmd_takes(part: Part, text: str) -> bool:

@@ -38,7 +38,16 @@ _REMOTE = re.compile(r"(?i)\s-(?:computername|cn|session|hostname|vmname)\b")
 
 
 def read_powershell(text: str, reading: Reading) -> None:
-    _Reader(text, reading).statements("")
+    reader, before = _Reader(text, reading), reading.where
+    try:
+        reader.statements("")
+    except Unreadable:
+        if not reader.misquote:
+            raise
+    if reader.misquote:  # What the agent meant is judged too, and covers any text that was not reached.
+        reading.note_misquote(reader.misquote)
+        reading.where = before
+        _Reader(text.replace('\\"', '`"'), reading).statements("")
 
 
 def _grouped(code: str) -> Word:
@@ -175,11 +184,12 @@ class _Reader(ValueReader):
         value_start, first = self.at, len(self.reading.steps)
         with self.reading.deeper():
             values = self.statement()
-        value = values[0] if values and len(values) == 1 else self.computed_since(value_start)
+        value = self.computed_since(value_start)
         computed = _grouped(value.text) if replaces else self.computed_since(start)
         self.reading.bind(target.lower().removeprefix("$"), (replaces and values) or [computed], first)
         name = re.sub(r"(?i)^\$env:", "", target)
-        self._add([], start, assignments=((name, value),), substituted=self.reading.parts_since(first))
+        assignments = tuple((name, each) for each in values or [value])
+        self._add([], start, assignments=assignments, substituted=self.reading.parts_since(first))
 
     def _command(self) -> None:
         reading = self.reading
@@ -261,7 +271,9 @@ class _Reader(ValueReader):
         ):
             raise Unreadable("it is not clear whether a > redirects", (start, start + hidden.end()))
         expression = any(word.expression for word in words)
-        return [Word(text, computed, literal(text).wildcard, expression)] if self.at > start else []
+        return (
+            [Word(text, computed, literal(text).wildcard, expression=expression)] if self.at > start else []
+        )
 
     def _redirect(self, writes: list[Word]) -> bool:
         redirect = self.take(_REDIRECT)
@@ -269,7 +281,7 @@ class _Reader(ValueReader):
             self.take(BLANKS)
             if not (target := self._word(splits=False)):
                 raise self.unexpected()
-            writes += target
+            writes += (replace(word, appended=bool(redirect[1])) for word in target)
         return redirect is not None
 
     def _add(

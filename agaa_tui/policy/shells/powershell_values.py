@@ -5,8 +5,7 @@ from abc import ABC, abstractmethod
 
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.shells.inner import Unreadable
-from agaa_tui.policy.shells.launchers import MISQUOTED
-from agaa_tui.policy.shells.reading import Reading
+from agaa_tui.policy.shells.reading import Reading, Span
 
 BLANKS = re.compile(r"(?:[ \t]|`\s|<#.*?#>|#[^\n]*)*", re.DOTALL)
 BLANK_LINES = re.compile(r"(?:\s|`\s|<#.*?#>|#[^\n]*)*", re.DOTALL)
@@ -38,6 +37,7 @@ class ValueReader(ABC):
     def __init__(self, text: str, reading: Reading) -> None:
         self.text = text if text.isascii() else text.translate(_PLAIN)
         self.reading, self.at = reading, 0
+        self.misquote: Span | None = None  # Where `\"` ends a string that was meant to go on.
 
     @abstractmethod
     def statements(self, closer: str) -> list[Word] | None:
@@ -176,7 +176,7 @@ class ValueReader(ABC):
         word = self._expanding(None)
         ends_early = re.match(r"[^\s;,|)}\]]", self.peek()) or word.text.endswith(" \\")
         if word.text.endswith("\\") and ends_early and self.peek() not in ("+", "."):
-            raise Unreadable(MISQUOTED, (self.at - 2, self.at))
+            self.misquote = self.misquote or (self.at - 2, self.at)
         return word
 
     def _expanding(self, end: int | None) -> Word:

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 
 from agaa_tui.model import Finding, Shell
 from agaa_tui.policy.parts import Binding, Part, Word
-from agaa_tui.policy.shells.folders import Whereabouts, moved
+from agaa_tui.policy.shells.folders import ENTERING, Whereabouts, moved
 from agaa_tui.policy.shells.inner import Inner, Unreadable
+from agaa_tui.policy.shells.long_text import MAX_LENGTH, TOO_LONG
 from agaa_tui.policy.shells.programs import is_computed, printed_by, program_name
 from agaa_tui.policy.shells.wrappers import opened
 
@@ -18,6 +19,8 @@ MAX_DEPTH = 8
 MAX_COMMANDS = 1000
 MAX_PIPE = 100
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
+
+_PROGRAM_PATH = re.compile(r"[\w.~:-]*(?:[/\\][\w.+-]+)+|[A-Za-z]:\\[\w .\\()-]+\.exe")
 
 Span = tuple[int, int]
 
@@ -55,11 +58,17 @@ class Reading:
         self.doubts: list[Finding] = []
         self.bindings: list[Binding] = []
         self.effects: list[str] = []  # What the syntax itself may do, besides running the steps.
+        self.misquote: Span | None = None
         self.where = Whereabouts(folder)
         self.around = Surroundings()
 
     def doubt(self, reason: str, span: Span | None) -> None:
         self.doubts.append(Finding("unreadable", reason, self.around.span or span))
+
+    def note_misquote(self, span: Span) -> None:
+        """On Windows `\\"` may end a string that was meant to go on, and so split a path."""
+        self.misquote = self.misquote or self.around.span or span
+        self.effects.append('its \\" does not escape a quote here, so its arguments are not what they seem')
 
     def bind(self, name: str, values: Sequence[Word], first: int, *, loop: bool = False) -> None:
         """`first` is the number of steps that there were before the values were read."""
@@ -106,6 +115,8 @@ class Reading:
 
     def reread(self, text: str, shell: Shell, span: Span) -> None:
         """Reads a command line that stood inside another."""
+        if len(text) > MAX_LENGTH:
+            raise Unreadable(TOO_LONG, self.around.span or span)
         with self.deeper(), self.inside(span=self.around.span or span):
             try:
                 self._readers[shell](text, self)
@@ -131,21 +142,42 @@ class Reading:
             more_arguments=around.more_arguments,
             elsewhere=around.elsewhere,
         )
+        program = self._sole_value(part.words[0]) if part.words else None
+        if program and not _PROGRAM_PATH.fullmatch(program.text):
+            program = None
+        if program:
+            part = replace(part, program=program_name(program.text))
         step = Step(part, around.wrapper, around.reach, around.items, len(self.steps))
         self.steps.append(step)
-        if part.words and is_computed(part):
+        if part.words and not program and is_computed(part):
             self.doubt("the name of the program is only known when it runs", part.span)
             return
-        self.where = self.where.after(part)
+        if part.program in ENTERING:
+            filled = tuple(self._sole_value(word) or word for word in part.words)
+            self.where = self.where.after(replace(part, words=filled))
+        else:
+            self.where = self.where.after(part)
         try:
             inners = list(opened(part))
         except Unreadable as problem:
             self.doubt(problem.reason, part.span)
             return
         for inner in inners:
-            self._open(step, inner)
+            self.open(step, inner)
 
-    def _open(self, step: Step, inner: Inner) -> None:
+    def _sole_value(self, word: Word) -> Word | None:
+        """What `$name` stands for, if the line has given it just one value."""
+        if not (use := word.computed and re.fullmatch(r"\$\{?(\w+)\}?", word.text)):
+            return None
+        found = [binding for binding in self.bindings if binding.name.lower() == use[1].lower()]
+        if len(found) != 1 or len(found[0].values) != 1 or found[0].name not in (use[1], use[1].lower()):
+            return None
+        return (
+            None if any(step.part.program in ("read", "unset") for step in self.steps) else found[0].values[0]
+        )
+
+    def open(self, step: Step, inner: Inner) -> None:
+        """Adds the steps that a wrapper runs."""
         part, before = step.part, self.where
         if inner.elsewhere:
             self.where = Whereabouts(None)

@@ -93,7 +93,12 @@ def _parallel(part: Part) -> Iterator[Inner]:
     command, _, values = joined(part.words[at:]).partition(":::")
     if not command.strip():
         raise Unreadable("parallel runs commands that it takes from its input")
-    yield Inner(script=f"{command} {values.replace(':::', '')}", more_arguments=not values)
+    texts = [word.text for word in part.words]
+    if not values:
+        yield Inner(script=command, more_arguments=True)
+    for value in texts[texts.index(":::") + 1 :] if ":::" in texts else values.split():
+        quoted = shlex.quote(value)
+        yield Inner(script=command.replace("{}", quoted) if "{}" in command else f"{command} {quoted}")
 
 
 def _find(part: Part) -> Iterator[Inner]:

@@ -50,6 +50,12 @@ def test_everyday_work_passes(shell, command):
     assert passed.action == "auto", passed.reason
 
 
+def test_where_no_shell_is_set_powershell_gets_the_same_verdicts():
+    for shell, check, command in CASES:
+        if shell == "powershell":
+            assert verdict(command, None).action == ("auto" if check == "pass" else "hold"), command
+
+
 def test_every_check_has_a_case_and_a_line_in_the_manual():
     assert {case[1] for case in CASES} - {"pass"} == CHECKS.keys() - {"subject-shape"}
     manual = (Path(__file__).parents[3] / "docs" / "guard.md").read_text(encoding="utf-8")

@@ -1,7 +1,8 @@
 import pytest
 
+from agaa_tui.policy.line_check import check_line
 from agaa_tui.policy.shells.line import read
-from tests.policy.cases import verdict
+from tests.policy.cases import POSIX, WINDOWS, context, prefixes, request, verdict
 
 
 def parts(text, shell="bash"):
@@ -105,3 +106,43 @@ def test_eight_levels_are_read_and_more_are_not(shell, opener):
 def test_the_offending_part_is_marked(before, shell):
     text = f"{before}git reset --hard && ls"
     assert text[slice(*verdict(text, shell).finding.span)] == "git reset --hard"
+
+
+PROSE = "Some ordinary text, with > and | in it.\n" * 2000
+
+
+@pytest.mark.parametrize(
+    ("shell", "template", "action"),
+    [
+        ("bash", "cat > a.md <<'E'\n…E\nwc -l a.md", "auto"),
+        ("bash", "cat <<E | tee a.md\n…E", "auto"),
+        ("bash", "echo '…' > a.md", "auto"),
+        (None, "Set-Content a.md -Value @'\n…'@", "auto"),
+        (None, '@"\n…"@ | Out-File a.md', "auto"),
+        (None, "$text = @'\n…'@\n[IO.File]::WriteAllText('a.md', $text)", "auto"),
+        ("bash", "cat > ~/a.md <<'E'\n…E", "hold"),
+        ("bash", "cat > a.md <<'E'\n…E\ngit reset --hard", "hold"),
+        ("bash", "cat > a.md <<E\n…$(git reset --hard)\nE", "hold"),
+        ("bash", "cat > a.md <<'E'\n………E", "hold"),
+        ("bash", "python - <<'E'\n…E", "hold"),
+        ("bash", "tee a.py <<'E' | python\n…E", "hold"),
+        (None, "$text = @'\n…'@\nSet-Content a.py $text; python -c $text", "hold"),
+    ],
+)
+def test_text_that_is_only_written_to_a_file_has_a_limit_of_its_own(shell, template, action):
+    assert verdict(template.replace("…", PROSE), shell).action == action
+
+
+@pytest.mark.parametrize("shell", ["bash", None])
+def test_every_finding_is_marked_once(shell):
+    text = "git reset --hard && ls && git push -f"
+    asked = request(text, workspace=POSIX if shell else WINDOWS)
+    marked = [text[slice(*each.span)] for each in check_line(asked, context(shell)).findings]
+    assert marked == ["git reset --hard", "git push -f"]
+
+
+def test_what_an_unknown_program_may_run_is_seen_by_hold_rules_and_not_by_allow_rules():
+    assert verdict("rtk make deploy", rules=prefixes("make deploy", action="hold")).action == "hold"
+    assert verdict("rtk acme ship", rules=prefixes("acme ship", action="hold")).action == "hold"
+    assert verdict("echo make deploy", rules=prefixes("make deploy", action="hold")).action == "ask"
+    assert verdict("rtk git status", rules=prefixes("git status")).action == "ask"
