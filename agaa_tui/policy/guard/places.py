@@ -48,7 +48,8 @@ _OUR_USUAL_FOLDERS = re.compile(
 )
 _JOIN_PATH = re.compile(r"""\(join-path ['"]?([^\s'"]+)['"]? ['"]?([^\s'"-][^\s'"]*)['"]?\)""", re.I)
 _RESOLVE_PATH = re.compile(
-    r"""(?i)\((?:(?:resolve-path|get-item) ['"]?([^\s'"()-][^\s'"()]*)['"]?|get-location)\)(?:\.path|\.fullname)?"""
+    r"""(?i)\((?:(?:resolve-path|get-item) ['"]?([^\s'"()-][^\s'"()]*)['"]?|get-location)\)"""
+    r"(?:\.path|\.fullname)?"
 )
 _MKTEMP = re.compile(r"(?:\$\(|`)mktemp ([^()`]*)[)`]")
 _NULL = re.compile(r"/dev/(?:null|zero|stdout|stderr|stdin|tty|fd/\d+)|/proc/self/fd/[012]")

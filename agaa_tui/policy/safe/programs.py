@@ -47,7 +47,8 @@ def paths_read_by(program: str, shell: Shell, arguments: Sequence[Argument]) -> 
         return _first_fit(program, _WINDOWS_FORMS[program], arguments)
     if program == "find":
         return list(_find(arguments))
-    name, paths = program, []
+    name = program
+    paths: list[str] = []
     while True:
         at = _options_end(name, arguments)
         if at >= len(arguments) or not arguments[at].fixed or f"{name} {arguments[at].written}" not in _STEMS:

@@ -15,7 +15,8 @@ _HOME = re.compile(r"(?:\$HOME|\$\{HOME\}|\$env:(?:USERPROFILE|HOME)|%USERPROFIL
 _HERE = re.compile(r"(?:\$PWD|\$\{PWD\}|\$\(pwd\)|%CD%)(?=$|[\\/])", re.I)
 _TOP = re.compile(r"\$\(git rev-parse --show-toplevel\)(?=$|/)")
 _TEMPORARY = re.compile(
-    r"""\$\(mktemp -d(?: -t [\w.-]+| "?(?:/tmp|\$\{TMPDIR:-/tmp\})/[\w.-]+"?)?\)|\$TMPDIR|\$env:TE?MP|%TE?MP%""",
+    r"""\$\(mktemp -d(?: -t [\w.-]+| "?(?:/tmp|\$\{TMPDIR:-/tmp\})/[\w.-]+"?)?\)"""
+    r"|\$TMPDIR|\$env:TE?MP|%TE?MP%",
     re.I,
 )
 _ROOT = re.compile(r"[A-Za-z]+:/?|//|/|~[^/]*/?")
