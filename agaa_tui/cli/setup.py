@@ -108,7 +108,7 @@ def _show(changes: list["Change"]) -> None:
             old = (change.copy_of if change.before is None else change.before).splitlines()
             for line in difflib.ndiff(old, change.after.splitlines()):
                 if line[0] in "+-":
-                    click.secho(f"  {visible(line)}", fg="green" if line[0] == "+" else "red")
+                    click.secho(f"  {visible(line.expandtabs(4))}", fg="green" if line[0] == "+" else "red")
     click.echo()
 
 

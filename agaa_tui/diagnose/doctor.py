@@ -83,9 +83,7 @@ def _hook_checks(hook: HookStatus) -> Iterator[Check]:
         yield Check("hook", "ok", f"The hook is installed in {hooks_path()}, and its command works. {last}")
         if not hook.instance_replies:
             effect = "are denied" if hook.required else "are left to Antigravity, without the guard"
-            yield Check(
-                "hook", "note", f"agaa-tui is not running, so tool calls {effect}.", "Start agaa-tui."
-            )
+            yield Check("hook", "note", f"No agaa-tui replies, so tool calls {effect}.", "Start agaa-tui.")
     if hook.unknown_tools:
         tools = ", ".join(hook.unknown_tools)
         yield Check("hook", "note", f"agaa-tui does not know these tools, so no rule answers them: {tools}")

@@ -71,7 +71,7 @@ async def test_prompts_a_second_instance_the_hook_and_the_history(replica, watch
     await run("approve", held, "--held")
     await replica.answered(2)
 
-    assert await antigravity.decision(antigravity.command("npm run build")) == "allow"
+    assert await antigravity.decision(antigravity.command("npm run build")) == "auto_approve"
     call = await antigravity.start(antigravity.command("git reset --hard"))
     await run("reject", await held_id("git reset --hard"), "--note", "Stash it first")
     answer = await call.answer()

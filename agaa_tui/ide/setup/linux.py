@@ -10,7 +10,7 @@ from agaa_tui.ide.installs import Installed
 from agaa_tui.ide.products import PORT_FLAG
 from agaa_tui.ide.setup.starter import Files, Starter, change_flag, flag_in
 
-_INSTALLERS_FOLDERS = ("/usr", "/opt", "/var/lib", "/snap", "/nix")
+_INSTALLERS_FOLDERS = [Path(each) for each in ("/usr", "/opt", "/var/lib", "/snap", "/nix")]
 
 
 def _new_entry(program: Installed) -> str:

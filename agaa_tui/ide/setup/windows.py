@@ -21,11 +21,11 @@ _START_MENUS = (0x0B, 0x16)
 
 def _shortcut_files() -> Iterator[Path]:
     # A desktop can hold whole projects, so its folders are not searched.
-    for desktop in filter(None, (Path.home() / "Desktop", *map(known_folder, _DESKTOPS))):
+    for desktop in filter(None, (str(Path.home() / "Desktop"), *map(known_folder, _DESKTOPS))):
         yield from Path(desktop).glob("*.lnk")
     roaming = folder_from("APPDATA", "AppData", "Roaming") / "Microsoft"
-    taskbar = roaming / "Internet Explorer" / "Quick Launch"
-    for folder in filter(None, (taskbar, roaming / "Windows/Start Menu", *map(known_folder, _START_MENUS))):
+    taskbar, menu = roaming / "Internet Explorer" / "Quick Launch", roaming / "Windows" / "Start Menu"
+    for folder in filter(None, (str(taskbar), str(menu), *map(known_folder, _START_MENUS))):
         yield from Path(folder).rglob("*.lnk")
 
 
