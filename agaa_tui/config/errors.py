@@ -16,6 +16,8 @@ _LINE_CAUSES = (
     (r"""^(?:[^"']|'[^']*')*+(?:"[^"\\]*+"[^"']*+)*+"(?:[^"\\]|\\\\)*+\\(?!\\)""", BACKSLASH_FIX),
     (r"[=\[,]\s*[“”„‘’]", "these are curly quotes; use straight ones (\" or ')"),
     (r"[\u00a0\u200b\u3000\ufeff]", "this line has an invisible character or a special space; type it again"),
+    (r"^```", "remove the ``` lines around the pasted text"),
+    (r"\r", "the lines end in CR alone; save the file with LF or CRLF line ends"),
     (r"^\s*(?://|;)", "a comment starts with #"),
     (r"^[\s{]*[\w.-]+\s*:", "write = between a key and its value"),
     (r"=\s*(?:True|False|TRUE|FALSE|(?i:yes|no|on|off))\s*$", "write true or false, in lower case"),

@@ -22,7 +22,8 @@ SCRIPT_RUNNERS = _names("npm, pnpm, yarn, bun, deno")
 # Subcommands that say little until the next word, and programs that take several such words.
 GROUPS = _names("""
     run, run-script, compose, container, image, volume, network, system, stash, remote, worktree, submodule,
-    pip, tool, mod, ef, workspace, pub, config, migrate, db, migrations, database, cache, rollout, state
+    pip, tool, mod, ef, workspace, pub, config, migrate, db, migrations, database, cache, rollout, state,
+    repo, env, lfs, notes, nuget, buildx, functions, secrets, user-secrets, pkg, python, context, plugin
 """)
 DEPTHS = {"gh": 2, "glab": 2, "aws": 2, "az": 3, "gcloud": 3}
 

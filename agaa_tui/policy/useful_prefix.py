@@ -30,10 +30,10 @@ from agaa_tui.policy.shells.reading import Step
 from agaa_tui.policy.shells.wrappers import is_wrapper
 from agaa_tui.policy.words import as_prefix, has_flag, texts_of
 
-_NAME = re.compile(r"[A-Za-z][\w:.-]*")
+_NAME = re.compile(r":?[A-Za-z][\w:.-]*")
 _SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]*")
 _SCRIPT = re.compile(r".+\.(?:py|[cm]?[jt]s|rb|php|pl|lua|r|jar|sh|ps1|bat|cmd)", re.IGNORECASE)
-_TAKES_A_VALUE = re.compile(r"-[A-Za-z]|--(?:prefix|filter|profile|cwd|dir|namespace|context|workspace|file)")
+_TAKES_NO_VALUE = re.compile(r"-[sqy]|-j\d+|--(?:no-[\w-]+|silent|quiet|yes|offline|.*=.*)")
 
 
 def useful_rule(step: Step, case: Case) -> Rule | None:
@@ -97,7 +97,9 @@ def _naming_length(program: str, texts: list[str]) -> int:
     if program == "sed" and texts[1:2] in (["-n"], ["-i"]):
         return 2
     if WITH_SUBCOMMANDS.fullmatch(program) or (program in SCRIPT_RUNNERS and texts[1:2] == ["run"]):
-        return _through_subcommand(program, texts)
+        return (
+            _through_subcommand(program, texts) or max(_subcommand_places(texts), default=len(texts) - 1) + 1
+        )
     return min(len(texts), _through_script(program, texts) or 2) if runs_anything(program) else 1
 
 
@@ -165,17 +167,16 @@ def _through_script(program: str, texts: list[str]) -> int:
 
 def _with_subcommand(program: str, texts: list[str]) -> int:
     length = _through_subcommand(program, texts)
+    if not length:
+        return 0
     name, rest = _name(program, texts[:length]), texts[length:]
-    if name == program:  # Flags alone, to which any subcommand could be added.
-        return length if any(RESTRAINING_FLAG.fullmatch(text) for text in texts) else 0
     if name in ("git checkout", "git switch") and rest[:1] in (["-b"], ["-c"]):
         return length + 1
     if name in NEEDS_AN_OPERAND and rest[:1] in (["-r"], ["-e"]):
         return min(len(texts), length + 2)
     if name in NEEDS_AN_OPERAND and all(text.startswith("-") for text in rest):
         return 0
-    is_unfinished = texts[length - 1] in GROUPS and texts[length - 1] != "run"
-    return 0 if is_unfinished or name in TWO_FACED or " ".join(name.split()[:2]) in TWO_FACED else length
+    return 0 if " ".join(name.split()[:2]) in TWO_FACED else length
 
 
 def _name(program: str, texts: list[str]) -> str:
@@ -184,18 +185,24 @@ def _name(program: str, texts: list[str]) -> str:
 
 
 def _subcommand_places(texts: list[str]) -> list[int]:
+    """A word after a flag may be its value, as in `aws --region eu s3 ls`, and so does not count."""
     return [
         at
-        for at in range(1, len(texts))
-        if _NAME.fullmatch(texts[at]) and not _TAKES_A_VALUE.fullmatch(texts[at - 1])
+        for at, (before, text) in enumerate(pairwise(texts), 1)
+        if _NAME.fullmatch(text) and (not before.startswith("-") or _TAKES_NO_VALUE.fullmatch(before))
     ]
 
 
 def _through_subcommand(program: str, texts: list[str]) -> int:
-    wanted, last = DEPTHS.get(program, 1), 0
+    """0 if the words end before they say what is done, as in `npm run`."""
+    wanted = DEPTHS.get(program, 1)
     for at in _subcommand_places(texts):
-        text, last = texts[at], at + 1
-        wanted -= text not in GROUPS or (text == "run" and program in ("cargo", "go", "dotnet", "flutter"))
+        if (program, texts[at]) == ("yarn", "workspace"):
+            wanted += 1
+        elif texts[at] not in GROUPS or (
+            texts[at] == "run" and program in ("cargo", "go", "dotnet", "flutter")
+        ):
+            wanted -= 1
         if not wanted:
-            break
-    return last or len(texts)
+            return at + 1
+    return 0

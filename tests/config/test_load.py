@@ -83,6 +83,8 @@ def test_a_file_as_people_save_it(load, content):
             RULE + 'kind = "edit"\n' + RULE + 'kind = "Permission"',
             'rules[2].kind: no rule can allow "permission"',
         ),
+        ("```toml\nauto = true\n```", "remove the ``` lines"),
+        (b"auto = true\rsafe = false\r", "end in CR alone"),
         (RULE + "command = []", "rules[1].command: this list is empty"),
         (RULE + 'command = ["ls", 1]', "rules[1].command[2]: expected text in quotes"),
         (RULE + 'kind = ["edit", "quota"]', 'no rule can allow "quota"'),

@@ -105,6 +105,7 @@ def test_a_prefix_that_holds_reads_generously(command, action):
         ("bash", "$ git push\u200b", "git push", "git log"),
         ("bash", "git * main", "git merge main", "git merge dev"),
         ("bash", "npm run db:*", "npm run db:seed", "npm run dev"),
+        ("bash", "make deploy", "rtk make deploy", "echo make deploy"),
         ("bash", "git push", "echo push | xargs git", "git log $since"),
         *(
             ("bash", "rm -rf", command, "rm -f a.txt")
