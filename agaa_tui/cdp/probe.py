@@ -84,20 +84,21 @@ class _Failed(Exception):
         self.result = NoBrowser(why, detail)
 
 
-def _nothing_listens() -> str:
+def wsl_advice() -> str:
+    """Empty outside WSL 2."""
     if sys.platform == "linux" and "microsoft-standard" in platform.release().lower():
         return (
-            "nothing listens. From WSL 2, 127.0.0.1 does not reach an IDE on Windows:"
+            "From WSL 2, 127.0.0.1 does not reach an IDE on Windows:"
             " run agaa-tui on Windows, even for a WSL workspace"
         )
-    return "nothing listens"
+    return ""
 
 
 def _get(port: int, path: str) -> Any:
     with _BoundedSocket() as connected:
         connected.settimeout(CONNECT_TIMEOUT)
         if connected.connect_ex((LOOPBACK, port)):
-            raise _Failed("closed", _nothing_listens())
+            raise _Failed("closed", ". ".join(filter(None, ("nothing listens", wsl_advice()))))
         # http.client knows nothing of proxies or redirects.
         client = http.client.HTTPConnection(LOOPBACK, port)
         client.sock = connected

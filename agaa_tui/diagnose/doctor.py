@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from agaa_tui.alerts.notify import send_test_alert
+from agaa_tui.cdp.probe import wsl_advice
 from agaa_tui.config.load import ConfigError
 from agaa_tui.config.schema import Config
 from agaa_tui.config.validate import config_warnings, read_config
@@ -64,7 +65,8 @@ def _how_to_start(config: Config, paths: Paths, ports: tuple[int, ...]) -> str:
     port = launch_port(config, ports)
     if not (ports or config.ports or config.discover):
         return f"No port is tried: add {port} to `ports` in {paths.config}, or turn `discover` on."
-    return f"Run `agaa-tui launch{f' --port {port}' if ports else ''}`, or type: {launch_line(port)}"
+    how = f"Run `agaa-tui launch{f' --port {port}' if ports else ''}`, or type: {launch_line(port)}"
+    return f"{advice}. For an Antigravity inside WSL:\n{how}" if (advice := wsl_advice()) else how
 
 
 def _hook_checks(hook: HookStatus) -> Iterator[Check]:

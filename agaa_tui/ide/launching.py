@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from agaa_tui.cdp.probe import LOOPBACK, Browser, probe
+from agaa_tui.cdp.probe import LOOPBACK, Browser, probe, wsl_advice
 from agaa_tui.config.schema import Config
 from agaa_tui.ide.argv_json import argv_file, saved_port
 from agaa_tui.ide.discovery import Discovery, Found
@@ -90,9 +90,8 @@ def _launch(
     if same := [each for each in running if chosen is None or each.product == chosen.product]:
         return _already_running(same, ports, port, chosen)
     if chosen is None:
-        raise LaunchError(
-            "Antigravity was not found in its usual places. Name it: agaa-tui launch --program PATH"
-        )
+        advice = wsl_advice() or "Say where it is: agaa-tui launch --program PATH"
+        raise LaunchError(f"Antigravity was not found in its usual places. {advice}")
     if not _is_free(port):
         holder = next((each.endpoint for each in found if each.endpoint.port == port), None)
         what = (holder and (holder.detail or holder.name)) or "another program"

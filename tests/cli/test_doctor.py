@@ -1,4 +1,6 @@
 import json
+import platform
+import sys
 
 import pytest
 
@@ -138,3 +140,11 @@ def test_a_test_alert_goes_through_each_channel_and_only_when_asked(machine, lis
     found = [each for each in checks(machine, "--test-alert", code=1) if each["check"] == "alert"]
     statuses = {each["detail"].partition(":")[0]: each["status"] for each in found}
     assert (statuses, len(server.requests)) == ({"notify.ntfy": "ok", "notify.command": "fail"}, 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="WSL is Linux")
+def test_in_wsl_doctor_and_launch_say_on_which_side_to_run(machine, monkeypatch):
+    write_config(ports=[free_port()], discover=True)
+    monkeypatch.setattr(platform, "release", lambda: "6.6.87.2-microsoft-standard-WSL2")
+    assert "run agaa-tui on Windows" in failures(machine)["running"]["fix"]
+    assert "run agaa-tui on Windows" in machine.run("launch", code=1)
