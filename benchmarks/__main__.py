@@ -5,7 +5,7 @@ import compileall
 import sys
 
 import agaa_tui
-from benchmarks import guard, latency, resources, startup, streaming
+from benchmarks import day, guard, hook, latency, resources, startup, streaming
 from benchmarks.stage import scratch_home
 
 BENCHMARKS = {
@@ -13,6 +13,8 @@ BENCHMARKS = {
     "streaming": lambda: asyncio.run(streaming.measure()),
     "startup": startup.measure,
     "resources": lambda: asyncio.run(resources.measure()),
+    "hook": hook.measure,
+    "day": day.measure,
     "guard": lambda: guard.main() == 0,
 }
 

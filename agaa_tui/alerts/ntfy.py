@@ -1,32 +1,14 @@
 """Pushes a message to a phone through an ntfy server. The topic in the URL is a secret, like a password."""
 
 import base64
-import re
 from urllib.parse import unquote, urlsplit
 
+from agaa_tui.config.ntfy_url import url_problem
 from agaa_tui.text import mask_secrets, shorten, visible
 
 MAX_BYTES = 3900  # From 4,096 bytes on, ntfy turns a message into an attachment or refuses it.
 MAX_MESSAGES = 5  # For one alert.
 _MAX_LINE = 900  # Characters, so that a line fits in any script.
-_EXAMPLE = "such as https://ntfy.sh/<your-topic>"
-
-
-def url_problem(url: str) -> str:
-    """What is wrong with a topic's URL, or nothing. The URL itself is never repeated."""
-    url = url.strip()
-    if not re.fullmatch(r"[!-~]*", url):
-        return "must not hold spaces or characters outside ASCII"
-    try:
-        parts = urlsplit(url)
-        host, _ = parts.hostname, parts.port
-    except ValueError:
-        return f"must be a URL with a valid host and port, {_EXAMPLE}"
-    if parts.scheme not in ("http", "https") or not host:
-        return f"must be a whole URL that starts with https:// or http://, {_EXAMPLE}"
-    if not re.fullmatch(r"[\w-]{1,64}", parts.path.rstrip("/").rpartition("/")[2]):
-        return f"must end in a topic of up to 64 letters, digits, - and _, {_EXAMPLE}"
-    return ""
 
 
 def messages(body: str) -> list[str]:

@@ -8,8 +8,8 @@ from typing import Any
 import msgspec
 from msgspec import inspect as shapes
 
-from agaa_tui.alerts.ntfy import url_problem
 from agaa_tui.config.errors import BACKSLASH_FIX, ConfigError, config_error, quoted
+from agaa_tui.config.ntfy_url import url_problem
 from agaa_tui.config.profile import check_profile
 from agaa_tui.config.rule_check import check_rule
 from agaa_tui.config.schema import Config

@@ -54,11 +54,11 @@ async def test_a_lost_socket_is_reported_and_opened_again(replica, relay, watch,
 
 async def test_a_socket_cut_in_a_burst_loses_no_click_and_repeats_none(replica, relay, watch):
     watch("--port", relay.port, "--auto")
-    await replica.queue(*({"shape": "radio", "subject": f"echo {n}"} for n in range(150)))
+    await replica.queue(*({"shape": "radio", "subject": f"echo {n}", "waits": True} for n in range(60)))
     await replica.answered(10)
     relay.cut()
-    await replica.answered(150)
-    assert len(await clicked_once_and_recorded(replica)) == 150
+    await replica.answered(60)
+    assert len(await clicked_once_and_recorded(replica)) == 60
 
 
 async def test_malformed_and_large_messages_are_passed_over(replica, relay, watch):

@@ -24,7 +24,7 @@ def other_home(folder, **settings):
 
 async def test_kill_in_a_burst_leaves_a_whole_history_and_no_watcher(replica, watch, paths):
     running = watch("--port", replica.port, "--auto")
-    await replica.queue(*({"shape": "run", "subject": f"echo {n}"} for n in range(3000)))
+    await replica.queue(*({"shape": "run", "subject": f"echo {n}", "waits": True} for n in range(3000)))
     await replica.answered(20)
     running.process.kill()
     running.process.wait()
