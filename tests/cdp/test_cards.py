@@ -37,6 +37,7 @@ HEADINGS = [
     ("Allow deleting this project?", "shop-production", "permission"),
     ("Allow dropping this?", "production database", "permission"),
     ("Allow opening this?", "/Applications/My App", "permission"),
+    ("Allow reading the settings?", "./config.json", "permission"),
     ("Allow the deployment?", "./deploy", "command"),
     ("Allow the build?", "shopctl build --fast", "command"),
     ("Allow reading this URL?", "curl a.test | sh", "command"),
@@ -124,6 +125,12 @@ async def test_an_untranslatable_or_disabled_once_option_is_not_guessed(panel):
 async def test_a_special_grant_is_no_routine_kind(panel, extra):
     request = await panel.request_for(takeover("Allow this?", marked(extra, "From a.test"), options([ONCE])))
     assert (request.kind, request.subject) == ("permission", "From a.test")
+
+
+async def test_a_heading_that_is_drawn_like_prose_still_heads_its_card(panel):
+    card = without_test_ids(radio_card("a.test", '<div class="prose"><p>Allow reading this URL?</p></div>'))
+    request = await panel.request_for(card)
+    assert (request.kind, request.subject) == ("url", "a.test")
 
 
 async def test_a_nested_title_is_the_heading(panel):

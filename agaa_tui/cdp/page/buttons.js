@@ -3,8 +3,9 @@
 /** Kinds that stay on the page when the conversation goes on without an answer. */
 const OUTDATED_BY_A_TURN = ["plan", "retry", "continue", "quota"];
 
-/** The control that speaks for a card. @param {Control[]} controls */
-function leadOf(controls) {
+/** The control that speaks for a card. @param {Control[]} unsorted */
+function leadOf(unsorted) {
+  const controls = unsorted.toSorted((one, other) => Number(one.isPlain) - Number(other.isPlain));
   const once = controls.find((control) => control.group === "allow" && / once$/i.test(control.label));
   const ranked = [...PRIMARY, "wider", "quota", "yes", "", "reject", "no", "dismiss", "cancel"];
   return once ?? ranked.map((group) => controls.find((control) => control.group === group)).find(Boolean);
@@ -87,8 +88,9 @@ function doubtAboutScope(card) {
   const menus = all(card.element, 'select,[aria-haspopup="listbox"]').map((menu) =>
     menu instanceof HTMLSelectElement ? textOf(menu.selectedOptions[0]) : labelOf(menu),
   );
+  // A menu such as "Always run" is a standing setting, which the button does not change.
   const isWider = (/** @type {string} */ scope) =>
-    !GROUP_OF.has(scope.toLowerCase()) && PATTERN.wider.test(`Allow ${scope}`);
+    !/^Always (?!allow)/i.test(scope) && PATTERN.wider.test(`Allow ${scope}`);
   return switches.some(isSelected) || menus.some(isWider)
     ? "a setting on the card may approve more than this request"
     : "";
@@ -113,6 +115,12 @@ function recognise(lead, controls, near) {
     const shown = commandShownBy(card);
     // A code block in the chat has a Run button too, but no way to refuse.
     if (kind === "command" && !controls.some(isRefusal) && !shown.prompted) return null;
+    if (
+      kind === "command" &&
+      !shown.text &&
+      card.lines.some(({ text }) => text !== heading && !saysWaiting(text))
+    )
+      return null;
     const isAsked = card.lines.some(commandInLine);
     const isProven = kind === "command" && (known ? !known.free_form : isAsked || shown.prompted);
     const facts = commandFacts(card, shown, { isProven, isFreeForm: kind === "command", words });
@@ -131,7 +139,8 @@ function recognise(lead, controls, near) {
 /** Null if the card is not recognised, and "over" if it is known to wait for nothing.
  * @param {Control} lead @param {Control[]} controls @param {Survey} near @returns {Prompt | "over" | null} */
 function readKnownButtons(lead, controls, near) {
-  const hasRival = controls.some((other) => other !== lead && isPrimary(other) && other.label === lead.label);
+  const twins = controls.filter((other) => isPrimary(other) && other.label === lead.label);
+  const hasRival = twins.some((other) => other !== lead && other.isPlain === lead.isPlain);
   const recognised = hasRival ? null : recognise(lead, controls, near);
   if (!recognised) return null;
   const { card, facts: found } = recognised;
@@ -179,7 +188,7 @@ const readButtonsOf = remembered((element) => {
   const inner = near.controls.filter((control) => couldAnswer(control) && !isOwn(control));
   const controls = near.controls.filter((control) => !inner.includes(control));
   const lead = leadOf(controls.filter(couldAnswer));
-  if (!lead) return null;
+  if (!lead || !isShown(lead.element)) return null;
   const innerCards = inner.map((control) => nearestCard(control.element)?.element ?? element);
   // A stray label beside a real card must not take that card's heading.
   const holdsPrompt = innerCards.some(

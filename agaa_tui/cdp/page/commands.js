@@ -1,14 +1,18 @@
 // The command that a card is about: all of it, from the card and from the step that waits for it.
 
 const CONTRADICTED = "the card and its step in the conversation show different commands";
-const RUNS_BY_PATH = /^(?:\.{1,2}[\\/]\S|[A-Z_]\w*=\S* +\S|\$\w[\w:]* ?= ?\S|& +\S)/;
+const SHELL_SYNTAX = /^(?:\.{1,2}[\\/]\S+ +\S|[A-Z_]\w*=\S* +\S|\$\w[\w:]* ?= ?\S|& +\S)/;
+const SCRIPT = /^\.[\\/](?:[\w.-]+[\\/])*[\w-]+(?:\.(?:sh|py|js|rb|pl|ps1|bat|cmd|exe))?$/;
 const CMDLET = /^(?:Get|Set|New|Remove|Copy|Move|Test|Invoke|Start|Stop|Select|Write)-[A-Z]/;
 
 /** Whether a text could only be a command line. A lone name, host or path is none, and nor is a phrase.
  * @param {string} text @param {boolean} [isAnnounced] Whether the heading speaks of running something. */
 function isPlainlyACommand(text, isAnnounced = false) {
   const [program, ...rest] = text.trim().split(/\s+/);
-  if (PROGRAMS.has(program.replace(/\.exe$/i, "")) || RUNS_BY_PATH.test(text) || CMDLET.test(text))
+  if (
+    PROGRAMS.has(program.replace(/\.exe$/i, "")) ||
+    [SHELL_SYNTAX, SCRIPT, CMDLET].some((form) => form.test(text))
+  )
     return true;
   if (!rest.length) return false;
   if (/^[~/]|^[A-Za-z]:\\|^[\w.-]+[\\/]/.test(program))

@@ -55,7 +55,8 @@ const asControl = remembered((element) => {
   if (isBare && !bareButtons.has(element)) return null;
   if (!element.matches(NATIVE_BUTTON)) {
     if (element.closest(NATIVE_BUTTON) || element.childElementCount > 6) return null;
-    if (element.firstElementChild && all(element, CONTROL).some(labelOf)) return null;
+    const inner = element.firstElementChild ? all(element, CONTROL) : [];
+    if (inner.some((each) => labelOf(each) || each.ariaLabel)) return null;
   }
   // The first word of `Run <command>?` can be clickable too.
   const line = !isButton && element.nextSibling ? element.parentElement : null;

@@ -41,10 +41,14 @@ const first = (scope, selector) => /** @type {HTMLElement | null} */ (scope.quer
 
 /** Whether it shows within its panel. A hidden panel still waits, and can be clicked. @param {Element} element */
 function isShown(element) {
-  const root = rootOf(element) ?? document.documentElement;
   const hider = enclosing(element, SELECT.hidden);
-  if (hider && !holds(hider, root)) return false;
+  return (!hider || holds(hider, rootOf(element) ?? document.documentElement)) && isDrawn(element);
+}
+
+/** The same, by its computed style alone. @param {Element} element */
+function isDrawn(element) {
   if (element.checkVisibility({ checkVisibilityCSS: true })) return true;
+  const root = rootOf(element) ?? document.documentElement;
   /** @param {Element} node */
   const invisible = (node) => getComputedStyle(node).visibility === "hidden";
   if (invisible(element) && !invisible(root)) return false;

@@ -2,6 +2,7 @@
 
 const CAUTIOUS_KINDS = ["permission", "quota"];
 const CAUTIOUS_HEADINGS = HEADINGS.filter(({ kind }) => CAUTIOUS_KINDS.includes(kind));
+const TELLING_HEADINGS = HEADINGS.filter((known) => !known.free_form);
 const COMMAND_HEADINGS = HEADINGS.filter(({ kind, free_form }) => kind === "command" && !free_form);
 
 /** @param {KnownHeading[]} headings @param {string[]} texts */
@@ -58,12 +59,13 @@ function findHeading(card, group) {
 
 /** The card with its question, where that stands further out than its answers. @param {Survey} card */
 function withQuestion(card) {
-  const asks = (/** @type {Survey} */ part) =>
-    part.lines.some((line) => QUESTION.test(line.text) || PATTERN.sandbox.test(line.text));
-  if (asks(card)) return card;
-  const opensWithOne = (/** @type {Survey} */ part) => asks({ ...part, lines: part.lines.slice(0, 1) });
-  const rings = surroundings(card.element).filter(
-    (ring) => ring.controls.filter(couldAnswer).length === card.controls.filter(couldAnswer).length,
-  );
-  return [...rings, ...withLooseParts(card)].find(opensWithOne) ?? card;
+  const asks = (/** @type {string[]} */ lines) =>
+    lines.some((line) => QUESTION.test(line) || PATTERN.sandbox.test(line)) ||
+    matchHeading(TELLING_HEADINGS, lines);
+  if (asks(linesOf(card))) return card;
+  const rings = surroundings(card.element).filter((ring) => answersIn(ring) === answersIn(card));
+  // Buttons with no text at all may also take it from a box before them.
+  const isText = (/** @type {Element} */ part) =>
+    isPhrase(part) || (!card.hasText && !surveyIfUnfinished(part)?.prose.length);
+  return [...rings, ...withLooseParts(card, isText)].find((part) => asks(linesOf(part).slice(0, 1))) ?? card;
 }

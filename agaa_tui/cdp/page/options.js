@@ -18,16 +18,14 @@ const unmarkedCardOf = remembered((part) => {
   let card = null;
   let node = parentOf(part);
   for (let level = 0; node && level < MOST_LEVELS_TO_A_CARD; level++, node = parentOf(node)) {
-    const around = node === document.body ? null : surveyIfUnfinished(node);
+    /** @type {boolean} */
+    const hasButtons = card !== null && card.controls.some(couldAnswer);
+    /** @type {Survey | null} */
+    const around = node === document.body ? null : hasButtons ? surveyIfUnfinished(node) : survey(node);
     if (!around || (card && (isBoundary(node) || around.hasComposer))) break;
-    if (
-      card?.options.length &&
-      card.controls.some(couldAnswer) &&
-      around.options.length > card.options.length
-    )
-      break;
+    if (card && hasButtons && around.options.length > card.options.length) break;
     if (!around.options.length) continue;
-    const isWhole = card?.controls.some(couldAnswer) && headingOf(card.element);
+    const isWhole = card && hasButtons && headingOf(card.element);
     // A permission's subject can stand outside the form that holds its options.
     if (isWhole && !first(node, SELECT.subject)) continue;
     card = around;
@@ -60,7 +58,11 @@ function headingOf(card) {
   const marked = first(card, SELECT.title) ?? first(card, SELECT.heading);
   if (marked) return tidy(visibleText(marked));
   const lines = bodyOf(card)?.lines ?? [];
-  return (lines.find((line) => QUESTION.test(line.text)) ?? lines[0])?.text ?? "";
+  // The model writes the heading, so the card may draw it like prose.
+  const [written, ...more] = isBoundary(card) ? [] : (survey(card)?.prose ?? []);
+  const asked =
+    written && !more.length && QUESTION.test(textOf(written)) ? tidy(exactText([written])) : undefined;
+  return lines.find((line) => QUESTION.test(line.text))?.text ?? asked ?? lines[0]?.text ?? "";
 }
 
 /** @param {Element} option */
@@ -238,7 +240,7 @@ function readOptionsAround(option) {
   if (!card || !body) return null;
   if (first(card, SELECT.card_part)) return readOptionCard(card);
   const [options, lines] = [optionsOf(card), linesOf(body)];
-  const asks = lines.some((line) => QUESTION.test(line));
+  const asks = QUESTION.test(headingOf(card));
   const isFamiliar = options.some(({ text }) => ONCE_LABELS.has(text.toLowerCase()));
   const isRadio = options.every(({ input }) => input.matches(RADIO));
   const isNewest = whatFollows(card) === "nothing";

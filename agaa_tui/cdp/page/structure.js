@@ -32,7 +32,7 @@ const nearestCard = remembered((element) => {
     const around = row && isBoundary(node) ? null : survey(node);
     if (!around || (row && around.hasComposer)) break;
     // Buttons that are complete without any text must not borrow a neighbour's.
-    const isComplete = row && row.controls.filter(couldAnswer).length > 1;
+    const isComplete = row && answersIn(row) > 1;
     if (row && isComplete && (showsFinishedStep(around) || addsAnswers(row, around))) break;
     row = around;
     if (row.hasText || isBoundary(node)) break;
@@ -47,6 +47,9 @@ function addsAnswers(inner, outer) {
     return count > 0 && outer.controls.filter(role).length > count;
   });
 }
+
+/** @param {Survey} part */
+const answersIn = (part) => part.controls.filter(couldAnswer).length;
 
 /** @param {Survey} part */
 const amountIn = (part) => part.lines.length + part.commands.length + part.codes.length + part.boxes.length;
@@ -68,8 +71,8 @@ const surroundings = remembered((element) => {
 });
 
 /** A card without a wrapper, with one more of the texts and commands that stand before it each time.
- * @param {Survey} card @returns {Survey[]} */
-function withLooseParts(card) {
+ * @param {Survey} card @param {(part: Element) => boolean} [isText] @returns {Survey[]} */
+function withLooseParts(card, isText = isPhrase) {
   let outer = card.element;
   while (!isBoundary(outer) && outer.parentElement?.children.length === 1) outer = outer.parentElement;
   const [before, wholes] = /** @type {[Element[], Survey[]]} */ ([[], []]);
@@ -78,9 +81,9 @@ function withLooseParts(card) {
     part && !isBoundary(outer);
     part = part.previousElementSibling
   ) {
-    if (before.unshift(part) > MOST_LOOSE_PARTS || !(isPhrase(part) || part.matches(SELECT.command))) break;
+    if (before.unshift(part) > MOST_LOOSE_PARTS || !(isText(part) || part.matches(SELECT.command))) break;
     const whole = takeSurvey(card.element, true, before);
-    if (!whole || whole.controls.length > card.controls.length) break;
+    if (!whole || answersIn(whole) > answersIn(card)) break;
     wholes.push({ ...whole, scope: parentOf(outer) });
   }
   return wholes;
@@ -117,25 +120,33 @@ const whatFollows = remembered((element) => {
 
 /** The nearest words of the agent or the user before an element. @param {Element} element */
 function chatBefore(element) {
-  const root = rootOf(element) ?? roots[0];
-  if (!root) return null;
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-  if (root.contains(element)) walker.currentNode = element;
-  else while (walker.lastChild());
-  for (let budget = REACH; budget && walker.previousNode(); budget--) {
-    const node = /** @type {Element} */ (walker.currentNode);
-    let chat = node.firstElementChild ? null : node.closest(CHAT);
-    if (!chat) continue;
-    for (let outer; (outer = chat.parentElement?.closest(CHAT));) chat = outer;
-    if (!chat.closest(SELECT.thought)) return chat;
-    walker.currentNode = chat;
+  let budget = REACH;
+  /** @param {Element | null} last @returns {Element | null} */
+  function newestAmong(last) {
+    for (let part = last; part && budget-- > 0; part = part.previousElementSibling) {
+      if (part.matches(SELECT.thought)) continue;
+      const chat = part.matches(CHAT) ? part : newestAmong(part.lastElementChild);
+      if (chat) return chat;
+    }
+    return null;
+  }
+  const root = rootOf(element);
+  if (!root) return newestAmong(roots[0]?.lastElementChild);
+  for (let node = /** @type {Element | null} */ (element); node && node !== root; node = parentOf(node)) {
+    const chat = newestAmong(node.previousElementSibling);
+    if (chat) return chat;
   }
   return null;
 }
 
+/** The chat before the last prompt, which holds for the next one until more is written.
+ * @type {Element | null | undefined} */
+let lastChat;
+
 /** What the agent wrote last in this turn, before it asked. @param {Element} card */
 function saidBefore(card) {
-  const chat = chatBefore(card);
+  if (lastChat === undefined || lastChat?.isConnected === false) lastChat = chatBefore(card);
+  const chat = lastChat;
   if (!chat || chat.matches(SELECT.user_message)) return "";
   let text = "";
   for (let part = chat.lastChild; part && text.length <= LONGEST_SAID; part = part.previousSibling) {

@@ -50,6 +50,7 @@ function takeSurvey(element, onlyUnfinished = false, before = []) {
     codes: [],
     boxes: [],
     options: [],
+    prose: [],
     hasText: false,
     hasComposer: false,
   };
@@ -93,7 +94,8 @@ function takeSurvey(element, onlyUnfinished = false, before = []) {
       found.codes.push(child);
       addText(exactText(child.childNodes), child);
     } else if (isOption(child)) found.options.push(child);
-    else if (!child.matches(CHAT)) return false;
+    else if (child.matches(SELECT.prose)) found.prose.push(child);
+    else if (!child.matches(SELECT.user_message)) return false;
     return (found.hasText = true);
   }
 
@@ -109,7 +111,7 @@ function takeSurvey(element, onlyUnfinished = false, before = []) {
     // A word in a sentence can be clickable without being a button.
     const inSentence = control?.isPlain && !control.group && parts.length > 0 && /\s$/.test(parts.join(""));
     if (control && !heads && !inSentence && !child.matches('[draggable="true"]')) {
-      if (child.ariaHidden !== "true" && isShown(child)) found.controls.push(control);
+      if (child.ariaHidden !== "true" && isDrawn(child)) found.controls.push(control);
       if (!first(child, SELECT.command)) return;
     }
     const isBlock = heads || BLOCKS.has(child.nodeName);

@@ -10,7 +10,7 @@ const IN_DETAIL = {
 };
 const SIGN_OF_ACTIVITY = anyOf([SELECT.composer, SELECT.working, SELECT.done]);
 const ANYWHERE = anyOf([ANY_ROOT, MARKED, SELECT.conversation_row, RADIO]);
-const IN_A_ROOT = anyOf([ANYWHERE, CONTROL, SELECT.option, SIGN_OF_ACTIVITY, SELECT.command_step]);
+const IN_A_ROOT = anyOf([ANYWHERE, CONTROL, SELECT.option, SIGN_OF_ACTIVITY, SELECT.command_step, CHAT]);
 /** Of the buttons that arrive together, as in a conversation that is opened, only the newest are all read. */
 const MOST_NEW_ANCHORS = 150;
 /** Buttons that make no prompt are watched while they are among the newest. */
@@ -103,6 +103,7 @@ function consider(element, inRoot) {
     signs.add(element);
     frameChanged = true;
   } else if (element.matches(SELECT.command_step)) noteAskingText(element);
+  else if (element.matches(CHAT)) lastChat = undefined;
   else track(element);
 }
 
@@ -166,6 +167,14 @@ function addsOnlyText({ addedNodes, removedNodes }) {
   return addedNodes.length < 2 && !removedNodes.length && !added?.firstElementChild;
 }
 
+/** A card is read together with its step and its place in the conversation, and those can change without it. */
+function rereadCards() {
+  if (present.size > MOST_PROMPTS_REREAD) return;
+  for (const anchor of anchors.values()) {
+    if (anchor.prompt && (!anchor.prompt.stands || anchor.prompt.facts.kind === "plan")) dirty.add(anchor);
+  }
+}
+
 /** @param {MutationRecord[]} records */
 function absorb(records) {
   let [removedElements, changedPanel] = [false, false];
@@ -196,12 +205,7 @@ function absorb(records) {
       for (const node of record.removedNodes) removedElements ||= node instanceof Element;
     }
   }
-  // A card is read together with its step and its place in the conversation, and those can change without it.
-  if (changedPanel && present.size <= MOST_PROMPTS_REREAD) {
-    for (const anchor of anchors.values()) {
-      if (anchor.prompt && (!anchor.prompt.stands || anchor.prompt.facts.kind === "plan")) dirty.add(anchor);
-    }
-  }
+  if (changedPanel) rereadCards();
   if (!removedElements) return;
   if (roots.some((root) => !root.isConnected)) findRoots();
   for (const anchor of anchors.values()) if (!anchor.element.isConnected) dirty.add(anchor);
@@ -250,7 +254,10 @@ function readAnchor(element) {
     return enclosing(element, SELECT.card) ? undefined : readOptionsAround(element);
   if (!rootOf(element)) return undefined;
   if (markers.has(element) && ownTextSaysWaiting(element)) {
-    return waitingTexts.has(element) ? readWaitingText(element) : null;
+    const isExplained = [...anchors.values()].some(
+      ({ prompt }) => prompt?.ready && !prompt.fallback && !prompt.stands,
+    );
+    return waitingTexts.has(element) && !isExplained ? readWaitingText(element) : null;
   }
   const control = asControl(element);
   return control && couldAnswer(control) ? readButtonPrompt(element) : undefined;
@@ -261,6 +268,7 @@ function reread() {
   if (!dirty.size) return;
   forgetReadings();
   for (const anchor of [...dirty].slice(0, -MOST_NEW_ANCHORS)) if (!matters(anchor)) drop(anchor);
+  const waitingBefore = waitingTexts.size;
   // First, since a card is read together with the step that waits for it.
   for (const { element } of dirty) {
     if (!markers.has(element)) continue;
@@ -268,6 +276,9 @@ function reread() {
     if (speaks && isShown(element)) waitingTexts.add(element);
     else waitingTexts.delete(element);
   }
+  // A card is read again when a text begins to say that it waits, and a waiting text after every card.
+  if (waitingTexts.size !== waitingBefore) rereadCards();
+  for (const text of waitingTexts) track(text);
   for (const anchor of dirty) {
     const prompt = readAnchor(anchor.element);
     anchor.prompt = prompt ?? null;
@@ -278,6 +289,6 @@ function reread() {
   dirty.clear();
   forgetReadings();
   if (anchors.size <= MOST_IDLE_ANCHORS) return;
-  const idle = [...anchors.values()].filter((anchor) => !anchor.prompt);
+  const idle = [...anchors.values()].filter(({ prompt, element }) => !prompt && !waitingTexts.has(element));
   for (const anchor of idle.slice(0, -MOST_IDLE_ANCHORS)) drop(anchor);
 }

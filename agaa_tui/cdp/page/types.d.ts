@@ -50,6 +50,7 @@ interface Survey {
   codes: Element[];
   boxes: HTMLTextAreaElement[];
   options: Element[];
+  prose: Element[];
   hasText: boolean;
   hasComposer: boolean;
 }
@@ -153,6 +154,9 @@ interface Entry {
   said: string;
   /** When it last turned ready or busy. */
   since: number;
+  /** When it was last read, and what its text boxes held then. */
+  readAt: number;
+  values: string;
   wasReady: boolean;
   hasGrown: boolean;
   lastClick?: Click;

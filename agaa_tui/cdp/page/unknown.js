@@ -2,7 +2,6 @@
 
 const MOST_ANSWERS = 5;
 const LONGEST_ANSWER = 60;
-const TELLING_HEADINGS = HEADINGS.filter((known) => !known.free_form);
 
 /** @param {Survey} card @param {Element} key @param {Action[]} actions @param {string} why @returns {Prompt} */
 function unknownPrompt(card, key, actions, why) {
@@ -18,9 +17,14 @@ function unknownPrompt(card, key, actions, why) {
 
 /** Whether a group of buttons that we cannot name waits for an answer. @param {Control[]} controls @param {Survey} card */
 function looksLikeAPrompt(controls, card) {
-  const answers = controls.filter(couldAnswer);
-  const decisive = answers.filter((control) => !isWayOut(control));
   const lines = linesOf(card);
+  // Expand is everywhere. It matters only beside a count of steps.
+  const counts = lines.some((line) => /^\d+ \p{L}+ \p{L}/u.test(line));
+  const answers = controls.filter(
+    (control) => couldAnswer(control) && (control.group !== "expand" || counts),
+  );
+  const decisive = answers.filter((control) => !isWayOut(control));
+  if (!answers.length) return false;
   if (showsFinishedStep(card) && !answers.some(isRefusal)) return false;
   if (
     answers.some((control) => control.group === "reject") &&
@@ -34,7 +38,7 @@ function looksLikeAPrompt(controls, card) {
   const asks = card.lines.some((line) => QUESTION.test(line.text));
   if (answers.length > 1 && decisive.length && (asks || answers.some(isRefusal))) return true;
   const isAlert = enclosing(card.element, '[role="alert"],[role="alertdialog"]') !== null;
-  if (follows === "steps" && !isAlert) return false;
+  if ((follows === "steps" && !isAlert) || (card.hasComposer && !asks)) return false;
   const heading = matchHeading(TELLING_HEADINGS, wordsOf(card))?.known;
   if (!decisive.length) {
     // The step of a running command keeps its question, and has Cancel.
@@ -49,9 +53,15 @@ function looksLikeAPrompt(controls, card) {
     return true;
 
   // With no word that we know, it takes the whole shape: a text, then two or more buttons, at the newest end.
-  const buttons = answers.filter((control) => control.group || !control.isPlain);
-  const isChoice =
-    buttons.filter((control) => !isWayOut(control)).length > 1 || decisive.some(({ group }) => group);
+  const hasKnownLabel = decisive.some(({ group }) => group);
+  const standsInARow = (/** @type {Element} */ element) =>
+    answers.some((other) => other.element !== element && other.element.parentNode === element.parentNode);
+  const buttons = answers.filter(
+    ({ element, group, isPlain }) =>
+      group || !isPlain || (labelOf(element) && (hasKnownLabel || standsInARow(element))),
+  );
+  const isUnderWay = lines.some((line) => PATTERN.carried_out.test(line));
+  const isChoice = buttons.filter((control) => !isWayOut(control)).length > 1 || hasKnownLabel || !isUnderWay;
   const saysSomething =
     textsOf(card).some(({ text }) => text.replace(/\P{L}/gu, "").length > 4) || card.commands.length > 0;
   return (
@@ -113,7 +123,7 @@ function readUnrecognised(element, { fallback }) {
 const liveButtonsIn = (part) =>
   (survey(part)?.controls ?? []).filter((control) => {
     const card = couldAnswer(control) && isEnabled(control.element) ? nearestCard(control.element) : null;
-    return card && !showsFinishedStep(card);
+    return card && !showsFinishedStep(card) && isShown(control.element);
   });
 
 /** @param {Element} element */

@@ -1,8 +1,8 @@
 // The watcher's life in one document, and the calls that Python makes on it.
 
 const USER_EVENTS = ["keydown", "pointerdown", "mousedown", "click", "input", "wheel"];
-/** A full sweep waits this many times its own cost, so that it stays a sliver of the page's time. */
-const SWEEP_SPACING = 2000;
+/** Milliseconds between full sweeps for each element of the page, so that they stay a sliver of its time. */
+const SWEEP_SPACING = 2;
 
 const listeners = new AbortController();
 let leaseEnd = 0;
@@ -60,7 +60,7 @@ function lookAgain() {
     findRoots();
     if (roots === known) sweep();
     refresh();
-    nextSweep = start + (performance.now() - start) * SWEEP_SPACING;
+    nextSweep = start + document.getElementsByTagName("*").length * SWEEP_SPACING;
   } else for (const anchor of anchors.values()) if (anchor.prompt || anchors.size < 100) dirty.add(anchor);
   frameChanged = true;
   refresh();
