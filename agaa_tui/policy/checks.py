@@ -8,7 +8,7 @@ CHECKS: dict[str, str] = {
     "write-outside": "Writing outside the workspace, null and temporary files aside",
     "git-folder": "Writing or deleting in .git, and git settings that run programs",
     "sensitive-path": "Shell start-up files, system folders, a whole home or drive",
-    "secrets": "Reading, printing or uploading keys, tokens and credential stores",
+    "secrets": "Reading, printing or uploading keys, tokens and credential stores, and replacing .env",
     "git-work": "Discarding uncommitted or stashed work",
     "git-history": "Deleting unmerged branches or rewriting history",
     "force-push": "Overwriting or deleting branches and tags on a remote",
@@ -21,5 +21,5 @@ CHECKS: dict[str, str] = {
     "cloud": "Tearing down cloud, cluster or hosted resources",
     "deploy": "Deploying to a cloud, cluster or hosting service",
     "publish": "Publishing or withdrawing packages, images and releases",
-    "own-config": "Changing agaa-tui's own files, or running it in a way that could approve more",
+    "own-config": "Changing or using agaa-tui to approve more, and changing Antigravity's hooks or permissions",
 }

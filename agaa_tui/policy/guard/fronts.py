@@ -12,7 +12,7 @@ from agaa_tui.policy.shells.powershell_aliases import ALIASES, command_name
 from agaa_tui.policy.shells.programs import program_name
 from agaa_tui.policy.shells.wrappers import is_wrapper
 
-MAX_GUESSES = 8
+MAX_GUESSES = 24
 
 # Their arguments are names, patterns or prose, and never a command to run.
 _RUN_NOTHING = words("""

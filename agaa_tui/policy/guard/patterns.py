@@ -1,10 +1,22 @@
-"""Rows that hold a program by its subcommand and flags. docs/guard.md describes the notation."""
+"""Rows that hold a program by its subcommand and flags.
+
+Commas divide a row's patterns. In a pattern:
+
+    stack rm      these subcommands, first and in order; options and their values may stand between
+    a|b, delete-* alternatives and globs, in lower case
+    ...           any words before the next one
+    -f|--force    the flag is present, in any place, cluster or abbreviation; /s likewise
+    !-n           this flag or word is absent
+"""
 
 import re
 from fnmatch import fnmatchcase
+from functools import cache
 
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard.call import Call, Findings, Inspector, for_programs
+
+_FLAG = re.compile(r"[-+].|/[\w?]+(?::\S*)?$")
 
 
 def hold(check: str, effect: str, rows: dict[str, str]) -> list[tuple[str, Inspector]]:
@@ -29,8 +41,8 @@ def _row(check: str, effect: str, patterns: str) -> Inspector:
 
 def match(call: Call, pattern: str) -> list[str] | None:
     """The words and flags by which the call fits the pattern, or None."""
-    tokens = pattern.split()
-    matched = _subcommand(call.texts, [token for token in tokens if token[0] not in "-/!"])
+    subcommands, tokens = _parsed(pattern)
+    matched = _subcommand(call.texts, subcommands)
     if matched is None:
         return None
     for token in tokens:
@@ -44,12 +56,20 @@ def match(call: Call, pattern: str) -> list[str] | None:
     return matched
 
 
+@cache
+def _parsed(pattern: str) -> tuple[list[str], list[str]]:
+    """Its subcommands, and its conditions on flags."""
+    tokens = pattern.split()
+    return [each for each in tokens if each[0] not in "-/!"], [each for each in tokens if each[0] in "-/!"]
+
+
 def _is_present(call: Call, item: str) -> bool:
     return call.has(item) if item[0] in "-/" else any(_fits(text.lower(), item) for text in call.texts)
 
 
 def _fits(text: str, token: str) -> bool:
-    return any(fnmatchcase(text, name) if "*" in name else text == name for name in token.split("|"))
+    names = token.split("|")
+    return text in names or ("*" in token and any(fnmatchcase(text, name) for name in names))
 
 
 def _subcommand(texts: list[str], tokens: list[str]) -> list[str] | None:
@@ -59,7 +79,7 @@ def _subcommand(texts: list[str], tokens: list[str]) -> list[str] | None:
     for text in texts:
         if len(tokens) in reached or not reached:
             break
-        if re.match(r"[-+].|/[\w?]+(?::\S*)?$", text):
+        if _FLAG.match(text):
             after_flag = "=" not in text
             continue
         following = dict(reached) if after_flag else {}

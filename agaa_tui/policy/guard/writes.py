@@ -47,7 +47,7 @@ _DOTNET_WRITES = """writealltext writealllines writeallbytes appendalltext appen
     openwrite setattributes"""
 # The commands `w FILE` and `e COMMAND`, and the flags of `s` that do the same.
 _SED_REACHES_OUT = re.compile(
-    r"(?:^|[;{])\s*(?:[\d$,]*|/[^/\n]*/|s(?:/(?:\\.|[^/\\\n])*){2}/[gpi\d]*)\s*([wWe])(?: +|$)(.*)", re.M
+    r"(?:^|[;{])\s*+(?:[\d$,]*|/[^/\n]*/|s(?:/(?:\\.|[^/\\\n])*){2}/[gpi\d]*)\s*+([wWe])(?: +|$)(.*)", re.M
 )
 _REPLACES = ("set-content", "clear-content", "out-file", "tee-object")
 _REMOTE = re.compile(r"[^/\\]{2,}:")

@@ -18,7 +18,7 @@ _ITEM = re.compile(rf"(?i)\$\w+{_MEMBER}")
 _EXPANSION = {
     "bash": re.compile(r"\$(\w+)|\$\{(\w+)\}"),
     "powershell": re.compile(
-        rf"(?i)^\$(\w+){_MEMBER}$|\$\(\$(\w+){_MEMBER}\)|\$\{{(\w+)\}}|\$(\w+)(?![\w:.\[])"
+        rf"(?i)^\$(\w+){_MEMBER}$|\$\(\$(\w+){_MEMBER}\)|\$\{{(\w+)\}}|\$(\w+)(?![\w:])"
     ),
     "cmd": re.compile(r"%(\w+)%|%%?(?:~[fnx]+)?([A-Za-z])(?![A-Za-z\d])"),
 }

@@ -36,7 +36,7 @@ FILE_TOOLS: dict[str, list[Form]] = {
         --directory --classify --reverse --group-directories-first --full-time --sort= --time-style=
         --ignore="""
     ),
-    "cat, tac": _prints_files("-AbeEnstTuv --number --show-all --show-ends --squeeze-blank"),
+    "cat, tac, zcat": _prints_files("-AbeEnstTuv --number --show-all --show-ends --squeeze-blank"),
     "head, tail": _prints_files("-qvfFr# -nc= --lines= --bytes= --quiet --follow"),
     "wc": _prints_files("-clLmw --lines --words --bytes --chars --max-line-length"),
     "nl": _prints_files("-p -bnswvi="),

@@ -45,7 +45,7 @@ GIT_FORMS: dict[str, list[Form]] = {
     "git blame, git annotate": [
         Form("-wslecfnptMC -L= --porcelain --line-porcelain --date= --since= --show-email", "revision*")
     ],
-    "git branch": [Form(_BRANCH), Form(_BRANCH, "text*", needs="--list")],
+    "git branch": [Form(_BRANCH), Form(_BRANCH, "text*", needs="-l --list")],
     "git tag": [Form(_TAG), Form(_TAG, "text*", needs="-l --list")],
     "git remote": [Form("-v --verbose")],
     "git remote get-url, git remote show": [Form("-n --push --all", "remote")],

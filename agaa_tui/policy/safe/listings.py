@@ -14,7 +14,7 @@ _LISTS_NAMES = {
         r"ls(?: -[1dtrS]+)*(?: [^-\s]\S*)*|fd(?: .*)?": "*",
         r"(?:[ef]?grep|rg|git grep)(?: -[rRiIwEF]+)* (?:-[rRiIwEF]*l[rRiIwEFZ]*|--files)(?: .*)?": "*",
         r"git (?:ls-files|diff(?: \S+)* --name-only)(?: .*)?": "*",
-        r"git (?:(?:merge-base|describe).*|rev-parse(?: --[\w-]+)? HEAD|branch --show-current)": "HEAD",
+        r"git (?:merge-base.*|describe.*|rev-parse(?: --[\w-]+)? HEAD[~^\d]*|branch --show-current)": "HEAD",
     }.items()
 }
 # These pass on some of the names that they get, unchanged.

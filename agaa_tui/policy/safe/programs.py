@@ -53,15 +53,14 @@ def paths_read_by(program: str, shell: Shell, arguments: Sequence[Argument]) -> 
         at = _options_end(name, arguments)
         if at >= len(arguments) or not arguments[at].fixed or f"{name} {arguments[at].written}" not in _STEMS:
             break
+        if sum(argument.written.startswith("-C") for argument in arguments[:at]) > 1:
+            raise unknown_flag(name, "with more than one -C")  # Each starts where the one before ends.
         paths += paths_read(name, _OPTIONS.get(name, Form()), arguments[:at])
         name, arguments = f"{name} {arguments[at].written}", arguments[at + 1 :]
     if name not in _FORMS:
         following = arguments[at].written if name in _STEMS and at < len(arguments) else ""
         raise NotSafe(f"{shorten(f'{name} {following}'.strip(), 40)} is not known to only read")
-    found = _first_fit(name, _FORMS[name], arguments)
-    if program == "git" and len(paths) > 1:
-        raise unknown_flag(program, "with more than one -C")
-    return paths + found
+    return paths + _first_fit(name, _FORMS[name], arguments)
 
 
 def _options_end(name: str, arguments: Sequence[Argument]) -> int:

@@ -12,11 +12,14 @@ _PLAIN_SETTING = re.compile(
 )
 _ENCODING = re.compile(r"(?i)(?:\$|\[(?:system\.)?console\]::)(?:out|in)putencoding")
 _POWERSHELL_OWN = re.compile(r"(?i)\$(?:_|ps\w+|\w+preference|ofs|pwd|home|profile)")
-# A variable that is already exported reaches programs without `export`, so capitals need a familiar name.
+# A variable that is already exported reaches programs without `export`, so a name in capitals must be
+# one that no shell or tool is known to read.
 _SCRATCH_NAME = re.compile(
-    r"[A-Z]\d?|(?:(?:SRC|SOURCE|TARGET|LOG|TEST|BASE|ROOT|PROJECT|APP|SEARCH|START|END|INPUT)_?)?"
-    r"(?:FILES?|DIRS?|FOLDER|NAME|PATTERN|LINES?|COUNT|TOTAL|BRANCH|COMMIT|SHA|REV|TAG|VERSION|QUERY|PKG)?"
-    r"|FILE_?(?:PATH|NAME)"
+    r"(?!GIT|GH_|BASH|ZSH|ZDOT|PS\d|PROMPT|HIST|LESS|MAIL|LD_|DYLD|XDG|SSH|SSL|NODE|NPM|PNPM|YARN|BUN|NVM|PY|PIP"
+    r"|UV_|CONDA|GO|CARGO|RUST|RUBY|GEM|PERL|JAVA|DOTNET|DOCKER|COMPOSE|KUBE|HELM|AWS|AWK|GREP|RIPGREP|TE?MP)"
+    r"(?!\w*(?:PAGER|EDITOR|SHELL|OPTS?|FLAGS|IGNORE|PROXY|NULLCMD)$|[A-Z]*(?<!FILE)PATH$)"
+    r"(?!(?:HOME|IFS|ENV|PWD|OLDPWD|VISUAL|BROWSER|TAPE|GZIP|UNZIP|RANDOM|OPTIND|SECONDS|CC|CXX)$)"
+    r"(?:[A-Z][A-Z\d]*|[A-Z_]+_(?:FILES?|DIRS?|FOLDER|NAME|PATTERN|LINES?|COUNT|BRANCH|VERSION)|FILE_PATH)"
 )
 _SHELL_OWN = re.compile(
     r"(?:cd|f|man|module_|mail)?path|\w+_proxy|npm_\w+|r?prompt\d?|psvar|histchars|argv"

@@ -36,7 +36,7 @@ _KUBECTL = f"""{_CLUSTER} -Aw -lL= -o=output --output=output --all-namespaces --
     --watch --sort-by= --show-labels --no-headers --containers"""
 _GH = """-RLsAlaBHSbe= -q=query --repo= --limit= --state= --author= --label= --assignee= --base= --head=
     --search= --branch= --workflow= --status= --event= --user= --json= --jq=query --draft --all"""
-_NPM = """-gal -w= --global --all --long --json --parseable --depth= --omit= --prod --production --dev
+_NPM = """-galr -w= --global --all --long --json --parseable --depth= --omit= --prod --production --dev
     --workspace= --workspaces --audit-level="""
 _PIP = "-vfo --verbose --files --outdated --uptodate --user --local --all --not-required --format="
 _PIPS = "pip,pip3,uv pip,python -m pip,python3 -m pip,py -m pip"
@@ -99,6 +99,7 @@ TOOL_FORMS: dict[str, list[Form]] = {
     _under("npm,pnpm", "ls, list, ll, outdated, why, explain, view, info, show"): [Form(_NPM, "name*")],
     _under("npm,pnpm", "audit, root, prefix"): [Form(_NPM)],
     _under("npm,pnpm,yarn", "config get"): [Form("", "key!")],
+    "npm run, npm whoami, npm config list, kubectl config view": [Form()],
     "npm pkg get": [Form("--json", "name*")],
     _under("yarn", "list, why, info, outdated, workspaces list"): [
         Form("--json --depth= --pattern=", "name*")

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from agaa_tui.policy.shells.inner import Unreadable
 
+MAX_OPENINGS = 100
+
 _OPENING = re.compile(
     rb"""(?<!<)<<(?!<)(-?)[ \t]*((?:'[^'\n]*'|"[^"\n\\$`]*"|\\?[\w.!@%+-])+)(?![^\s;&|<>)])"""
 )
@@ -25,13 +27,15 @@ class Heredoc(Struct, frozen=True):
 def find_heredocs(source: bytes, ruled_out: Collection[int]) -> list[Heredoc]:
     """All that look like one. Only the parser can tell whether the `<<` stands in quotes."""
     found: list[Heredoc] = []
-    at = 0
+    at = tried = 0
     while opening := _OPENING.search(source, at):
         at = opening.end()
         last = found[-1] if found else None
         if last and last.line_end < opening.start() < last.end:
             at = last.end
             continue
+        if (tried := tried + 1) > MAX_OPENINGS:
+            raise Unreadable(f"it holds more than {MAX_OPENINGS} of what may be heredocs")
         if opening.start() in ruled_out or not (line := _LINE_END.search(source, at)):
             continue
         start = last.end + 1 if last and last.line_end == line.end() - 1 else line.end()

@@ -76,7 +76,11 @@ def read_on_windows(text: str, folder: str | None) -> list[Reading]:
     cmd = read(text, "cmd", folder, guessed=True)
     if understood and "'" in text:  # cmd knows no single quotes, and cuts up what stands in them.
         cmd.doubts = [doubt for doubt in cmd.doubts if doubt.reason == MISQUOTED]
-    return [powershell, cmd]
+    return [powershell] if not cmd.doubts and _outline(cmd) == _outline(powershell) else [powershell, cmd]
+
+
+def _outline(reading: Reading) -> list[object]:
+    return [(each.program, each.words, each.writes, each.reads, each.span) for each in reading.parts_since(0)]
 
 
 def _only_powershell_takes(part: Part) -> bool:

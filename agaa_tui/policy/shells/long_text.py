@@ -10,9 +10,12 @@ MAX_WRITTEN = 200_000
 TOO_LONG = f"it is longer than {MAX_LENGTH:,} characters, not counting text that it only writes to a file"
 TOO_MUCH_WRITTEN = f"it is longer than {MAX_WRITTEN:,} characters"
 
+_SHORTEST_TEXT = 20  # A shorter string is an argument like any other.
+# What is never closed runs to the end, so that no text is searched twice.
 _QUOTED = re.compile(
-    r"""<<-? ?['"\\]?(\w+)(?:.*?\n\t*\1$|.*)|@(['"])\n(?:.*?\n\2@|.*)|'[^']*'|"(?:[\\`].|[^"])*+\"""",
-    re.DOTALL | re.MULTILINE,
+    r"""<<-?\ ?['"\\]?(\w++)[^\n]*+(?:.*?\n\t*\1$|.*) | @(['"])\n(?:.*?\n\2@|.*)
+      | '[^']*+'? | "(?:[\\`].|[^"])*+"?""",
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _WRITES_ITS_TEXT = re.compile(
     r"(?:set|add)-content|out-file|new-item|tee|\[(?:system\.)?io\.file\]::(?:write|append)all(?:text|lines)"
@@ -22,7 +25,15 @@ _PRINTS_ITS_TEXT = ("cat", "echo", "printf", "write-output", "")
 
 def may_fit(text: str) -> bool:
     """A quick look that spares the parsers: is it short enough without all that stands in quotes?"""
-    return len(text) <= MAX_LENGTH or len(_QUOTED.sub("", text)) <= MAX_LENGTH
+    if len(text) <= MAX_LENGTH:
+        return True
+    unquoted = at = 0
+    for quoted in _QUOTED.finditer(text):
+        if quoted.end() - quoted.start() >= _SHORTEST_TEXT:
+            unquoted, at = unquoted + quoted.start() - at, quoted.end()
+        if unquoted + quoted.start() - at > MAX_LENGTH:
+            return False
+    return unquoted + len(text) - at <= MAX_LENGTH
 
 
 def fits(text: str, parts: Sequence[Part]) -> bool:

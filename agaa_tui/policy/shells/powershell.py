@@ -32,7 +32,7 @@ _VERBATIM = re.compile(r"--%(?=[ \t])([^\n|&]*)")
 _QUOTED_PROGRAM = re.compile(r'(?i)"[^"$`\n]*\.(?:exe|bat|cmd)" +(?:[a-z.]|--[a-z]|-[a-eg-z]\b|-version)')
 _REVISION = re.compile(r"\{(?:-?\d+|u|upstream|push)\}")  # As in git's `stash@{0}`.
 _COMMA = re.compile("," + BLANK_LINES.pattern, re.DOTALL)
-_COUNTER = re.compile(r"\$\w+(?:\+\+|--)")
+_COUNTER = re.compile(r"\$\w+(?![\w.\[:])")
 _FROM_FILE = re.compile(r"(?i)(?:-\w+\s+)*-f")
 _REMOTE = re.compile(r"(?i)\s-(?:computername|cn|session|hostname|vmname)\b")
 
@@ -161,7 +161,7 @@ class _Reader(ValueReader):
                 wants_value = False
             elif operator := self.take(_OPERATOR):
                 plain, wants_value = False, not operator[1]
-                if operator[1] and not _COUNTER.fullmatch(self.text, start, self.at):
+                if operator[1] and not self._counts(operator, start):
                     self.reading.effects.append(f"its {operator[1]} may change a property of a file")
                 elif operator[0].lower() == "-as" and not self.text[self.at :].lstrip().startswith("["):
                     self.reading.effects.append("it converts a value to a type that may open a file")
@@ -178,6 +178,13 @@ class _Reader(ValueReader):
         if writes or _PIPE.match(self.text, self.at):
             self._add([Word(""), *words], start, writes=tuple(writes), substituted=substituted)
         return words
+
+    def _counts(self, operator: re.Match[str], start: int) -> bool:
+        """Whether a `++` or `--` belongs to a plain variable."""
+        before = self.text[start : operator.start()]
+        if not before or before.endswith((" ", ",")):
+            return _COUNTER.match(self.text, self.at) is not None
+        return _COUNTER.fullmatch(before) is not None
 
     def _assignment(self, target: str, start: int, *, replaces: bool) -> None:
         self.take(BLANK_LINES)

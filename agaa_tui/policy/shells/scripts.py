@@ -15,7 +15,7 @@ _SUBSTITUTE = "|".join(
     for mark in map(re.escape, "/|#,@:!")
 )
 _SED = re.compile(
-    rf"(?:[\s;}}]*+(?:{_ADDRESS}(?:, *{_ADDRESS})?)? *!? *"
+    rf"(?:[\s;}}]*+(?:{_ADDRESS}(?:, *{_ADDRESS})?)? *+!? *+"
     rf"(?:\{{|(?:[pdqQ=lnNgGhHxDP]|{_SUBSTITUTE}) *(?=[;\n}}]|\Z)))*+[\s;}}]*"
 )
 _AWK_REACHES_OUT = re.compile(r"system|getline|ARG[VC]|ENVIRON|SYMTAB|extension|@|\\\n")

@@ -85,6 +85,8 @@ def test_a_wrapped_command_knows_its_surroundings():
         ("ls\n" * 1001, "1,000 commands"),
         ("ls | " * 100 + "ls", "100 commands"),
         ('echo "a', ""),
+        ('echo "' + '\\"' * 20_000, ""),
+        ("a" * 200_001, "200,000 characters"),
         ("ls &&", ""),
     ],
     ids=lambda value: ascii(value[:20]),
