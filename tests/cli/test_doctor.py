@@ -112,13 +112,13 @@ def test_an_ide_that_started_before_argv_json_was_changed_is_told_to_restart(mac
 async def test_each_prompt_is_described_with_why_it_was_not_recognised(machine, open_replica):
     known, odd = await open_replica("app"), await open_replica("side panel")
     await known.show("run", "TOKEN=hunter2 make")
-    await odd.show("radio", "moon", heading="Allow summoning?")
+    await odd.show("waiting", "Deploy?", buttons=["No", "Go"])
     found = [each for each in checks(machine, "--port", known.port, code=0) if each["check"] == "prompt"]
     said = {each["status"]: each["detail"] for each in found}
     assert "of the kind command waits" in said["ok"]
     assert 'the text "TOKEN=*** make"; the choices "Run", "Reject"' in said["ok"]
     assert "a prompt was not recognised: " in said["note"]
-    assert 'the heading "Allow summoning?"' in said["note"]
+    assert "Deploy?" in said["note"]
 
 
 def test_the_hook_alone_is_enough_until_it_breaks(machine):
