@@ -32,7 +32,6 @@ def scratch_home(monkeypatch):
         "HOME": home,
         "USERPROFILE": home,
         "APPDATA": home / "AppData" / "Roaming",
-        "LOCALAPPDATA": home / "AppData" / "Local",
         "AGAA_HOME": home / "agaa",
         "AGAA_RUNTIME_DIR": home / "run",
     }

@@ -124,6 +124,7 @@ def narrowed_machine(monkeypatch):
     machine = Machine()
     monkeypatch.setenv("PATH", f"{machine.home / 'bin'}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("XDG_DATA_DIRS", str(machine.home / "usr" / "share"))
+    monkeypatch.setenv("LOCALAPPDATA", str(machine.home / "AppData" / "Local"))
     try:
         yield machine
     finally:

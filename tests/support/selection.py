@@ -2,7 +2,7 @@
 
 import pytest
 
-from agaa_tui.cdp.browser import LocalBrowser
+from tests.support import browser
 
 # These start several processes for each test.
 SLOW_FIXTURES = {"watch", "start_host"}
@@ -33,5 +33,5 @@ def pytest_collection_modifyitems(config, items):
 def no_unannounced_browser(pytestconfig):
     with pytest.MonkeyPatch.context() as patch:
         if pytestconfig.option.no_browser:
-            patch.setattr(LocalBrowser, "__init__", lambda *_, **__: pytest.skip("it starts its own browser"))
+            patch.setattr(browser, "browser_program", lambda: pytest.skip("it starts a browser of its own"))
         yield
