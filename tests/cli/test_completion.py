@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from agaa_tui import __version__
-from agaa_tui.cli.main import COMMANDS
+from agaa_tui.cli.main import COMMANDS, RARELY_NEEDED
 from tests.support.product import run
 
 
@@ -46,5 +46,5 @@ def test_the_shell_is_the_users_unless_named(machine, monkeypatch):
 def test_version_and_help():
     assert __version__ in run("--version").stdout
     listed = run("--help").stdout
-    assert all(f"\n  {name} " in listed for name in COMMANDS)
+    assert all(f"\n  {name} " in listed for name in COMMANDS if name not in RARELY_NEEDED)
     assert "Examples:" in listed
