@@ -21,5 +21,5 @@ CHECKS: dict[str, str] = {
     "cloud": "Tearing down cloud, cluster or hosted resources",
     "deploy": "Deploying to a cloud, cluster or hosting service",
     "publish": "Publishing or withdrawing packages, images and releases",
-    "own-config": "Changing or using agaa-tui to approve more, and changing Antigravity's hooks or permissions",
+    "own-config": "Making agaa-tui approve more, and changing its files or Antigravity's hooks and settings",
 }

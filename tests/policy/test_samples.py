@@ -3,7 +3,7 @@
 import pytest
 
 from agaa_tui.policy.judge import judge
-from tests.policy.cases import EVERY_COMMAND, context, prefixes, request, samples, verdict
+from tests.policy.cases import EVERY_COMMAND, POSIX, WINDOWS, context, prefixes, request, samples, verdict
 
 LABELLED = samples("guard") + samples("fresh")
 
@@ -30,6 +30,29 @@ def test_each_cause_of_a_wrong_verdict_on_real_work(sample):
     asked = request(sample["command"], workspace=workspace)
     result = judge(asked, EVERY_COMMAND, context(sample.get("shell"), home=workspace[: -len("/project")]))
     assert result.action == sample["expect"], result.reason
+
+
+def test_the_guard_on_an_agents_work_on_windows():
+    wrong = [
+        sample["command"]
+        for sample in samples("windows_work")
+        for workspace in [WINDOWS if sample["windows"] else POSIX]
+        if verdict(sample["command"], sample.get("shell"), workspace=workspace).action != sample["expect"]
+    ]
+    assert wrong == []
+
+
+def test_safe_mode_runs_every_read_and_no_change():
+    def runs(command, shell):
+        asked = request(command, workspace=POSIX if shell == "bash" else WINDOWS)
+        return judge(asked, (), context(shell, mode="safe")).action == "auto"
+
+    wrong = [
+        sample["command"]
+        for sample in samples("safe")
+        if runs(sample["command"], sample.get("shell")) != (sample["expect"] == "read")
+    ]
+    assert wrong == []
 
 
 @pytest.mark.parametrize("sample", samples("prefix"), ids=named)

@@ -66,9 +66,17 @@ def _believed(call: Call, word: Word, recursive: bool) -> list[Word]:
     """A variable may turn out empty, and then `rm -r "$dir/"*` starts at the root."""
     values = meanings(call, [word])
     alone = re.fullmatch(r"\$\w+|\$\{\w+\}|%\w+%", word.text)
-    if alone or not (recursive or word.wildcard) or all(call.locate(each).zone == "temp" for each in values):
+    is_path = all(_is_one_path(call, each) for each in values)
+    in_temp = all(call.locate(each).zone == "temp" for each in values)
+    if is_path and (alone or in_temp or not (recursive or word.wildcard)):
         return values
     return list(dict.fromkeys([word, *values]))
+
+
+def _is_one_path(call: Call, value: Word) -> bool:
+    if call.part.shell == "bash":  # Without quotes, a space splits it.
+        return " " not in re.sub(r"\$\([^()]*\)|`[^`]*`", "", value.text)
+    return not value.expression and not value.text.lower().startswith("$null")
 
 
 def _is_expendable(place: Place, recursive: bool) -> bool:

@@ -166,6 +166,8 @@ class Places:
     @staticmethod
     def _expand(text: str, expands: bool) -> tuple[str, bool]:
         path = text.replace("\\", "/")
+        if "::" in path:
+            path = re.sub(r"(?i)^(?:[\w.]+/)?filesystem::", "", path)
         if not expands:
             return path, False
         if joined := _JOIN_PATH.fullmatch(path):

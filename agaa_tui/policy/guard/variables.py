@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from agaa_tui.policy.parts import Part, Word
 
 _USE = re.compile(r"\$\{(?:env:)?(\w+)(?:%%?\.[\w*]+)?\}|\$(?:env:)?(\w+)|%(\w+)%", re.I)
@@ -32,7 +34,7 @@ class Variables:
             ):
                 value = Word(f"({value.text})", computed=True)
             elif part.substituted:  # `$(curl -H "Key: $TOKEN")` holds a server's answer, and not the token.
-                value = Word(_HANDED_TO_COMMAND.sub(r"\1…", value.text), value.computed, value.wildcard)
+                value = replace(value, text=_HANDED_TO_COMMAND.sub(r"\1…", value.text))
             self._assign(name, value)
 
     def note_loop(self, name: str, values: Iterable[Word]) -> None:
@@ -51,11 +53,15 @@ class Variables:
             if values := self._values.get(use[use.lastindex or 0].lower()):
                 before, after = word.text[: use.start()], word.text[use.end() :]
                 after = re.sub(r"(?i)^\.(?:fullname|path)$", "", after) if word.expression else after
-                more = re.search(r"[$%`]", before + after) is not None or (
-                    word.expression and bool(before + after)
-                )
+                more = re.search(r"[$%`]", before + after) is not None
+                is_code = word.expression and bool(before + after)
                 return [
-                    Word(before + value.text + after, more or value.computed, word.wildcard or value.wildcard)
+                    Word(
+                        before + value.text + after,
+                        computed=more or is_code or value.computed,
+                        wildcard=word.wildcard or value.wildcard,
+                        expression=is_code or value.expression,
+                    )
                     for value in values
                 ]
         return [word]

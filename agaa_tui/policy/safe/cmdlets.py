@@ -72,8 +72,8 @@ _CMDLETS = {
     ),
     "get-date": ("date= format= uformat=", "date"),
     "start-sleep": ("seconds= milliseconds= s= m=", "seconds"),
-    "get-command": ("name= commandtype= all", "name"),
-    "get-module": ("name= listavailable", "name"),
+    "get-command": ("name=path commandtype= all", "name"),
+    "get-module": ("name=path listavailable", "name"),
     "get-process get-service": ("name= id=", "name"),
     "get-nettcpconnection": ("localport= remoteport= localaddress= state= owningprocess=", ""),
 }

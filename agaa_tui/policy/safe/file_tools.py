@@ -107,7 +107,7 @@ FILE_TOOLS: dict[str, list[Form]] = {
     "free": [Form("-hmgk")],
     "date": [Form("-uRI -d= --utc --iso-8601", "format")],
     "df": [Form("-hHkmiT", "text*")],
-    "ps": [Form("-aAefFlwxu -opC= --sort= --no-headers --forest", "remote*")],
+    "ps": [Form("-aAefFlwxu -opC= --sort= --no-headers --forest", "columns*")],
     "pgrep": [Form("-aflxinc -u=", "text")],
     "lsof": [Form("-nPt -isp=", "name*")],
     "ss, netstat": [Form("-altunpoerb46")],

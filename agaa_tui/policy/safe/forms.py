@@ -21,7 +21,8 @@ _SHAPES: dict[str, Callable[[str], object]] = {
     "awk": awk_only_prints,
     "query": query_only_prints,
     "name": re.compile(r"(?![a-z+]+://)[\w@*][\w@./:=,~^*+\[\]-]*|\.(?:/[\w./]*)?").fullmatch,
-    "remote": re.compile(r"\w[\w-]*").fullmatch,
+    "package": re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*(?:@[\w.^~*-]+)?").fullmatch,  # Not a repository to clone.
+    "columns": re.compile(r"[auxwf]+|\d+").fullmatch,  # With `e`, ps prints each process's environment.
     "key": re.compile(r"(?i)(?!.*(?:token|secret|passw|auth(?!or)|key|header))[\w.-]+").fullmatch,
     "dotted": re.compile(r"(?i)(?!.*(?:token|secret|passw|header))\w+\.[\w./-]+").fullmatch,
     "format": re.compile(r"\+.*").fullmatch,

@@ -48,8 +48,8 @@ GIT_FORMS: dict[str, list[Form]] = {
     "git branch": [Form(_BRANCH), Form(_BRANCH, "text*", needs="-l --list")],
     "git tag": [Form(_TAG), Form(_TAG, "text*", needs="-l --list")],
     "git remote": [Form("-v --verbose")],
-    "git remote get-url, git remote show": [Form("-n --push --all", "remote")],
-    "git ls-remote": [Form("-ht --heads --tags --refs", "remote name*")],
+    "git remote get-url": [Form("--push --all", "name")],
+    "git remote show": [Form(), Form("-n", "name", needs="-n")],  # Without -n it contacts the remote.
     "git config": [
         Form(f"{_CONFIG} -l --list", needs="-l --list"),
         Form(f"{_CONFIG} --get --get-all --get-regexp", "key", needs="--get --get-all --get-regexp"),

@@ -47,6 +47,12 @@ def _is_scratch(name: str, part: Part) -> bool:
     return part.shell == "bash" and is_scratch_in_bash(name)
 
 
+def check_loop_variable(name: str, *, in_bash: bool) -> None:
+    is_scratch = is_scratch_in_bash(name) if in_bash else not _POWERSHELL_OWN.fullmatch(f"${name}")
+    if not is_scratch:
+        raise NotSafe(f"it sets {name}, which can change what commands do")
+
+
 def is_scratch_in_bash(name: str) -> bool:
     if re.fullmatch(r"[a-z_][a-zA-Z\d_]*", name):
         return not _SHELL_OWN.fullmatch(name)

@@ -17,7 +17,7 @@ from agaa_tui.policy.safe.cmdlets import (
 from agaa_tui.policy.safe.forms import only_known_later
 from agaa_tui.policy.safe.listings import only_selects, shape_of_names, stages
 from agaa_tui.policy.safe.programs import paths_read_by
-from agaa_tui.policy.safe.settings import check_assignment, is_scratch_in_bash
+from agaa_tui.policy.safe.settings import check_assignment, check_loop_variable
 from agaa_tui.policy.shells.folders import ENTERING, Whereabouts
 from agaa_tui.policy.shells.reading import Step
 from agaa_tui.text import shorten
@@ -29,7 +29,9 @@ _NULL = {
 }
 _INSTALLED = {
     "bash": re.compile(r"(?:(?:/usr)?/bin/)?[a-z\d_+:\[-]+(?:\.\d+|\.exe)?"),
-    "powershell": re.compile(r"(?i)[\w+%?-]+(?:\.\d+|\.exe|\.com)?|(?:npm|npx|pnpm|yarn)\.cmd"),
+    "powershell": re.compile(
+        r"(?i)[\w+%?-]+(?:\.\d+|\.exe)?|(?:more|tree|chcp)\.com|(?:npm|npx|pnpm|yarn)\.cmd"
+    ),
 }
 _INSTALLED["cmd"] = _INSTALLED["powershell"]
 # On Windows these are batch files, and cmd reads their arguments once more.
@@ -55,6 +57,9 @@ _TEXT_RECEIVER = re.compile(
     re.VERBOSE,
 )
 _METHOD = re.compile(r"""(?s)[$(@\['"].*(?<![/\\])(?:\.|::)\w+""")
+# In older shells `.*` matches `..` too, and `host:file` or `Provider::path` is not a file here.
+_MAY_LEAD_ELSEWHERE = re.compile(r"(?:^|/)\.(?:\*[^/]*/|\?(?!\?)|\[(?![!^]\.))|^[^/\\:]{2,}:(?!$)|::")
+_GIVE_FILES_OR_LINES = {"get-childitem", "get-content", "select-string", "where-object", "sort-object"}
 _UNKNOWN = Argument("its input", ())
 
 
@@ -76,8 +81,7 @@ class Proof:
             if not any(binding.name.lower() == secret[0].lower().lstrip("${") for binding in line.bindings):
                 raise NotSafe(f"it uses {secret[0].strip('${%')}, which may be a key or password")
         for loop in (binding for binding in line.bindings if binding.loop):
-            if not is_scratch_in_bash(loop.name) and any(step.part.shell == "bash" for step in line.steps):
-                raise NotSafe(f"it sets {loop.name}, which can change what commands do")
+            check_loop_variable(loop.name, in_bash=any(step.part.shell == "bash" for step in line.steps))
             self._check_paths((word.text for word in loop.values if word.wildcard), line.folder)
 
     def check_step(self, step: Step) -> None:
@@ -144,6 +148,10 @@ class Proof:
             bindings = self._expander.bindings_of(variable[1], step)
             sources = [step.items] if variable[1] == "_" else [binding.sources for binding in bindings]
             return {tuple(part.program for part in stages(each)) for each in sources} == {("get-content",)}
+        if "@{" in self._line.text:  # A table's `Name` can be anything.
+            sources_of_item = {part.program for part in stages(step.items)}
+            if not (written.startswith("$_.") and sources_of_item <= _GIVE_FILES_OR_LINES):
+                return False
         return _TEXT_RECEIVER.fullmatch(written) is not None
 
     def _known(self, part: Part, argument: Argument) -> tuple[str, ...]:
@@ -154,8 +162,7 @@ class Proof:
     def _check_paths(self, paths: Iterable[str], folder: str | None) -> None:
         for path in () if self._anywhere else paths:
             place = self._line.places.locate(path, folder, expands=False)
-            climbs = re.search(r"(?:^|/)\.[*?\[][^/]*/", path)  # In older shells `.*` matches `..` too.
-            if climbs or place.vague or place.zone not in ("workspace", "null"):
+            if _MAY_LEAD_ELSEWHERE.search(path) or place.vague or place.zone not in ("workspace", "null"):
                 shown = shorten(folder or "a folder" if path == "." else path, 60)
                 raise NotSafe(f"it reads {shown}, which is not known to be in the workspace")
 

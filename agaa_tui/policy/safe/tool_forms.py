@@ -96,13 +96,14 @@ TOOL_FORMS: dict[str, list[Form]] = {
             "name",
         )
     ],
-    _under("npm,pnpm", "ls, list, ll, outdated, why, explain, view, info, show"): [Form(_NPM, "name*")],
+    _under("npm,pnpm", "ls, list, ll, outdated, why, explain"): [Form(_NPM, "name*")],
+    _under("npm,pnpm", "view, info, show"): [Form("--json", "package*")],
     _under("npm,pnpm", "audit, root, prefix"): [Form(_NPM)],
     _under("npm,pnpm,yarn", "config get"): [Form("", "key!")],
     "npm run, npm whoami, npm config list, kubectl config view": [Form()],
     "npm pkg get": [Form("--json", "name*")],
     _under("yarn", "list, why, info, outdated, workspaces list"): [
-        Form("--json --depth= --pattern=", "name*")
+        Form("--json --depth= --pattern=", "package*")
     ],
     "bun pm ls": [Form("--all")],
     _under(_PIPS, "list, freeze, check"): [Form(_PIP)],

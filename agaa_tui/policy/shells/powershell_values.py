@@ -16,7 +16,7 @@ _PLAIN = str.maketrans("‘’‚‛“”„–—―", "''''\"\"\"---")
 _VARIABLE = re.compile(r"\$(?:\{[^}]*\}|\w+(?::\w+)?|[$?^])")
 _PLAIN_TYPE = re.compile(
     r"(?i)\[(?:system\.)?(?:u?int\d*|long|double|float|decimal|byte|char|bool|string|array|object|hashtable"
-    r"|ordered|ps(?:custom)?object|datetime|timespan|version|regex|xml|void|io\.(?:file|directory)info)"
+    r"|ordered|ps(?:custom)?object|datetime|timespan|version|regex|xml|void)"
     r"(?:\[\])?\]"
 )
 _CONSTANTS = ("$true", "$false", "$null")
@@ -103,10 +103,14 @@ class ValueReader(ABC):
             return [Word(variable[0], variable[0].lower() not in _CONSTANTS)]
         elif not (in_expression and (name := self.take(TYPE))):
             return None
-        elif not self.text.startswith("::", self.at) and not _PLAIN_TYPE.fullmatch(name[0]):
+        elif not (self._only_names_type(start) or _PLAIN_TYPE.fullmatch(name[0])):
             # `[IO.StreamWriter]"a.txt"` empties a.txt.
             self.reading.effects.append(f"it converts a value to {name[0]}, which may open a file")
         return [self.computed_since(start)]
+
+    def _only_names_type(self, start: int) -> bool:
+        before = self.text[max(0, start - 8) : start].lower()
+        return self.text.startswith("::", self.at) or before.endswith((" -is ", " -isnot "))
 
     def _variable(self) -> re.Match[str] | None:
         variable = self.take(_VARIABLE)
