@@ -94,6 +94,7 @@ _AGENT_SETTING = re.compile(
     )$""",
     re.X,
 )
+AGENT_FOLDER = r"/\.gemini/[^/]+/brain/[\w-]+"
 AGENT_SETTING = "where Antigravity keeps its hooks and permissions"
 _DISK = re.compile(
     r"/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|loop|mapper/|k?mem$)|.*physicaldrive\d"
@@ -124,6 +125,11 @@ def holds_all_settings(path: str) -> bool:
 
 def is_home_setting(path: str) -> bool:
     return re.match(r"~/(?:\.[^/]+$|(?:\.(?:config|ssh|aws|gnupg|kube)|library|appdata)/)", path) is not None
+
+
+def is_agent_artifact(path: str) -> bool:
+    """The plans and scratch files that Antigravity keeps for each conversation."""
+    return re.search(AGENT_FOLDER, path) is not None
 
 
 def is_agent_setting(path: str) -> bool:

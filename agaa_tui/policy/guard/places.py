@@ -5,6 +5,7 @@ import re
 from typing import Literal, NamedTuple
 
 from agaa_tui.policy.context import Context
+from agaa_tui.policy.guard.names import AGENT_FOLDER
 from agaa_tui.policy.guard.variables import Variables
 
 Zone = Literal["workspace", "temp", "null", "outside", "unknown"]
@@ -56,7 +57,7 @@ _NULL = re.compile(r"/dev/(?:null|zero|stdout|stderr|stdin|tty|fd/\d+)|/proc/sel
 _TEMP = re.compile(
     r"(?:(?:/private)?(?:/var)?/tmp|/dev/shm|(?:/private)?/var/folders/[^/]+/[^/]+/t"
     r"|(?:~|[a-z]:/users/[^/]+)/appdata/local/temp|[a-z]:(?:/windows)?/te?mp"
-    r"|.*/\.gemini/[^/]+/brain/[\w-]+)(?:/|$)"  # The agent's scratch files for one conversation.
+    rf"|.*{AGENT_FOLDER})(?:/|$)"  # The agent's scratch files for one conversation.
 )
 
 
