@@ -2,53 +2,49 @@
 
 import asyncio
 import logging
-import threading
 import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from agaa_tui import api, tasks
 from agaa_tui.config.errors import ConfigError
 from agaa_tui.model import Refused
 from agaa_tui.store.history import HistoryError
-from agaa_tui.ui.answering import ANSWERS, Answering
+from agaa_tui.ui.answering import Answering
 from agaa_tui.ui.dialogs.base import ask
-from agaa_tui.ui.drawing import BAD, GOOD, WARN, plain
-from agaa_tui.ui.key_guard import Press
+from agaa_tui.ui.drawing import BAD, GOOD, WARN, counted, plain
+from agaa_tui.ui.key_guard import DoesNotApply, Press
 from agaa_tui.ui.navigation import navigate
+from agaa_tui.ui.panes.request_details import is_only_a_dot
+from agaa_tui.ui.rule_actions import RuleActions
 from agaa_tui.ui.themes import load_theme, theme_files
+from agaa_tui.ui.threads import in_thread
 
 if TYPE_CHECKING:
     from agaa_tui.ui.app import AgaaApp
 
 log = logging.getLogger(__name__)
 
-Result = TypeVar("Result")
-
-
-def _without_holding_up_quit(work: Callable[..., Result], *arguments: object) -> Awaitable[Result]:
-    """Python would wait at exit for a thread of asyncio's own."""
-    outcome: Future[Result] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work(*arguments))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return asyncio.wrap_future(outcome)
-
 
 class Actions:
+    """Starts the work for a key. A method has the name of its action, here or in `RuleActions`."""
+
     def __init__(self, app: "AgaaApp") -> None:
-        self.app = app
-        self.main = app.main
-        self.engine = app.engine
-        self.answering = Answering(app)
+        self.app, self.main, self.engine = app, app.main, app.engine
+        answering, rules = Answering(app), RuleActions(app)
+        self._answering, self._rules = answering, rules
+        self._on_a_request: dict[str, Callable[[api.Pending], Awaitable[None]]] = {
+            "approve": answering.approve,
+            "reject": answering.reject,
+            "reject_with_note": answering.reject_with_note,
+            "choices": answering.choices,
+            "teach": answering.teach,
+            "auto_approve": rules.auto_approve,
+            "hold": rules.hold,
+            "mute": rules.mute,
+            "mute_more": rules.mute_more,
+        }
         self._started = time.time()
         self._last_press: Press | None = None
         self._launching = False
@@ -56,16 +52,30 @@ class Actions:
 
     def perform(self, action: str, at: float) -> None:
         press = self._last_press = Press(action, self._last_press, at)
-        if navigate(self.main, action):
-            return
-        if action in ANSWERS:
-            # Bound now to the request in view: it may have changed by the time that the work runs.
-            work = partial(self.answering.start, press, self.answering.in_view())
-        else:
-            work = partial(getattr(self, action), press)
-        task = tasks.start(self._reporting(work), "acting on a key")
-        self._running.add(task)
-        task.add_done_callback(self._running.discard)
+        self.app.say("")
+        if not navigate(self.main, action):
+            task = tasks.start(self._reporting(self._work_for(press)), "acting on a key")
+            self._running.add(task)
+            task.add_done_callback(self._running.discard)
+
+    def _work_for(self, press: Press) -> Callable[[], Awaitable[None]]:
+        """Bound now to the request in view, which may have changed by the time that the work runs."""
+        action, item = press.action, self._answering.in_view()
+        act = self._on_a_request.get(action)
+        if item and action == "open" and is_only_a_dot(item):
+            act = self._answering.approve
+        elif item and action == "remove_rule" and item.place != "in view":
+            act = self._answering.forget
+        if act:
+            return partial(self._act_on, act, press, item)
+        if action == "safe_mode":
+            return partial(self._rules.safe_mode, press, item)
+        return partial(getattr(self, action, None) or getattr(self._rules, action), press)
+
+    async def _act_on(
+        self, act: Callable[[api.Pending], Awaitable[None]], press: Press, item: api.Pending | None
+    ) -> None:
+        await act(await self._answering.checked(press, item))
 
     def cancel(self) -> None:
         for task in self._running:
@@ -75,43 +85,51 @@ class Actions:
         try:
             await work()
         except (Refused, ConfigError, HistoryError) as refusal:
-            self.app.say(str(refusal), WARN)
+            self.app.say(str(refusal), WARN, is_about_view=isinstance(refusal, DoesNotApply))
         except Exception as error:
             log.exception("A key failed")
-            self.app.say(f"That failed: {error!r}. The log is {self.app.paths.log}", BAD)
-        self.app.draw_soon(0)
+            self.app.say(f"That failed ({type(error).__name__}). The log is {self.app.paths.log}", BAD)
+        self.app.draw_soon()
 
     async def confirm(self, press: Press) -> None:
-        raise Refused(f'Nothing to confirm. On a held request, press "{self.main.keymap["approve"]}" first.')
+        key = self.main.keymap["approve"]
+        raise DoesNotApply(f"There is nothing to confirm. On a held request, press {key} first.")
 
     async def pause(self, press: Press) -> None:
         pausing = not self.engine.snapshot().status.paused
         if not pausing:
             await press.refuse_if_held_down()
         await self.engine.do(api.SetPaused(pausing))
-        self.app.say("" if pausing else "Resumed.", GOOD)
 
-    async def retry(self, press: Press) -> None:
-        await self.engine.do(api.SetAutoRetry(on := not self.engine.snapshot().status.auto_retry))
-        state = "automatic" if on else "left to you"
-        self.app.say(f"Retry and Continue are now {state}.", GOOD)
+    async def dismiss(self, press: Press) -> None:
+        """One kind of notice at a time, from the top."""
+        state, notices = self.engine.snapshot(), self.main.config_notices
+        await press.refuse_if_held_down()
+        if state.status.failures:
+            await self.engine.do(api.DismissFailures())
+        elif notices.shown():
+            notices.dismiss()
+        elif state.kept_rules:
+            await self.engine.do(api.RestoreRules(wanted=False))
+            self.app.say(f"Forgot {counted(len(state.kept_rules), 'rule')} from last time.", GOOD)
+        else:
+            raise Refused("There is nothing to dismiss. Other warnings go when their cause does.")
 
     async def open(self, press: Press) -> None:
         row = self.main.targets.selected
-        if self.main.active is not self.main.targets or not row or not row.conversation:
-            self.main.enlarge(not self.main.enlarged)
-        else:
+        if self.main.active is self.main.targets and row and row.conversation:
             await self.engine.do(api.OpenConversation(row.target.id, row.conversation.id))
             self.main.activate(self.main.pending)
-            self.app.say(f"Opening {row.conversation.title}.", GOOD)
+        else:
+            self.main.enlarge(not self.main.enlarged)
 
     async def raise_window(self, press: Press) -> None:
         if not (target_id := self._target_in_view()):
-            raise Refused("Select a request or a target first.")
+            raise DoesNotApply("Select a request or a target first.")
         await self.engine.do(api.RaiseWindow(target_id))
 
     def _target_in_view(self) -> str | None:
-        if item := self.answering.in_view():
+        if item := self._answering.in_view():
             return item.request.target
         row = self.main.targets.selected
         return row.target.id if row and self.main.active is self.main.targets else None
@@ -122,7 +140,7 @@ class Actions:
         target_id = self._target_in_view()
         windows = {target.id: target.window for target in self.engine.snapshot().targets}
         if target_id is None and windows:
-            raise Refused(f"Select a target first: {self.main.keymap['targets']} lists them.")
+            raise Refused(f"Select a target first. {self.main.keymap['targets']} lists them.")
         await self.engine.do(api.SendBridgeCommands(target_id, only_check=True))
         if await ask(self.app, confirm_bridge(windows.get(target_id or "", "the IDE"))):
             self.app.say(await self.engine.do(api.SendBridgeCommands(target_id)))
@@ -130,53 +148,44 @@ class Actions:
     async def launch(self, press: Press) -> None:
         from agaa_tui.ide.launching import launch_ide
 
-        snapshot = self.engine.snapshot()
-        if snapshot.status.ports:
-            raise Refused("Antigravity is connected already.")
+        state = self.engine.snapshot()
+        if self.app.is_demo:
+            raise Refused("The demo plays a replica, and does not start Antigravity.")
+        if state.status.ports:
+            raise DoesNotApply("Antigravity is connected already.")
         if self._launching:
-            raise Refused("Antigravity is being launched.")
+            raise DoesNotApply("Antigravity is being launched.")
         self._launching = True
-        self.app.say("Launching Antigravity…")
+        self.app.say("Launching Antigravity…", is_about_view=True)
         try:
-            report = await _without_holding_up_quit(launch_ide, snapshot.config, snapshot.options.ports)
+            report = await in_thread(lambda: launch_ide(state.config, state.options.ports))
         finally:
             self._launching = False
-        self.app.say(report.message, GOOD if report.ok else BAD)
-
-    async def remove_rule(self, press: Press) -> None:
-        from agaa_tui.policy.rules import describe
-
-        if self.main.active is not self.main.rules or not (active := self.main.rules.selected):
-            raise Refused(f"Select a rule first: {self.main.keymap['rules']} lists them.")
-        # Removing a hold rule can release a click, so this key is guarded like an answer.
-        press.refuse_if_unseen(self.main.changed_at)
-        await press.refuse_if_held_down()
-        await self.engine.do(api.RemoveRules((active.rule,)))
-        self.app.say(f"Removed: {describe(active.rule)}", GOOD)
+        self.app.say(report.message, GOOD if report.ok else BAD, is_about_view=True)
 
     async def search(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.text import TextDialog
 
         history = self.main.history
-        dialog = TextDialog("Search the history", "Words to find", "search", value=history.search)
+        dialog = TextDialog("Search the history", "Words to find", "search", history.narrowing.search)
         if (words := await ask(self.app, dialog)) is not None:
-            history.narrow(words, history.only)
+            history.narrow(history.narrowing._replace(search=words.strip()))
             self.main.activate(history)
 
     async def filter(self, press: Press) -> None:
-        from agaa_tui.ui.dialogs.history_filter import FILTERS, filter_menu
+        from agaa_tui.ui.dialogs.history_filter import choose_filter
 
         history = self.main.history
-        if (index := await ask(self.app, filter_menu(history.only))) is not None:
-            history.narrow(history.search, FILTERS[index][1])
+        if narrowing := await choose_filter(self.app, history.narrowing):
+            history.narrow(narrowing)
             self.main.activate(history)
 
     async def summary(self, press: Press) -> None:
+        from agaa_tui.ui.dialogs.rule import RuleDialog
         from agaa_tui.ui.dialogs.summary import SummaryDialog
 
-        summaries = SummaryDialog(self.engine, self._started)
-        if rules := await ask(self.app, summaries):
-            await self.answering.make_rule([rules], None)
+        if rules := await ask(self.app, SummaryDialog(self._started)):
+            await self._rules.add(await ask(self.app, RuleDialog.for_suggestion(rules)))
 
     async def theme(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.menu import Menu

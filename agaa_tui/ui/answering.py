@@ -1,60 +1,79 @@
 """The keys that answer a request. Each acts on the one that was in view when it was pressed, or on none."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agaa_tui.api import AddRules, AnswerRequest, Pending, RemoveRules
-from agaa_tui.model import Answer, Refused, Request, Rule
-from agaa_tui.text import shorten, visible
+from agaa_tui.api import AnswerRequest, ForgetRequest, OpenConversation, Pending
+from agaa_tui.model import Answer, Refused
 from agaa_tui.ui.dialogs.base import ask
-from agaa_tui.ui.drawing import GOOD, MUTED
-from agaa_tui.ui.key_guard import Press, now
+from agaa_tui.ui.drawing import GOOD, MUTED, fitted
+from agaa_tui.ui.key_guard import DoesNotApply, Press, now
 from agaa_tui.ui.panes.pending import note_choice
+from agaa_tui.ui.panes.request_details import is_only_a_dot, is_teachable
+from agaa_tui.ui.subject import subject_line
 
 if TYPE_CHECKING:
     from agaa_tui.ui.app import AgaaApp
 
-ANSWERS = ("approve", "auto_approve", "reject", "reject_with_note", "choices", "mute")
+READ_ONLY = "Nothing was answered, because this agaa-tui is read-only."
 
 
 class Answering:
     def __init__(self, app: "AgaaApp") -> None:
-        self.app = app
-        self.main = app.main
-        self.engine = app.engine
+        self.app, self.main, self.engine = app, app.main, app.engine
 
     def in_view(self) -> Pending | None:
         return self.main.pending.selected if self.main.active is self.main.pending else None
 
-    async def start(self, press: Press, item: Pending | None) -> None:
+    async def checked(self, press: Press, item: Pending | None) -> Pending:
+        """The request, if the user has had time to see it and means this press. Raises Refused."""
         if item is None and self.main.pending.selected:
             self.main.activate(self.main.pending)
             self.main.changed_at = now()
-            raise Refused("Here is what waits. Read it, then press again.")
+            raise DoesNotApply("Here is what waits. Read it, then press again.")
         if item is None:
-            raise Refused("No request is waiting.")
+            raise DoesNotApply("No request is waiting.")
+        if item.read_only:
+            raise DoesNotApply(READ_ONLY)
+        if is_only_a_dot(item) and press.action not in ("approve", "open"):
+            raise DoesNotApply(f"What it asks is not known yet. {self.main.keymap['open']} opens it.")
         press.refuse_if_unseen(self.main.changed_at)
         if _acts_at_once(press.action, item):
             await press.refuse_if_held_down()
-        await getattr(self, press.action)(item)
+        return item
 
     async def approve(self, item: Pending) -> None:
         once = item.request.choice("once")
-        if once and item.request.kind != "question":
+        if is_only_a_dot(item):
+            await self.engine.do(OpenConversation(item.request.target, item.request.conversation))
+        elif once and item.request.kind != "question":
             await self._send(item, Answer((once,)))
         else:
             await self.choices(item)
 
     async def reject(self, item: Pending) -> None:
         if not (choice := item.request.choice("reject")):
-            raise Refused(f"This prompt has no way to refuse. {self.main.keymap['mute']} mutes it.")
+            raise self._no_way_to_reject(item)
         await self._send(item, Answer((choice,)))
+
+    def _no_way_to_reject(self, item: Pending) -> Refused:
+        keys = self.main.keymap
+        if item.request.choice("other"):
+            return DoesNotApply(
+                f"agaa-tui cannot tell which choice rejects. {keys['choices']} lists them all."
+            )
+        return DoesNotApply(
+            f"This prompt has no button to reject it. {keys['raise_window']} shows its window."
+        )
 
     async def reject_with_note(self, item: Pending) -> None:
         from agaa_tui.ui.dialogs.text import TextDialog
 
+        if not item.request.choice("reject"):
+            raise self._no_way_to_reject(item)
         if not (choice := note_choice(item.request)):
-            raise Refused(f"This prompt takes no note. {self.main.keymap['reject']} rejects it without one.")
+            raise DoesNotApply(
+                f"This prompt takes no note. {self.main.keymap['reject']} rejects it without one."
+            )
         dialog = TextDialog("Reject with a note", "What to do instead", "reject", about=item)
         if (note := await ask(self.app, dialog)) is not None:
             await self._send(item, Answer((choice,), note.strip()))
@@ -65,71 +84,47 @@ class Answering:
 
         request = item.request
         if not request.choices:
-            raise Refused(
-                f"This prompt has no button for us. {self.main.keymap['raise_window']} shows its window."
-            )
+            key = self.main.keymap["raise_window"]
+            raise DoesNotApply(f"This prompt can only be answered in the IDE. {key} shows its window.")
         if request.kind == "question":
             if answer := await ask(self.app, QuestionDialog(item)):
                 await self._send(item, answer)
         elif (index := await ask(self.app, choices_menu(item))) is not None:
             await self._send(item, Answer((request.choices[index],)))
 
-    async def mute(self, item: Pending) -> None:
-        from agaa_tui.policy.ladders import mute_ladder
+    async def teach(self, item: Pending) -> None:
+        from agaa_tui.ui.dialogs.teaching import Lesson
 
-        if muted := item.verdict.action != "muted":
-            now = self.engine.snapshot()
-            ladder = mute_ladder(item.request, [each.rule for each in now.rules], now.context)
-            if ladder.objection:
-                raise Refused(ladder.objection)
-            await self.engine.do(AddRules(ladder.offers[ladder.default].rules, "session"))
-        else:
-            await self.engine.do(RemoveRules(item.verdict.rules, keep_saved=True))
-        name = f'"{_brief(item.request.label)}"' if item.request.label else item.request.kind
-        self.app.say(f"Muted {name} prompts. The agent still waits." if muted else f"Unmuted {name}.", MUTED)
+        if not is_teachable(item.request):
+            raise DoesNotApply("Only a prompt that is not recognised, and has choices, can be taught.")
+        if await Lesson(self.app, item).give():
+            self.app.say("Saved in config.toml. Such prompts are now ordinary requests.", GOOD)
 
-    async def auto_approve(self, item: Pending) -> None:
-        if item.verdict.action == "hold":
-            keys = f"{self.main.keymap['approve']}, then {self.main.keymap['confirm']}"
-            raise Refused(f"No rule can approve a held request. To approve it once, press {keys}.")
-        from agaa_tui.policy.ladders import allow_ladder
-
-        now = self.engine.snapshot()
-        ladder = allow_ladder(item.request, [each.rule for each in now.rules], now.context)
-        if not (offers := [each.rules for each in ladder.offers[ladder.default :]]):
-            raise Refused("No rule can answer this prompt: it needs a person each time.")
-        await self.make_rule(offers, item.request)
-
-    async def make_rule(self, offers: Sequence[tuple[Rule, ...]], request: Request | None) -> None:
-        from agaa_tui.policy.rules import describe
-        from agaa_tui.ui.dialogs.rule import RuleDialog
-
-        if chosen := await ask(self.app, RuleDialog(offers, request)):
-            rules, lasts = chosen
-            await self.engine.do(AddRules(rules, lasts))
-            self.app.say(f"Added: {'; '.join(map(describe, rules))} ({lasts})", GOOD)
+    async def forget(self, item: Pending) -> None:
+        await self.engine.do(ForgetRequest(item.id))
+        self._tell("Forgotten", item)
 
     async def _send(self, item: Pending, answer: Answer) -> None:
         from agaa_tui.ui.dialogs.confirm import confirm_held
 
-        request = item.request
-        held = item.verdict.action == "hold" and answer.choices[0].role != "reject"
+        role = answer.choices[0].role
+        held = item.verdict.action == "hold" and role != "reject"
         if held and not await ask(self.app, confirm_held(item, answer)):
             return
         await self.engine.do(AnswerRequest(item.id, answer, confirmed=held))
-        verb = {"once": "Approved", "wider": "Granted", "reject": "Rejected"}.get(answer.choices[0].role)
-        if verb == "Rejected" and request.kind == "question":
-            verb = "Skipped"
-        about = _brief(request.subject or request.heading, self.app.size.width - 12)
-        self.app.say(f"{verb or 'Answered'}: {about}", MUTED)
+        refused = "Skipped" if item.request.kind == "question" else "Rejected"
+        self._tell({"once": "Approved", "wider": "Granted", "reject": refused}.get(role, "Answered"), item)
+
+    def _tell(self, verb: str, item: Pending) -> None:
+        request = item.request
+        about = subject_line(
+            request.kind, request.subject or request.heading or request.label, request.workspace
+        )
+        self.app.say(f"{verb}: {fitted(about, self.app.size.width - len(verb) - 4).plain}".rstrip(), MUTED)
 
 
 def _acts_at_once(action: str, item: Pending) -> bool:
     """The others open a dialog, which takes any repeats of their key."""
     if action == "approve":
         return item.verdict.action != "hold" and item.request.kind != "question"
-    return action in ("reject", "mute")
-
-
-def _brief(text: str, width: int = 28) -> str:
-    return shorten(visible(text[: width + 1]), width)
+    return action in ("reject", "mute", "remove_rule")

@@ -51,14 +51,16 @@ class AgaaApp(App[str]):
     ) -> None:
         keymap, theme = read_interface_settings(config, paths)
         super().__init__()
+        tasks.on_failure.set(self._failed)  # The app's loop inherits it.
         self.animation_level = "none"
         self.paths = paths
-        self.main = MainScreen(keymap)
+        self.main = MainScreen(keymap, guide)
+        self.is_demo = guide is not None
         self.actions: Actions | None = None
         self.terminal_title = ""
         self._config = config
-        self._start_engine, self._note, self._guide = start_engine, note, guide
-        self._views = Views(is_demo=guide is not None)
+        self._start_engine, self._note = start_engine, note
+        self._views = Views(is_demo=self.is_demo)
         self._next_draw: asyncio.TimerHandle | None = None
         self.use_theme(theme)
         for name in BUILTIN_THEMES.keys() - {theme.name}:
@@ -74,8 +76,8 @@ class AgaaApp(App[str]):
         if edited:
             self.mutate_reactive(App.theme)
 
-    def say(self, message: str, style: str = "") -> None:
-        self.main.say(block(message, style))
+    def say(self, message: str, style: str = "", *, is_about_view: bool = False) -> None:
+        self.main.say(block(message, style), is_about_view=is_about_view)
 
     def on_ready(self) -> None:
         self._write(_SAVE_TITLE)
@@ -88,6 +90,7 @@ class AgaaApp(App[str]):
         self.engine = self._start_engine()
         self.actions = Actions(self)
         self.main.history.history = History.read_only(self.paths.history)
+        self._note_config_warnings()
         self.engine.on_event(self._heard)
         self.engine.on_change(self.draw_soon)
         self.draw_soon()
@@ -103,14 +106,20 @@ class AgaaApp(App[str]):
         self._write(f"\x1b]0;\x07{_RESTORE_TITLE}")
         super().exit(*args, **kwargs)
 
+    def _failed(self, doing: str, error: BaseException) -> None:
+        self.say(f"agaa-tui failed while {doing} ({type(error).__name__}). The log is {self.paths.log}", BAD)
+
     def _heard(self, event: Event) -> None:
         if event.name == "decision":
             self.main.history.outdated = True
         elif event.name == "alert":
             if self._config.notify.bell:
                 self.bell()
-        elif event.name in ("notice", "config"):
-            self.say(event.message)
+        elif event.name == "paused":
+            self.say("")  # The banner says it.
+        elif event.name in ("notice", "config", "mode", "resumed", "finished"):
+            if not (event.message.startswith("Read-only") and self.engine.snapshot().status.read_only):
+                self.say(event.message)
         elif event.name == "problem":
             status = self.engine.snapshot().status
             if not any(each and each in event.message for each in (status.stopped, *status.warnings)):
@@ -152,6 +161,12 @@ class AgaaApp(App[str]):
             return
         self.main.use_keymap(keymap)
         self.use_theme(theme)
+        self._note_config_warnings()
+
+    def _note_config_warnings(self) -> None:
+        from agaa_tui.config.validate import config_warnings
+
+        self.main.config_notices.all = (*self.main.keymap.warnings, *config_warnings(self._config))
 
     def _write(self, sequence: str) -> None:
         if self._driver and not self.is_headless:

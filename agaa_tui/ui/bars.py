@@ -1,6 +1,6 @@
 """The lines around the panes: status, standing warnings, tabs and key hints."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from textual.content import Content
 
@@ -18,48 +18,68 @@ from agaa_tui.ui.drawing import (
     fitted,
     hint,
     joined,
+    key_line,
     lines,
     plain,
 )
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.panes.rows import Hints
+from agaa_tui.ui.panes.rules import time_left
+from agaa_tui.ui.view import View
+
+FROM_A_SHELL = "To answer, use agaa-tui pending, agaa-tui approve and agaa-tui reject."
 
 
-def status_line(status: Status, width: int) -> Content:
+def status_line(view: View, width: int) -> Content:
     """Drops what matters least until it fits. Connection, mode and count always stay."""
     for detail in (3, 2, 1, 0):
-        left = joined(" ", (_connection(status, detail), *_modes(status, detail)))
-        right = _count(status, detail)
+        left = joined(" ", (_connection(view, detail), *_modes(view, detail)))
+        right = _count(view.status, detail)
         if left.cell_length + right.cell_length < width:
             break
     return fitted(left, width - right.cell_length) + right
 
 
-def _connection(status: Status, detail: int) -> Content:
+def _connection(view: View, detail: int) -> Content:
+    status = view.status
+    if view.is_demo:
+        return badge("demo", "$accent")
     if status.connection == "connecting":
         return plain("◌ connecting" if detail else "◌ wait", WARN)
     if status.connection == "disconnected":
         return plain("○ disconnected" if detail else "○ offline", f"bold {BAD}")
-    ports = ",".join(f" {port}" for port in status.ports if port)  # The demo can play without one.
-    where = f"{ports} · {counted(status.panels, 'panel')} "
+    if view.has_only_the_hook:
+        return plain("● hook only" if detail else "● hook", GOOD)
+    ports = ",".join(f" {port}" for port in status.ports)
+    where = f"{ports} · {counted(status.panels, 'panel')}{' · hook' * status.hook} "
     return plain("● connected" if detail else "● on", GOOD) + plain(where if detail == 3 else "", MUTED)
 
 
-def _modes(status: Status, detail: int) -> list[Content]:
+def _modes(view: View, detail: int) -> list[Content]:
+    status, mode = view.status, view.mode
+    name = "manual" if status.mode == "rules" else status.mode
+    words = f"{name} {time_left(mode.ends)}{' left' * (detail > 2)}" if mode.ends else name
     limits = (
         ("PAUSED", WARN, status.paused),
         ("STOPPED", BAD, status.stopped),
         ("READ-ONLY", WARN, status.read_only),
         ("DRY RUN", "$accent", status.dry_run),
     )
-    badges = [badge(text, colour) for text, colour, applies in limits if applies]
-    if badges:
-        return [*badges, plain(status.mode, MUTED)] if detail > 1 else badges
-    extras = (("+retry", status.auto_retry and status.mode != "auto"), ("+background", status.background))
-    return [
-        badge(status.mode, GOOD if status.mode == "auto" else "$primary"),
-        *(plain(text, MUTED) for text, applies in extras if applies and detail > 1),
-    ]
+    if badges := [badge(text, colour) for text, colour, applies in limits if applies]:
+        return [*badges, plain(words, MUTED)] if detail else badges
+    extras = (
+        ("+rules", status.mode == "rules"),
+        ("+outside", status.outside_sandbox),
+        (
+            "+outside reads",
+            view.context.reads_outside_sandbox and not status.outside_sandbox and name != "manual",
+        ),
+        ("+retry", status.auto_retry and name != "auto"),
+        ("+background", status.background),
+    )
+    colour = {"manual": "$primary", "safe": GOOD, "auto": WARN}[name]
+    shown = (plain(text, MUTED) for text, applies in extras if applies and detail > 1)
+    return [clickable(badge(words, colour), "mode"), *shown]
 
 
 def _count(status: Status, detail: int) -> Content:
@@ -70,13 +90,44 @@ def _count(status: Status, detail: int) -> Content:
     return joined(" · ", (plain(f"{status.waiting:,} waiting", f"bold {WARN}"), held, muted))
 
 
-def banner(status: Status, keymap: Keymap) -> Content:
-    paused = f" PAUSED: no automatic clicks. {keymap['pause']} resumes "
+class ConfigNotices:
+    """The warnings about config.toml. They stop nothing, so the user may dismiss them for this run."""
+
+    def __init__(self) -> None:
+        self.all: Sequence[str] = ()
+        self._dismissed: set[str] = set()
+
+    def shown(self) -> list[str]:
+        return [each for each in self.all if each not in self._dismissed]
+
+    def dismiss(self) -> None:
+        self._dismissed.update(self.all)
+
+
+def banner(view: View, keymap: Keymap, notices: ConfigNotices) -> Content:
+    """What stands until its cause is over. The dismiss key is named on the one thing that it would take."""
+    status = view.status
+    paused = f" PAUSED: no rule answers. {keymap['pause']} resumes. "
+    told = (status.stopped, *status.failures, *notices.all)
+    dismissable = [block(f"▲ {each}", BAD) for each in status.failures]
+    dismissable = dismissable or [block(f"▲ {each}", WARN) for each in notices.shown()]
+    if dismissable:
+        dismissable[-1] += plain(" ") + clickable(hint(keymap["dismiss"], "dismisses"), "dismiss")
     return lines(
         plain(paused, f"bold $background on {WARN}") if status.paused else None,
-        block(f"Automatic clicks have stopped. {status.stopped}", BAD) if status.stopped else None,
-        *(block(f"▲ {warning}", WARN) for warning in status.warnings if warning != status.stopped),
+        block(f"Automatic answers have stopped. {status.stopped}", BAD) if status.stopped else None,
+        *(block(f"▲ {each}", WARN) for each in status.warnings if each not in told),
+        plain(FROM_A_SHELL, WARN) if status.read_only else None,
+        *dismissable,
+        _kept_rules(len(view.kept_rules), keymap, can_forget=not dismissable) if view.kept_rules else None,
     )
+
+
+def _kept_rules(count: int, keymap: Keymap, *, can_forget: bool) -> Content:
+    them = "it" if count == 1 else "them"
+    offer = plain(f"You made {counted(count, 'rule')} last time. ", "$accent")
+    offer += clickable(key_line(keymap["restore_rules"], f"brings {them} back"), "restore_rules")
+    return offer + (plain(", ") + key_line(keymap["dismiss"], f"forgets {them}.") if can_forget else ".")
 
 
 def terminal_title(status: Status) -> str:
@@ -90,16 +141,16 @@ def tabs(names: Mapping[str, str], active: str, calling: set[str], keymap: Keyma
 
     def tab(id: str) -> Content:
         style = f"underline {KEY}" if id == active else f"bold {WARN}" if id in calling else MUTED
-        return clickable(
-            plain(keymap[id], KEY if id == active else MUTED) + " " + plain(names[id], style), id
-        )
+        key = plain(keymap.first(id), KEY if id == active else MUTED)
+        return clickable(joined(" ", (key, plain(names[id], style))), id)
 
     return joined(" ", map(tab, names))
 
 
 def hint_lines(hints: Hints, keymap: Keymap, width: int, height: int) -> Content:
-    """As many hints as fit, in order. Help is always the last."""
-    *wanted, help_hint = (clickable(hint(keymap[id], text), id) for id, text in (*hints, ("help", "help")))
+    """As many hints as fit, in order. Help is always the last. An action that has no key is left out."""
+    bound = [*((id, text) for id, text in hints if keymap.first(id)), ("help", "help")]
+    *wanted, help_hint = (clickable(hint(keymap[id], text), id) for id, text in bound)
     rows: list[list[Content]] = [[]]
     for item in wanted:
         last_row = len(rows) == height

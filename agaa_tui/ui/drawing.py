@@ -14,6 +14,7 @@ WARN = "$warning"
 BAD = "$error"
 EMPTY = Content("")
 
+LONGEST_TEXT = 100_000  # Characters of a diff or of arguments. Laying out more would freeze the screen.
 _LONGEST_ROW = 400  # Wider than any pane, and spares a row the work on a huge subject.
 
 
@@ -72,6 +73,18 @@ def clickable(content: Content, action: str) -> Content:
 
 def hint(key: str, text: str) -> Content:
     return plain(key, KEY) + " " + plain(text, MUTED)
+
+
+def key_line(key: str, text: str) -> Content:
+    return plain(key, KEY) + plain(f" {text}")
+
+
+def cut_note(left_out: int) -> Content | None:
+    return plain(f"… {left_out:,} more characters are not shown.", f"bold {WARN}") if left_out > 0 else None
+
+
+def sentence(text: str) -> str:
+    return text if text.endswith((".", "!", "?", "…")) else f"{text}."
 
 
 def counted(count: int, noun: str) -> str:

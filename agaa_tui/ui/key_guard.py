@@ -13,6 +13,10 @@ LONGEST_DELAY = 1.1  # The longest that a keyboard waits before it starts to rep
 LOOK_AHEAD = 0.15
 
 
+class DoesNotApply(Refused):
+    """A key that does not fit what is on the screen. Its message goes when that changes."""
+
+
 def now() -> float:
     """The clock of Textual's events."""
     return Message().time
@@ -35,8 +39,8 @@ class Press:
         if REPEAT_GAP <= self.gap < LONGEST_DELAY:
             await asyncio.sleep(LOOK_AHEAD)
         if self.gap < REPEAT_GAP or (self.gap < LONGEST_DELAY and self.repeated):
-            raise Refused("Ignored a repeated key. Press it once for each request.")
+            raise Refused("A repeated key was ignored. Press it once each time.")
 
-    def refuse_if_unseen(self, changed_at: float) -> None:
+    def refuse_if_unseen(self, changed_at: float, what: str = "request") -> None:
         if self.at - changed_at < SETTLE:
-            raise Refused("The request just changed. Read it, then press again.")
+            raise Refused(f"The {what} just changed. Read it, then press again.")

@@ -25,25 +25,38 @@ class Action(NamedTuple):
 GROUPS: dict[str, tuple[Action, ...]] = {
     "Answer": (
         Action("approve", "a", "Approve once, or answer a question"),
-        Action("confirm", "y", "Confirm a held request or the bridge"),
-        Action("auto_approve", "A", "Auto-approve requests like this one"),
+        Action("confirm", "y,ctrl+y", "Confirm, when a dialog asks"),
         Action("reject", "r", "Reject"),
         Action("reject_with_note", "R", "Reject with a note to the agent"),
         Action("choices", "o", "Pick another of the prompt's choices"),
+        Action("teach", "i", "Teach agaa-tui a prompt that it does not recognise"),
+    ),
+    "Modes and rules": (
+        Action("mode", "c", "Change the mode: manual, safe or auto"),
+        Action("safe_mode", "S", "Turn on safe mode, in which reads run"),
+        Action("outside_sandbox", "O", "Let the mode and rules answer outside the sandbox, or stop that"),
+        Action("retry", "t", "Turn automatic Retry and Continue on or off"),
+        Action("auto_approve", "A", "Always approve requests like this one"),
+        Action("hold", "H", "Always hold requests like this one"),
         Action("mute", "m", "Mute or unmute requests like this one"),
+        Action("mute_more", "M", "Mute more than that"),
+        Action("edit_rule", "e", "Edit the selected rule"),
+        Action("remove_rule", "d,delete", "Remove a rule, or forget a request that is out of sight"),
+        Action("save_rule", "v", "Save the selected rule"),
+        Action("save_rules", "V", "Save all the rules of this session"),
+        Action("restore_rules", "u", "Bring back the rules from last time"),
     ),
     "Control": (
-        Action("pause", "p", "Pause or resume automatic clicks"),
-        Action("retry", "t", "Turn automatic Retry and Continue on or off"),
+        Action("pause", "p", "Pause or resume automatic answers"),
+        Action("dismiss", "x", "Dismiss a notice"),
         Action("raise_window", "w", "Bring the window to the front"),
         Action("bridge", "b", "Send the bridge's accept commands to a target"),
         Action("launch", "L", "Launch Antigravity with its debug port"),
-        Action("remove_rule", "d,delete", "Remove the selected rule"),
     ),
     "Look back": (
         Action("search", "/", "Search the history"),
         Action("filter", "f", "Filter the history"),
-        Action("summary", "s", "Summary, with suggested rules"),
+        Action("summary", "s", "Summary by project, with suggested rules"),
     ),
     "Move": (
         Action("down", "j,down", "Next row"),
@@ -110,10 +123,11 @@ class Keymap:
     def _bind_default(self, action: Action) -> None:
         id, keys = action.id, self._parse(action.id, action.keys)
         self._keys[id] = tuple(key for key in keys if self._actions.setdefault(key, id) == id)
-        if not self._keys[id]:
+        if lost := [key for key in keys if key not in self._keys[id]]:
+            left = f"now has only {' and '.join(self.keys(id))}" if self.keys(id) else "now has no key"
             self.warnings.append(
-                f"The action `{id}` has no key, because your config gives {quoted(keys[0])} to"
-                f" `{self._actions[keys[0]]}`. Give it a key under [keys] in {self._file.name}."
+                f"Your config gives {quoted(lost[0])} to {self._actions[lost[0]]}, so {id} {left}."
+                f" You can give {id} another key under [keys]."
             )
 
     def action(self, event: Key) -> str | None:
@@ -126,9 +140,13 @@ class Keymap:
         fixed = [key for key, owner in FIXED.items() if owner == id]
         return [_SHORT.get(key, key) for key in dict.fromkeys((*self._keys[id], *fixed))]
 
+    def first(self, id: str) -> str:
+        """Empty if the action has no key."""
+        return next(iter(self.keys(id)), "")
+
     def __getitem__(self, id: str) -> str:
-        """The key to name in a sentence. An action without one is named as the config names it."""
-        return next(iter(self.keys(id)), f"[{id}]")
+        """The key to name in a sentence. An action that has no key is still in the palette."""
+        return self.first(id) or "ctrl+p"
 
     def _parse(self, id: str, text: str) -> tuple[str, ...]:
         names = [text] if len(text) == 1 else [name.strip() for name in text.split(",")]

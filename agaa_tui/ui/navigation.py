@@ -1,5 +1,6 @@
 """The keys that only move: between rows, between panes and through the details."""
 
+from agaa_tui.ui.panes.history import Narrowing
 from agaa_tui.ui.screen import MainScreen
 
 
@@ -32,7 +33,7 @@ def _back(main: MainScreen) -> None:
     if main.enlarged:
         main.enlarge(False)
     elif main.active is main.history and main.history.narrowed:
-        main.history.narrow("", None)
+        main.history.narrow(Narrowing())
         main.activate(main.history)
     else:
         main.activate(main.pending)

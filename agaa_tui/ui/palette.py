@@ -19,7 +19,11 @@ _PANES = ("pending", "targets", "history", "rules")
 # Answers come last, so that Enter in a palette that was just opened approves nothing.
 _LISTED = [
     *(action for action in GROUPS["Move"] if action.id in _PANES),
-    *(action for name in ("Control", "Look back", "App", "Answer") for action in GROUPS[name]),
+    *(
+        action
+        for name in ("Look back", "App", "Control", "Modes and rules", "Answer")
+        for action in GROUPS[name]
+    ),
 ]
 
 
@@ -38,10 +42,11 @@ class ActionProvider(Provider):
                 yield Hit(score, matcher.highlight(text) + key, run, text=text)
 
     def _entries(self) -> Iterator[tuple[str, Content, IgnoreReturnCallbackType]]:
-        keymap = cast("AgaaApp", self.app).main.keymap
+        app = cast("AgaaApp", self.app)
         for action in _LISTED:
-            if action.id not in ("confirm", "palette"):
-                yield action.description, plain(f"  {keymap[action.id]}", KEY), partial(self._run, action.id)
+            if action.id not in ("confirm", "palette", "launch" if app.is_demo else ""):
+                key = plain(f"  {app.main.keymap.first(action.id)}", KEY)
+                yield action.description, key, partial(self._run, action.id)
 
     def _run(self, action: str) -> None:
         # The palette hid the request, so the action counts as pressed when the palette opened.

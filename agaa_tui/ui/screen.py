@@ -1,9 +1,10 @@
 """The main screen: lays out the panes, and knows which request the user is looking at."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
+from msgspec import structs
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -11,11 +12,12 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.timer import Timer
 
-from agaa_tui.api import Pending
+from agaa_tui.api import Pending, Snapshot
 from agaa_tui.ui import bars
 from agaa_tui.ui.drawing import EMPTY, MUTED, plain
 from agaa_tui.ui.key_guard import now
 from agaa_tui.ui.keys import Keymap
+from agaa_tui.ui.layout import share_rows
 from agaa_tui.ui.panes.details import Details, Label
 from agaa_tui.ui.panes.history import HistoryPane
 from agaa_tui.ui.panes.pending import PendingPane
@@ -25,16 +27,19 @@ from agaa_tui.ui.panes.targets import TargetsPane
 from agaa_tui.ui.view import View
 
 SIDE_BY_SIDE = 100  # Columns.
+STACKED_LEAST = 15  # Rows for the lists in a narrow terminal, as in the style sheet.
 ROOM_FOR_ALL = 30  # Rows from which a narrow terminal stacks every pane.
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = ""
 
-    def __init__(self, keymap: Keymap) -> None:
+    def __init__(self, keymap: Keymap, guide: Callable[[Snapshot], str] | None) -> None:
         super().__init__()
+        self._guide = guide
+        self.config_notices = bars.ConfigNotices()
         self.keymap = keymap
-        self.pending = PendingPane(keymap)
+        self.pending = PendingPane(keymap, on_diff=lambda: self.call_next(self.redraw))
         self.targets = TargetsPane(keymap)
         self.history = HistoryPane(keymap)
         self.rules = RulesPane(keymap)
@@ -46,13 +51,15 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.enlarged = False
         self.view: View | None = None
         self.changed_at = 0.0  # When the selection or its text last changed without the user.
-        self._bars = {name: Label(id=name) for name in ("banner", "tabs", "message", "hints")}
+        self._bars = {name: Label(id=name) for name in ("banner", "guide", "tabs", "message", "hints")}
         self._bars["status"] = Label(plain("agaa-tui: starting…", MUTED), id="status")
         self._message_timer: Timer | None = None
+        self._message_is_about: Hashable = None
+        self._heights: dict[str, int | str | None] = {}
         self._titles: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self._bars[name] for name in ("status", "banner", "tabs"))
+        yield from (self._bars[name] for name in ("status", "banner", "guide", "tabs"))
         with Container(id="body"):
             yield Container(*self.panes.values(), id="lists")
             yield self.details
@@ -73,6 +80,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.enlarged = self.enlarged and bool(self.active.items)
             # Behind a dialog it stays unseen until that closes.
             self.changed_at = now() if self.is_active else math.inf
+        if self._message_is_about not in (None, self._situation()):
+            self.say(EMPTY)
         self.redraw()
 
     def on_screen_resume(self) -> None:
@@ -81,8 +90,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def _in_view(self) -> Hashable:
         item = self.active.selected
         if isinstance(item, Pending):
-            return item.request, item.verdict.action == "hold"
+            return item.id, item.request.choices, item.verdict.action == "hold"
         return self.active.selected_identity
+
+    def _situation(self) -> Hashable:
+        status = self.view.status if self.view else None
+        return self._in_view(), self.pending.selected_identity, status and (status.ports, status.read_only)
 
     def activate(self, pane: RowPane[Any]) -> None:
         if pane is not self.active:
@@ -96,8 +109,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.enlarged = enlarged
         self.activate(self.active)
 
-    def say(self, message: Content) -> None:
-        """Shows a message for about as long as it takes to read."""
+    def say(self, message: Content, *, is_about_view: bool = False) -> None:
+        """Shows a message until it has been read, a key is pressed, or what it is about has changed."""
+        self._message_is_about = self._situation() if is_about_view else None
         if self._message_timer:
             self._message_timer.stop()
         self._bars["message"].show(message)
@@ -113,11 +127,25 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for id, pane in self.panes.items():
             pane.display = pane is self.active or not tabbed
             pane.set_class(pane is self.active, "active")
-            count = f" ({len(pane.items):,})" if pane.items and pane is not self.history else ""
-            title = "" if tabbed else f"{self.keymap[id]} {pane.NAME}{count}"
+            count = f" ({pane.count():,})" if pane.count() else ""
+            title = "" if tabbed else f"{self.keymap.first(id)} {pane.NAME}{count}".strip()
             if self._titles.get(id) != title:
                 self._titles[id] = title
                 pane.border_title = plain(title)
+        self._share_height(0 if tabbed else height - 3 if wide else max(STACKED_LEAST, height * 45 // 100))
+
+    def _share_height(self, total: int) -> None:
+        """With a total of 0, the style sheet decides."""
+        focused = self.active.NAME.lower()
+        shares = share_rows(total, {id: len(pane.items) for id, pane in self.panes.items()}, focused)
+        # One pane takes up the slack, so that a message or a warning moves only that one.
+        elastic = (
+            focused if sum(shares.values()) >= total and shares[focused] > shares["history"] else "history"
+        )
+        for id, pane in self.panes.items():
+            height: int | str | None = None if not total else "1fr" if id == elastic else shares[id]
+            if self._heights.get(id) != height:
+                pane.styles.height = self._heights[id] = height
 
     def redraw(self) -> None:
         if not (view := self.view):
@@ -126,13 +154,16 @@ class MainScreen(Screen[None], inherit_bindings=False):
         status, keymap, width = view.status, self.keymap, self.app.size.width - 2
         for pane in self.panes.values():
             pane.redraw()
-        self._bars["status"].show(bars.status_line(status, width))
-        self._bars["banner"].show(bars.banner(status, keymap))
+        self._bars["status"].show(bars.status_line(view, width))
+        self._bars["banner"].show(bars.banner(view, keymap, self.config_notices))
+        self._bars["guide"].show(self._guidance(view))
         self._bars["tabs"].show(self._tabs(view) if self.has_class("tabbed") else EMPTY)
         hints = self.active.hints()
         if self.enlarged:
             hints = [*(item for item in hints if item[0] not in ("open", "back")), ("back", "back")]
-        hints.insert(min(4, len(hints)), ("pause", "resume" if status.paused else "pause"))
+        if status.failures or self.config_notices.shown():
+            hints.insert(min(2, len(hints)), ("dismiss", "dismiss"))
+        hints.insert(min(5, len(hints)), ("pause", "resume" if status.paused else "pause"))
         self._bars["hints"].show(bars.hint_lines(hints, keymap, width, 1 if self.has_class("wide") else 2))
         item = self.active.selected
         is_plan = isinstance(item, Pending) and item.request.kind == "plan"
@@ -141,13 +172,20 @@ class MainScreen(Screen[None], inherit_bindings=False):
             (self.active.NAME, self.active.selected_identity),
             *self.active.details(view),
             self.active.background(view),
+            self.active.lead(view),
             plan_of=item.request.conversation if item and is_plan else "",
         )
 
+    def _guidance(self, view: View) -> Content:
+        """The guide speaks of the first request, so it gets the selected one first."""
+        if not self._guide:
+            return EMPTY
+        selected = self.pending.selected_identity
+        pending = tuple(sorted(view.pending, key=lambda item: item.id != selected))
+        return plain(self._guide(structs.replace(view, pending=pending)), "$accent")
+
     def _tabs(self, view: View) -> Content:
         calling = {"pending"} if view.pending else set()
-        if any(target.waiting for target in view.targets):
-            calling.add("targets")
         names = {id: pane.NAME for id, pane in self.panes.items()}
         return bars.tabs(names, self.active.NAME.lower(), calling, self.keymap)
 

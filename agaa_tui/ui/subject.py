@@ -1,17 +1,18 @@
 """Draws what a request is about: a command in colour, with the part that the guard objects to marked."""
 
 import re
+from collections.abc import Iterable
 
 from textual.content import Content, Span
 
 from agaa_tui.api import Pending
-from agaa_tui.model import Kind
+from agaa_tui.model import Finding, Kind, Request
 from agaa_tui.text import visible
-from agaa_tui.ui.drawing import BAD, MUTED, block, lines, one_line, paragraphs, plain
+from agaa_tui.ui.drawing import BAD, MUTED, WARN, badge, block, lines, one_line, plain
 
 OFFENDING = "bold underline $background on $error"
 _MAX_COLOURED = 4000  # Characters. The rest is shown all the same.
-_MAX_EXCERPT = 160
+_MAX_EXCERPT = 100
 
 # For the eye only, and close enough for all three shells. The guard has its own readers.
 _TOKEN = re.compile(
@@ -39,35 +40,69 @@ def _coloured(command: Content) -> Content:
     return command.add_spans(spans)
 
 
-def subject_line(kind: Kind, subject: str) -> Content:
-    text = one_line(subject.replace("\n", ", ") if kind == "edit" else subject)
+def subject_line(kind: Kind, subject: str, workspace: str) -> Content:
+    """For a row. An edit's files are named from the workspace, since the end of a path tells most."""
+    if kind == "edit":
+        inside = (f"{workspace}/", f"{workspace}\\") if workspace else ()
+        subject = ", ".join(
+            file[len(workspace) + 1 :] if file.startswith(inside) else file for file in subject.splitlines()
+        )
+    text = one_line(subject)
     return _coloured(text) if kind == "command" else text
 
 
-def subject_block(kind: Kind, subject: str, span: tuple[int, int] | None = None) -> Content:
+def subject_block(kind: Kind, subject: str, spans: Iterable[tuple[int, int]] = ()) -> Content:
     text = block(subject)
     text = _coloured(text) if kind == "command" else text
-    if span:
+    for span in spans:
         # Spelling out hidden characters moves what follows them.
         start, end = (len(visible(subject[:offset], keep_newlines=True)) for offset in span)
         text = text.stylize(OFFENDING, start, end)
     return text
 
 
-def judged_subject(pending: Pending) -> Content:
-    """The whole subject, under the reason if it is held."""
-    request, verdict = pending.request, pending.verdict
-    span = verdict.finding.span if verdict.finding else None
-    subject = subject_block(request.kind, request.subject, span)
-    if request.kind == "command":
-        subject = plain("$ ", MUTED) + (subject or plain("(no text could be read)", MUTED))
+def shown_kind(request: Request) -> Kind:
+    """To the user, a command that leaves the sandbox is a command."""
+    return "command" if request.outside_sandbox else request.kind
+
+
+def sandbox_mark(request: Request) -> Content | None:
+    return badge("OUTSIDE THE SANDBOX", WARN) if request.outside_sandbox else None
+
+
+def request_subject(pending: Pending) -> Content:
+    """The whole subject, with every part marked that the guard objects to."""
+    request, kind = pending.request, shown_kind(pending.request)
+    subject = subject_block(
+        kind, request.subject, (each.span for each in pending.verdict.findings if each.span)
+    )
+    if kind == "command":
+        return plain("$ ", MUTED) + (subject or plain("(no text could be read)", MUTED))
+    return subject
+
+
+def objections(pending: Pending) -> Content | None:
+    """Why it is held, with a line for each finding."""
+    verdict, held = pending.verdict, plain("Held: ", f"bold {BAD}")
     if verdict.action != "hold":
-        return subject
-    reason = plain("Held: ", f"bold {BAD}") + plain(verdict.reason, BAD)
-    # In a long subject the mark may be out of sight, so the part is quoted first.
-    if span and (span[0] > _MAX_EXCERPT or request.subject.count("\n", 0, span[0]) > 2):
-        excerpt = one_line(request.subject[span[0] : span[1]], OFFENDING).truncate(
-            _MAX_EXCERPT, ellipsis=True
-        )
-        return paragraphs(lines(reason, excerpt), subject)
-    return lines(reason, subject)
+        return None
+    distinct = list({each.reason: each for each in reversed(verdict.findings)}.values())[::-1]
+    if len(distinct) < 2:
+        quoted = _excerpt(pending.request.subject, verdict.finding) if verdict.finding else None
+        return lines(held + plain(verdict.reason, BAD), quoted)
+    named = (
+        lines(plain(f"▲ {each.reason}", BAD), _excerpt(pending.request.subject, each)) for each in distinct
+    )
+    return lines(plain(f"Held for {len(distinct)} reasons:", f"bold {BAD}"), *named)
+
+
+def _excerpt(subject: str, finding: Finding) -> Content | None:
+    """In a long subject the mark may be out of sight, so the part is quoted."""
+    if not (span := finding.span) or (span[0] <= _MAX_EXCERPT and subject.count("\n", 0, span[0]) <= 2):
+        return None
+    return one_line(subject[span[0] : span[1]], OFFENDING).truncate(_MAX_EXCERPT, ellipsis=True)
+
+
+def judged_subject(pending: Pending) -> Content:
+    """For a dialog: the subject, under all that speaks against it."""
+    return lines(sandbox_mark(pending.request), objections(pending), request_subject(pending))

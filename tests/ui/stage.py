@@ -1,5 +1,8 @@
 """The real app and engine, over pages that a test holds in memory."""
 
+from textual import events
+from textual.keys import _character_to_key
+
 from agaa_tui.ui import key_guard
 from tests.support.waiting import until
 
@@ -39,11 +42,28 @@ class Stage:
         return request
 
     async def settle(self):
-        await self.pilot.pause()
+        await self.pilot._wait_for_screen()
         await until(lambda: key_guard.now() - self.app.main.changed_at > key_guard.SETTLE)
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        """Waits until each key has been handled. Pilot's own `press` also waits for an idle processor."""
+        for key in keys:
+            self.type_at_once([key])
+            await self.pilot._wait_for_screen()
+
+    def type_at_once(self, keys):
+        for key in keys:
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(events.Key(name, key if len(key) == 1 else {"space": " "}.get(key)))
+
+    def state(self):
+        return self.app.engine.snapshot()
+
+    def rules(self):
+        return [active.rule for active in self.state().rules]
+
+    def colour_of(self, text):
+        return self.app.screen.get_style_at(*self.find(text)).color.triplet
 
     async def answered(self, *expected):
         await self._until(lambda: len(self.source.answers) >= len(expected), expected)

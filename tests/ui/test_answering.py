@@ -1,7 +1,8 @@
 import pytest
-from tests.support.memory import RADIO
 
+from agaa_tui.api import SetPaused
 from agaa_tui.model import Choice, ClickResult, Rule
+from tests.support.memory import RADIO
 from tests.support.waiting import until
 
 WIPE = "npm test && rm -rf ~"
@@ -10,7 +11,7 @@ WIPE = "npm test && rm -rf ~"
 @pytest.mark.parametrize(("key", "choice"), [("a", RADIO[0]), ("r", RADIO[2])])
 async def test_one_key_takes_the_narrowest_answer(ui, key, choice):
     await ui.show("npm test", choices=RADIO)
-    await ui.sees("1 waiting", "$ npm test", "Yes, and always allow (wider)")
+    await ui.sees("1 waiting", "$ npm test", "Yes, and always allow (more than once)")
     await ui.press(key)
     await ui.answered(("npm test", choice.text))
     await ui.sees("All clear")
@@ -18,9 +19,9 @@ async def test_one_key_takes_the_narrowest_answer(ui, key, choice):
 
 async def test_a_held_request_takes_a_then_y(ui):
     await ui.show(WIPE)
-    await ui.sees("Held:")
+    await ui.sees("Held")
     await ui.press("y")
-    await ui.sees("Nothing to confirm")
+    await ui.sees("nothing to confirm")
     await ui.press("a", "a", "enter")
     await ui.sees("Approve this held request?", "rm -rf ~")
     await ui.press("escape", "y", "A")
@@ -75,7 +76,12 @@ async def test_a_key_that_cannot_act_says_why(ui):
     await ui.sees("No request is waiting")
     await ui.show("Quota reached", kind="quota", label="", choices=(), detail="Refreshes at 18:30")
     await ui.sees("Refreshes at 18:30")
-    reasons = {"a": "no button for us", "r": "no way to refuse", "R": "takes no note", "A": "No rule can"}
+    reasons = {
+        "a": "only be answered in the IDE",
+        "r": "no button to reject",
+        "R": "no button to reject",
+        "A": "No rule can",
+    }
     for key, reason in (reasons | {"d": "Select a rule first", "L": "connected already"}).items():
         await ui.press("j", key)
         await ui.sees(reason)
@@ -84,8 +90,10 @@ async def test_a_key_that_cannot_act_says_why(ui):
 
 async def test_an_unknown_prompt_is_pressed_by_hand(ui):
     buttons = (Choice("Make it so", "other"), Choice("Belay", "other"))
-    await ui.show("Engage the warp drive?", kind="unknown", label="", choices=buttons)
-    await ui.sees("not one we know", "Engage the warp drive?")
+    await ui.show(
+        "Engage the warp drive?", kind="unknown", label="", choices=buttons, unrecognised="no button is known"
+    )
+    await ui.sees("Not recognised: no button is known. o picks a choice.", "Engage the warp drive?")
     await ui.press("a", "j", "j", "enter")
     await ui.answered(("Engage the warp drive?", "Belay"))
 
@@ -94,7 +102,7 @@ async def test_a_click_that_did_not_happen_is_reported(ui):
     ui.source.result = ClickResult("stale", "the prompt changed first")
     await ui.show("ls")
     await ui.press("a")
-    await ui.sees("Nothing was clicked: the prompt changed first")
+    await ui.sees("the prompt changed first")
 
 
 async def test_a_prompt_that_ignores_its_click_says_so(open_app):
@@ -102,62 +110,14 @@ async def test_a_prompt_that_ignores_its_click_says_so(open_app):
     ui.source.ignores_clicks = True
     await ui.show("ls")
     await ui.press("a")
-    await ui.sees("Not responding", "1 waiting")
-
-
-async def test_a_muted_request_is_still_counted_and_gives_way(ui):
-    await ui.show("a.py", kind="edit", label="Accept all")
-    await ui.press("m")
-    await ui.sees("1 waiting", "muted", "m unmute")
-    await ui.show("ls")
-    await ui.sees("2 waiting", "$ ls")
-    await ui.press("j", "m")
-    await ui.sees("Unmuted")
-    assert not ui.app.engine.snapshot().rules
-
-
-async def test_auto_approve_defaults_to_the_narrowest_rule_for_the_session(ui):
-    await ui.show("npm test")
-    await ui.press("A", "enter")
-    await ui.answered(("npm test", "Run"))
-    [active] = ui.app.engine.snapshot().rules
-    assert (active.rule.command, active.rule.workspace, active.lasts) == ("npm test", None, "session")
-    await ui.press("4")
-    await ui.sees("npm test", "1× session")
-    await ui.settle()
-    await ui.press("d")
-    await ui.sees("Removed", "manual")
-
-
-async def test_enter_alone_never_allows_every_command(ui):
-    script = "python - <<EOF\nprint(1)\nEOF"
-    await ui.show(script)
-    await ui.press("A", "enter")
-    await ui.sees("Auto-approve")
-    assert not ui.app.engine.snapshot().rules
-    await ui.press("j", "enter")
-    await ui.answered((script, "Run"))
-
-
-async def test_a_rule_for_one_workspace_and_15_minutes(ui):
-    await ui.show("npm test")
-    await ui.press("A", "w", "l", "G", "enter", "4")
-    await ui.sees("14m left")
-    [active] = ui.app.engine.snapshot().rules
-    assert (active.rule.command, active.rule.workspace) == (None, "/home/me/shop")
-
-
-async def test_a_saved_rule_reaches_the_config(ui, paths):
-    await ui.show("npm test")
-    await ui.press("A", "l", "l", "enter")
-    await until(lambda: "npm test" in paths.config.read_text("utf-8"))
+    await ui.sees("did not react", "1 waiting")
 
 
 async def test_pause_stops_the_rules_and_resume_judges_what_waits(open_app):
     ui = await open_app(mode="auto")
     await ui.press("p")
     await ui.show("ls")
-    await ui.sees("PAUSED: no automatic clicks")
+    await ui.sees("PAUSED: no rule answers")
     assert not ui.source.answers
     await ui.press("j", "p")
     await ui.answered(("ls", "Run"))
@@ -183,5 +143,30 @@ async def test_a_dry_run_shows_what_it_would_press(open_app):
     await ui.show("ls")
     await ui.sees("DRY RUN", "would press Run")
     await ui.press("a")
-    await ui.sees("clicks nothing")
+    await ui.sees("answers nothing")
     assert not ui.source.answers
+
+
+async def test_an_edit_of_two_files_is_named_on_one_line(ui):
+    await ui.show("a.py\nb.py", kind="edit", label="Accept all")
+    await ui.press("a")
+    await ui.sees("Approved: a.py, b.py")
+
+
+async def test_a_plan_gets_the_same_advice_from_both_reject_keys(ui):
+    await ui.show("Implementation plan", kind="plan", label="Proceed", choices=(Choice("Proceed", "once"),))
+    for key in "Rr":
+        await ui.press("g", key)
+        await ui.sees("has no button to reject it")
+
+
+async def test_a_message_goes_with_its_cause(ui, monkeypatch):
+    monkeypatch.setattr(ui.app.main, "set_timer", lambda *arguments: None)
+    await ui.press("a")
+    await ui.sees("No request is waiting")
+    await ui.show("ls")
+    await ui.loses("No request is waiting")
+    await ui.press("p", "g", "p")
+    await ui.sees("Resumed")
+    await ui.app.engine.do(SetPaused(True))
+    await ui.loses("Resumed")

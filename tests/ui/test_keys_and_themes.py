@@ -3,8 +3,10 @@ from pathlib import Path
 import pytest
 from textual.color import Color
 
-from agaa_tui.config.load import ConfigError
-from agaa_tui.ui.keys import ACTIONS, Keymap
+from agaa_tui.config.errors import ConfigError
+from agaa_tui.config.schema import Config
+from agaa_tui.ui.keys import ACTIONS
+from agaa_tui.ui.settings import check_interface_settings
 from agaa_tui.ui.themes import load_theme
 from tests.support.product import write_config
 from tests.support.waiting import until
@@ -19,19 +21,17 @@ def write_theme(paths, text):
     ("keys", "complaint"),
     [
         ({"aprove": "x"}, 'Did you mean "approve"'),
-        ({"approve": "r"}, 'keys.approve: "r" is already the key of reject'),
-        ({"mute": "shift+a"}, "already the key of auto_approve"),
+        ({"approve": "A", "mute": "shift+a"}, 'keys.mute: "A" is already the key of approve'),
         ({"mute": "x", "pause": "x"}, "already the key of mute"),
         ({"mute": "ctrl+c"}, "already the key of quit"),
-        ({"mute": "ctrl+i"}, "already the key of next_pane"),
-        ({"confirm": "a"}, "already the key of approve"),
+        ({"pause": "tab", "mute": "ctrl+i"}, "already the key of pause"),
         ({"approve": "banana"}, '"banana" is not a key'),
         ({"approve": ""}, "is not a key"),
     ],
 )
-def test_a_bad_keymap_is_refused(keys, complaint):
+def test_a_bad_keymap_is_refused(paths, keys, complaint):
     with pytest.raises(ConfigError, match=f"config.toml.*{complaint}"):
-        Keymap(keys, Path("config.toml"))
+        check_interface_settings(Config(keys=keys), paths)
 
 
 async def test_keys_can_be_swapped_and_follow_a_reload(open_app):
@@ -45,12 +45,36 @@ async def test_keys_can_be_swapped_and_follow_a_reload(open_app):
     await ui.answered(("ls", "Run"))
 
 
-@pytest.mark.parametrize("mistake", [{"keys": {"approve": "r"}}, {"theme": "drak"}])
-async def test_a_bad_reload_stops_automatic_clicks_and_keeps_the_old_keys(open_app, mistake):
+def test_the_default_keys_displace_nothing_and_a_bad_theme_is_a_mistake(paths):
+    assert check_interface_settings(Config(), paths) == []
+    with pytest.raises(ConfigError, match='Did you mean "dark"'):
+        check_interface_settings(Config(theme="drak"), paths)
+
+
+async def test_the_users_key_wins_and_the_displaced_action_has_no_hint(open_app):
+    ui = await open_app((120, 35), {"keys": {"approve": "y", "pause": "m"}})
+    await ui.show("npm test")
+    await ui.sees("confirm now has only ctrl+y", "mute now has no key", "y approve", "m pause")
+    assert "mute" not in ui.rows()[-1]
+    await ui.press("x")
+    await ui.loses("has no key")
+    await ui.press("y")
+    await ui.answered(("npm test", "Run"))
+    await ui.show("rm -rf ~")
+    await ui.press("g", "y", "y")
+    await ui.sees("ctrl+y press Run")
+    assert len(ui.source.answers) == 1
+    await ui.press("ctrl+y")
+    await ui.answered(("npm test", "Run"), ("rm -rf ~", "Run"))
+
+
+async def test_a_bad_reload_stops_automatic_answers_and_keeps_the_old_keys(open_app):
     ui = await open_app((120, 35), mode="auto")
-    write_config(**mistake)
-    await ui.sees("STOPPED", "config.toml")
+    write_config(keys={"approve": "r", "reject": "r"})
     await ui.show("ls")
+    await ui.sees("STOPPED", "config.toml")
+    assert "have stopped" not in " ".join(ui.rows()[-4:])
+    await ui.settle()
     await ui.press("r")
     await ui.answered(("ls", "Reject"))
 

@@ -1,14 +1,15 @@
 import time
 
 import pytest
-from tests.support.memory import PORT, MemorySource
 from textual import events
 
+from agaa_tui.api import SendBridgeCommands
 from agaa_tui.ide import launching
-from agaa_tui.model import Conversation, Decision, Endpoint
+from agaa_tui.model import Decision, Endpoint, Rule
 from agaa_tui.store.history import History
 from agaa_tui.ui.keys import ACTIONS
 from agaa_tui.ui.panes.history import PAGE
+from tests.support.memory import PORT, MemoryCalls, MemorySource
 from tests.support.waiting import until
 
 
@@ -19,11 +20,13 @@ def brain(scratch_home):
     return folder
 
 
-def record(paths, subjects, by="user"):
+def record(paths, subjects, by="user", **fields):
     history = History(paths.history)
     for subject in subjects:
         row = {"kind": "command", "label": "Run", "choice": "Run", "role": "once", "outcome": "confirmed"}
-        history.record(Decision(time=time.time(), window="shop", subject=subject, by=by, **row))
+        history.record(
+            Decision(time=time.time(), subject=subject, by=by, **{"window": "shop"} | row | fields)
+        )
     history.close()
 
 
@@ -38,7 +41,7 @@ async def test_side_by_side_from_100_columns(open_app):
 
 async def test_every_pane_names_a_next_step_and_is_reached_by_key_and_mouse(ui):
     await ui.sees("All clear", "next prompt will appear here", "? help")
-    for key, text in (("l", "Surface"), ("tab", "Answer a prompt"), ("right", "until you say so")):
+    for key, text in (("l", "Surface"), ("tab", "Answer a prompt"), ("right", "manual mode")):
         await ui.press(key)
         await ui.sees(text)
     await ui.press("h")
@@ -70,15 +73,6 @@ async def test_disconnected_names_each_port_and_offers_to_launch(open_app, monke
     await ui.press("L")
     await ui.sees("Antigravity is not installed.")
     assert launched == [(PORT,)]
-
-
-async def test_a_background_conversation_is_listed_and_opened(ui):
-    ui.source.set_target(waiting=(Conversation("c2", "Fix the login"),))
-    await ui.sees("1 waiting out of sight")
-    await ui.press("2", "j")
-    await ui.sees("Fix the login")
-    await ui.press("enter")
-    await until(lambda: ui.source.opened == ["c2"])
 
 
 async def test_raise_window(ui):
@@ -129,10 +123,34 @@ async def test_history_search_and_filter(paths, open_app):
     ui = await open_app()
     await ui.press("/", *"NPM", "enter")
     await ui.sees("npm test", "npm run lint", "1 of 2")
-    await ui.press("f", "2")
-    await ui.sees("npm test", "by user", "1 of 1")
+    await ui.press("f", "5")
+    await ui.sees("npm test", "answered by you", "1 of 1")
     await ui.press("escape")
     await ui.sees("git status", "1 of 3")
+
+
+async def test_history_filters_by_project_held_and_rejected(paths, open_app):
+    record(paths, ["npm test", "npm start"])
+    record(paths, ["rm -rf ~"], verdict="hold")
+    record(paths, ["make blog"], window="blog")
+    record(paths, ["make deploy"], window="blog", role="reject", choice="Reject")
+    ui = await open_app()
+    await ui.press("f", "3")
+    await ui.sees("rm -rf ~", "held · 1 of 1")
+    await ui.press("f", "1", "f", "2")
+    await ui.sees("2 blog")
+    await ui.press("2")
+    await ui.sees("make blog", "blog · 1 of 2")
+    await ui.press("f", "4")
+    await ui.sees("make deploy", "blog · rejected · 1 of 1")
+
+
+async def test_the_summary_is_by_project_and_counts_what_still_waits(paths, open_app):
+    ui = await open_app((120, 45))
+    record(paths, ["git push origin main"], by="rule", window="blog", verdict="auto")
+    await ui.show("rm -rf ~")
+    await ui.press("s")
+    await ui.sees("shop · 0 answers Still waiting", "blog · 1 answer Worth a look", "Held for a person 1")
 
 
 async def test_the_summary_suggests_a_rule(paths, open_app):
@@ -143,23 +161,20 @@ async def test_the_summary_suggests_a_rule(paths, open_app):
     await ui.press("tab")
     await ui.sees("Approved by hand 3", "npm test", "3× by hand")
     await ui.press("enter")
-    await ui.sees("Auto-approve")
+    await ui.sees("Make a rule")
     await ui.press("enter")
     await until(lambda: [active.rule.command for active in ui.app.engine.snapshot().rules] == ["npm test"])
 
 
-async def test_the_bridge_is_used_only_after_its_warning(ui, monkeypatch):
-    await ui.press("2", "b")
-    await ui.sees(" ".join(ui.app.engine.bridge.available("shop").split()[:4]))
+async def test_the_bridge_is_used_only_after_its_warning(ui):
     sent = []
 
-    async def send(target_id):
-        sent.append(target_id)
+    async def send(command):
+        sent.extend([] if command.only_check else [command.target])
         return "Sent once."
 
-    monkeypatch.setattr(ui.app.engine.bridge, "available", lambda target_id: "")
-    monkeypatch.setattr(ui.app.engine.bridge, "send", send)
-    await ui.press("b", "enter", "b")
+    ui.app.engine.handle(SendBridgeCommands, send)
+    await ui.press("2", "b", "enter", "b")
     await ui.sees("guard cannot see")
     await ui.press("n")
     assert not sent
@@ -171,7 +186,7 @@ async def test_the_bridge_is_used_only_after_its_warning(ui, monkeypatch):
 async def test_standing_warnings_and_the_note(open_app, paths):
     paths.pause_marker.touch()
     ui = await open_app(blind_commands=True, note="No browser was found.")
-    await ui.sees("PAUSED: no automatic clicks", "No browser was found.")
+    await ui.sees("PAUSED: no rule answers", "No browser was found.")
     await ui.sees(*(" ".join(warning.split()) for warning in ui.app.engine.snapshot().status.warnings))
     assert "guard" in ui.text()
 
@@ -180,12 +195,16 @@ async def test_a_second_instance_says_that_it_is_read_only(ui, open_app):
     second = await open_app()
     await second.show("ls")
     await second.press("a")
-    await second.sees("READ-ONLY", "Read-only: another")
+    await second.sees(
+        "READ-ONLY", "Nothing was answered", "agaa-tui pending, agaa-tui approve and agaa-tui reject"
+    )
+    assert second.text().count("Read-only:") == 1
+    assert "a approve" not in second.text()
     assert not second.source.answers
 
 
 async def test_help_lists_every_action(open_app):
-    ui = await open_app((100, 80))
+    ui = await open_app((100, 110))
     await ui.press("?")
     await ui.sees(*(action.description for action in ACTIONS.values()))
     await ui.press("?")
@@ -207,14 +226,63 @@ async def test_quit(ui, keys):
     await until(lambda: ui.app.return_code == 0)
 
 
-async def test_a_failing_engine_ends_the_app_with_one_line(open_app, monkeypatch, paths):
-    async def fail(source, listener):
+async def test_a_failure_stands_once_until_it_is_dismissed(wide):
+    async def fail(request, answer, *, again):
         raise RuntimeError("the source broke")
 
-    monkeypatch.setattr(MemorySource, "run", fail)
-    ui = await open_app()
-    assert ui.app.return_code == 1
-    assert ui.app.return_value == f"agaa-tui stopped: the source broke. The log is {paths.log}"
+    wide.source.answer = fail
+    request = await wide.show("ls")
+    await wide.press("a")
+    await wide.sees("(RuntimeError)", "x dismisses")
+    wide.source.withdraw(request)
+    await wide.press("g")
+    await wide.sees("Cannot tell if anything waits")
+    assert wide.text().count("(RuntimeError)") == 1
+    await wide.press("x")
+    await wide.sees("All clear")
+    assert "RuntimeError" not in wide.text()
+
+
+async def test_targets_say_what_their_agent_does(ui):
+    await ui.press("2")
+    for activity in ("working", "waiting", "done"):
+        ui.source.set_target(activity=activity)
+        await ui.sees(f"side panel {activity}")
+    ui.source.set_target(activity="failed", activity_note="The model is overloaded")
+    await ui.sees("failed", "The model is overloaded")
+
+
+async def test_the_focused_pane_gets_the_room(paths, open_app):
+    record(paths, (f"echo {number}" for number in range(60)))
+    ui = await open_app((160, 45), rules=tuple(Rule("allow", command=f"job{n}x") for n in range(25)))
+    await ui.sees("job1x")
+    assert "job24x" not in ui.text()
+    await ui.press("4")
+    await ui.sees("job24x")
+    await ui.press("3")
+    await ui.sees("echo 35")
+
+
+async def test_with_only_the_hook_it_says_what_it_sees_and_does_not_nag(open_app):
+    ui = await open_app((120, 35), source=MemoryCalls())
+    await ui.sees("hook only", "cannot see Retry, plans, quota", "No tool call waits here")
+    assert not any(words in ui.text().lower() for words in ("all clear", "launch", "disconnected", "doctor"))
+
+
+async def test_the_demo_is_labelled_guides_and_never_launches(open_app):
+    def guide(snapshot):
+        return f"About {snapshot.pending[0].request.subject}." if snapshot.pending else "Wait."
+
+    ui = await open_app(source=MemorySource(connected=False), guide=guide)
+    await ui.sees("demo", "Wait.")
+    assert "launch" not in ui.text().lower()
+    await ui.press("L")
+    await ui.sees("does not start Antigravity")
+    ui.source.set_target()
+    await ui.show("make one")
+    await ui.show("make two")
+    await ui.press("j")
+    await ui.sees("About make two.")
 
 
 async def test_the_wheel_moves_through_a_list(ui):

@@ -3,19 +3,13 @@
 import asyncio
 
 import pytest
-from tests.support.memory import RADIO
-from textual import events
 
 from agaa_tui.model import Choice, Conversation
 from agaa_tui.ui import key_guard
+from tests.support.memory import RADIO
 from tests.support.waiting import until
 
 HOSTILE = "ls [/tmp] [$HOME] [@click=app.quit]x[/] \x1b[2J\u202e\u200b"
-
-
-def type_at_once(ui, keys):
-    for key in keys:
-        ui.app.post_message(events.Key(key, key if len(key) == 1 else None))
 
 
 async def test_the_selection_stays_when_rows_come_and_go(ui):
@@ -29,15 +23,18 @@ async def test_the_selection_stays_when_rows_come_and_go(ui):
     await ui.answered(("echo two", "Run"))
 
 
-@pytest.mark.parametrize("key", "arAmRo")
-async def test_a_request_that_just_took_the_selection_takes_no_key(ui, monkeypatch, key):
+async def test_a_request_that_just_took_the_selection_takes_no_key(ui, monkeypatch):
     first = await ui.show("echo one")
     await ui.show("echo two")
     monkeypatch.setattr(key_guard, "SETTLE", 60)
     ui.source.withdraw(first)
     await ui.sees("$ echo two")
-    await ui.press(key)
-    await ui.sees("just changed")
+    for key in "arAHmMRoiS":
+        await ui.press("g")
+        await ui.loses("just changed")
+        await ui.press(key)
+        await ui.sees("just changed")
+    assert ui.state().mode.name == "manual"
     assert not ui.source.answers
     assert not ui.app.engine.snapshot().rules
 
@@ -46,21 +43,21 @@ async def test_a_key_just_ahead_of_the_repaint_answers_nothing_else(ui):
     first = await ui.show("echo one")
     ui.source.withdraw(first)
     ui.source.add("echo two")
-    type_at_once(ui, "a")
+    ui.type_at_once("a")
     await ui.sees("$ echo two")
     assert not ui.source.answers
 
 
 async def test_a_held_down_key_answers_one_request(ui, monkeypatch):
     monkeypatch.setattr(key_guard, "LONGEST_DELAY", 60)
-    monkeypatch.setattr(key_guard, "LOOK_AHEAD", 1)
+    monkeypatch.setattr(key_guard, "LOOK_AHEAD", 0.5)
     for word in ("one", "two", "three"):
         await ui.show(f"echo {word}")
     await ui.press("a")
     await ui.sees("$ echo two")
     await asyncio.sleep(key_guard.REPEAT_GAP)  # The keyboard's delay before it repeats.
     await ui.settle()
-    type_at_once(ui, "aaaa")
+    ui.type_at_once("aaaa")
     await ui.sees("repeated key")
     await until(lambda: not ui.app.actions._running)
     assert ui.source.pressed == [("echo one", "Run")]
@@ -88,7 +85,7 @@ async def test_a_key_in_another_pane_first_shows_the_request(ui):
 
 async def test_a_note_typed_ahead_of_its_dialog_presses_no_key(ui):
     await ui.show("npm install", choices=RADIO)
-    type_at_once(ui, [*"Rparq", "enter"])
+    ui.type_at_once([*"Rparq", "enter"])
     await ui.answered(("npm install", RADIO[2].text))
     assert ui.source.answers[0][1].note == "parq"
 
@@ -126,9 +123,20 @@ async def test_page_text_is_neither_markup_nor_an_escape(wide):
 
     ui.source.set_target(window=HOSTILE, workspace=HOSTILE, waiting=(Conversation("c2", HOSTILE),))
     choices = (Choice(HOSTILE, "once"), Choice(HOSTILE + "!", "reject", takes_note=True))
-    await ui.show(HOSTILE, label=HOSTILE, heading=HOSTILE + "?", detail=HOSTILE + ".", choices=choices)
+    await ui.show(
+        HOSTILE,
+        label=HOSTILE,
+        heading=HOSTILE + "?",
+        detail=HOSTILE + ".",
+        choices=choices,
+        said=HOSTILE,
+        summary=HOSTILE,
+        arguments=HOSTILE,
+        diff=f"+++ {HOSTILE}\n+{HOSTILE}",
+        folder=HOSTILE,
+    )
     await ui.sees(r"\x1b[2J\u202e\u200b")
-    for keys in ("o", "R", "a", "2", "j", "1m", "4", "1r", "3"):
+    for keys in ("o", "R", "a", "2", "j", "1H", "M", "1r", "3", "s"):
         await ui.press(*keys)
         await shows_it_as_text()
         if ui.app.screen is not ui.app.main:

@@ -11,7 +11,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from agaa_tui.api import Pending
-from agaa_tui.ui.drawing import BAD, clickable, hint, joined, one_line, plain
+from agaa_tui.ui.drawing import BAD, EMPTY, clickable, hint, joined, lines, one_line, plain
 from agaa_tui.ui.key_guard import now
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.panes.details import Details, Label
@@ -26,10 +26,11 @@ class Dialog(ModalScreen[Result | None]):
     """Gives None when cancelled."""
 
     AUTO_FOCUS = ""
+    WIDEST = 76
     DEFAULT_CSS = """
     Dialog { align: center middle; background: $background 55%; }
     Dialog #frame {
-        width: 100%; max-width: 76; height: auto; max-height: 100%; padding: 0 1;
+        width: 100%; height: auto; max-height: 100%; padding: 0 1;
         background: $background; border: round $primary; border-title-style: bold;
     }
     Dialog.danger #frame { border: round $error; }
@@ -43,7 +44,9 @@ class Dialog(ModalScreen[Result | None]):
     Dialog.tall OptionList { max-height: 65vh; }
     Dialog OptionList > .option-list--option-highlighted { background: $selection; color: $foreground; }
     Dialog Input, Dialog Input:focus { height: 1; border: none; padding: 0 1; background: $selection; }
-    Dialog #keys { margin-top: 1; }
+    Dialog.brief #reader { max-height: 20vh; }
+    Dialog.brief OptionList { max-height: 38vh; }
+    Dialog #settings, Dialog #keys { margin-top: 1; }
     Dialog.reading #keys { margin-top: 0; }
     """
 
@@ -68,6 +71,7 @@ class Dialog(ModalScreen[Result | None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(id="frame") as frame:
+            frame.styles.max_width = self.WIDEST
             frame.border_title = one_line(self._title)
             if self._text is not None:
                 self.reader.scroll_key = self.keymap["scroll_down"]
@@ -92,11 +96,17 @@ class Dialog(ModalScreen[Result | None]):
             self._keys.show(plain("This request was answered or has changed. ", BAD) + hint("esc", "closes"))
             return
         hints = (*self.hints(), ("escape", "esc", "close"))
-        # No-break spaces keep each key on one line with its meaning.
-        shown = (clickable(hint(key, text), name) for name, key, text in hints)
-        self._keys.show(
-            joined("  ", (Content(item.plain.replace(" ", "\xa0"), list(item.spans)) for item in shown))
-        )
+        rows = [EMPTY]
+        for item in (clickable(hint(key, text), name) for name, key, text in hints):
+            if (longer := joined("  ", (rows[-1], item))).cell_length <= self.text_width:
+                rows[-1] = longer
+            else:
+                rows.append(item)
+        self._keys.show(lines(*rows))
+
+    @property
+    def text_width(self) -> int:
+        return min(self.app.size.width, self.WIDEST) - 4
 
     def on_engine_changed(self) -> None:
         # It stays open: if it closed by itself, the keys meant for it would reach the next request.
@@ -117,6 +127,13 @@ class Dialog(ModalScreen[Result | None]):
         self._handle(event.key, self.keymap.action(event))
         await asyncio.sleep(0)  # Whoever awaits the result may open the next dialog.
         return True
+
+    def on_input_submitted(self, message: Input.Submitted) -> None:
+        # The box may have taken more keys since Enter, and they are no part of the answer.
+        self.submitted(message.value)
+
+    def submitted(self, text: str) -> None:
+        """The user pressed Enter in the dialog's text box."""
 
     def on_click(self, event: events.Click) -> None:
         event.stop()
@@ -143,6 +160,7 @@ class Dialog(ModalScreen[Result | None]):
         return False
 
 
-async def ask(app: "AgaaApp", dialog: Dialog[Result]) -> Result | None:
+def ask(app: "AgaaApp", dialog: Dialog[Result]) -> asyncio.Future[Result | None]:
+    """Opens the dialog at once. Await the result for the user's answer."""
     app.push_screen(dialog)
-    return await dialog.result
+    return dialog.result

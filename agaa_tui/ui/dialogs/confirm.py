@@ -1,4 +1,4 @@
-"""Asks for a second, different key before a held request or the bridge's commands go through."""
+"""Asks for a second, different key before something risky goes through."""
 
 from textual.content import Content
 
@@ -6,7 +6,7 @@ from agaa_tui.api import Pending
 from agaa_tui.model import Answer
 from agaa_tui.text import shorten
 from agaa_tui.ui.dialogs.base import Dialog
-from agaa_tui.ui.drawing import BAD, MUTED, lines, paragraphs, plain
+from agaa_tui.ui.drawing import BAD, MUTED, WARN, lines, paragraphs, plain
 from agaa_tui.ui.subject import judged_subject
 
 
@@ -32,6 +32,14 @@ def confirm_held(item: Pending, answer: Answer) -> ConfirmDialog:
     place = plain(" · ".join(filter(None, (request.window, request.folder))), MUTED)
     verb = f"press {shorten(answer.choices[0].text, 28)}"
     return ConfirmDialog("Approve this held request?", lines(judged_subject(item), place), verb, item)
+
+
+def confirm_outside_sandbox() -> ConfirmDialog:
+    text = paragraphs(
+        plain("Until you quit, the mode and your rules will also approve commands that leave the sandbox."),
+        plain("Such a command can reach your files and the network. The guard still checks it first.", WARN),
+    )
+    return ConfirmDialog("Answer outside the sandbox?", text, "allow that")
 
 
 def confirm_bridge(window: str) -> ConfirmDialog:

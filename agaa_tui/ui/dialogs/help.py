@@ -5,7 +5,7 @@ import textwrap
 from textual.content import Content
 
 from agaa_tui.ui.dialogs.base import Dialog
-from agaa_tui.ui.drawing import EMPTY, KEY, MUTED, lines, paragraphs, plain
+from agaa_tui.ui.drawing import EMPTY, KEY, MUTED, WARN, lines, paragraphs, plain
 from agaa_tui.ui.keys import GROUPS, Action
 from agaa_tui.ui.panes.pending import MARKS
 
@@ -23,14 +23,16 @@ class HelpDialog(Dialog[None]):
         self.add_class("reading")
 
     def on_resize(self) -> None:
-        width = min(self.app.size.width, 76) - 4
+        width = self.text_width
         groups = (self._group(name, actions, width) for name, actions in GROUPS.items())
         marks = (plain(f"{mark} ", colour) + _MEANINGS[action] for action, (mark, colour) in MARKS.items())
+        hidden = plain("↳ ", WARN) + "waits out of sight in the IDE"
         note = plain("Change keys under [keys] in ", MUTED) + plain(str(self.agaa.paths.config), MUTED)
-        self.reader.show(None, "", paragraphs(*groups, lines(plain("Marks", "bold"), *marks), note))
+        self.reader.show(None, "", paragraphs(*groups, lines(plain("Marks", "bold"), *marks, hidden), note))
 
     def _group(self, name: str, actions: tuple[Action, ...], width: int) -> Content:
-        keys = [" ".join(self.keymap.keys(action.id)) for action in actions]
+        actions = tuple(each for each in actions if each.id != "launch" or not self.agaa.is_demo)
+        keys = [" ".join(self.keymap.keys(action.id)) or "(none)" for action in actions]
         column = max(map(len, keys)) + 2
         rows = [
             plain(("" if at else key).ljust(column), KEY) + line

@@ -29,7 +29,9 @@ class ListDialog(Dialog[Result]):
 
     def fill(self, entries: Sequence[Content], highlighted: int | None) -> None:
         numbers = (plain(f"{number} " if number <= 9 else "  ", KEY) for number in range(1, len(entries) + 1))
-        self.options.set_options(number + entry for number, entry in zip(numbers, entries, strict=True))
+        width = max(10, self.text_width - 3)  # Less the number and the scroll bar.
+        indented = (Content("\n  ").join(entry.wrap(width)) for entry in entries)
+        self.options.set_options(number + entry for number, entry in zip(numbers, indented, strict=True))
         self.options.highlighted = highlighted if entries else None
 
     def pressed(self, key: str, action: str | None) -> bool:
@@ -64,13 +66,22 @@ class ListDialog(Dialog[Result]):
 
 class Menu(ListDialog[int]):
     def __init__(
-        self, title: str, entries: Sequence[Content], highlighted: int | None, about: Pending | None = None
+        self,
+        title: str,
+        entries: Sequence[Content],
+        highlighted: int | None,
+        about: Pending | None = None,
+        text: Content | None = None,
     ) -> None:
-        super().__init__(title, judged_subject(about) if about else None, about)
-        self.set_class(about is None, "tall")
+        super().__init__(title, judged_subject(about) if about else text, about)
+        self.set_class(about is None and text is None, "tall")
         self._entries = entries, highlighted
 
     def on_mount(self) -> None:
+        self.fill(*self._entries)
+
+    def set_entries(self, entries: Sequence[Content]) -> None:
+        self._entries = entries, 0
         self.fill(*self._entries)
 
     def hints(self) -> list[tuple[str, str, str]]:

@@ -68,10 +68,13 @@ class QuestionDialog(ListDialog[Answer]):
             self.set_focus(None)
 
     def take(self, index: int) -> None:
+        self._answer(index, self._box.value)
+
+    def _answer(self, index: int, text: str) -> None:
         # A button such as Skip stands alone, whatever is ticked.
         ticked = self._ticked if self._choices[index].role in _OPTIONS else set()
         choices = tuple(self._choices[at] for at in sorted(ticked or {index}))
-        words = self._box.value.strip() if any(map(_needs_words, choices)) else ""
+        words = text.strip() if any(map(_needs_words, choices)) else ""
         if any(map(_needs_words, choices)) and not words:
             self._ask_for_words()
         elif not self.gone:
@@ -81,5 +84,5 @@ class QuestionDialog(ListDialog[Answer]):
         self._box.display = True
         self.set_focus(self._box)
 
-    def on_input_submitted(self) -> None:
-        self.take(next(index for index, choice in enumerate(self._choices) if _needs_words(choice)))
+    def submitted(self, text: str) -> None:
+        self._answer(next(index for index, choice in enumerate(self._choices) if _needs_words(choice)), text)

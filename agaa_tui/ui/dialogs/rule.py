@@ -1,73 +1,172 @@
-"""Makes an allow rule: which one, where and for how long. Enter takes the narrowest, for the session."""
+"""Makes a rule: how wide it is, whether it allows, holds or mutes, where, and for how long."""
 
 from collections.abc import Sequence
+from typing import Any, Literal
 
 from msgspec import structs
 from textual.app import ComposeResult
-from textual.content import Content
 
-from agaa_tui.model import Lifetime, Request, Rule
+from agaa_tui.api import AddRules, Pending, Snapshot
+from agaa_tui.model import Lifetime, Refused, Rule
+from agaa_tui.policy.ladders import Ladder, Offer, allow_ladder, hold_ladder, mute_ladder, typed_rules
+from agaa_tui.policy.rules import describe, merged
 from agaa_tui.text import shorten
 from agaa_tui.ui.dialogs.menu import ListDialog
-from agaa_tui.ui.drawing import KEY, MUTED, clickable, joined, lines, plain
+from agaa_tui.ui.dialogs.setting import Setting
+from agaa_tui.ui.dialogs.text import TextBox
+from agaa_tui.ui.drawing import BAD, EMPTY, lines, plain
 from agaa_tui.ui.panes.details import Label
-from agaa_tui.ui.panes.rules import rule_text
-from agaa_tui.ui.subject import subject_block
+from agaa_tui.ui.panes.rules import rule_words
+from agaa_tui.ui.subject import request_subject, sandbox_mark, shown_kind
 
-_LIFETIMES: tuple[Lifetime, ...] = ("session", "15 minutes", "saved")
+RuleAction = Literal["allow", "hold", "mute"]
+_LADDERS = {"allow": allow_ladder, "hold": hold_ladder, "mute": mute_ladder}
+_ACTIONS: dict[RuleAction, str] = {"allow": "allow", "hold": "hold", "mute": "mute"}
+_LIFETIMES: dict[Lifetime, str] = {"session": "session", "15 minutes": "15 minutes", "saved": "saved"}
+_TYPED = {"command": "prefix", "path": "path", "edit": "path", "url": "host", "mcp": "tool"}
 
 
-class RuleDialog(ListDialog[tuple[tuple[Rule, ...], Lifetime]]):
-    DEFAULT_CSS = "RuleDialog #settings { margin-top: 1; }"
+def ladder_for(action: RuleAction, item: Pending, state: Snapshot) -> Ladder:
+    return _LADDERS[action](item.request, [each.rule for each in state.rules], state.context)
 
-    def __init__(self, offers: Sequence[tuple[Rule, ...]], request: Request | None) -> None:
-        text = subject_block(request.kind, request.subject or request.label) if request else None
-        super().__init__("Auto-approve", text)
-        self._offers = offers
-        self._window = request.window if request else ""
-        self._workspace = (request.workspace or request.window) if request else ""
-        self._only_here = False
-        self._lasts: Lifetime = "session"
+
+def in_words(rules: Sequence[Rule]) -> str:
+    return " + ".join(map(describe, merged(rules)))
+
+
+class RuleDialog(ListDialog[AddRules]):
+    """Offers a ladder of rules. Enter takes the one that is highlighted, for the session."""
+
+    def __init__(self, ladder: Ladder, item: Pending | None = None) -> None:
+        super().__init__(
+            "Make a rule", lines(sandbox_mark(item.request), request_subject(item)) if item else None
+        )
+        self.add_class("brief")
+        self._ladder = ladder
+        self._lasts = Setting("l", _LIFETIMES, "session")
         self._settings = Label(id="settings")
+
+    @classmethod
+    def for_suggestion(cls, rules: tuple[Rule, ...]) -> "RuleDialog":
+        return cls(Ladder((Offer(in_words(rules), rules, "like"),)))
 
     def controls(self) -> ComposeResult:
         yield self.options
         yield self._settings
 
+    def settings(self) -> list[Setting[Any]]:
+        return [self._lasts]
+
     def on_mount(self) -> None:
-        entries = [joined(" + ", map(rule_text, offer)) for offer in self._offers]
-        # Every command is never what Enter alone allows.
-        is_sweeping = any(rule.kind == "command" and not rule.command for rule in self._offers[0])
-        self.fill(entries, None if is_sweeping else 0)
-        self._show_settings()
+        self.show_ladder(self._ladder.default)
 
-    def hints(self) -> list[tuple[str, str, str]]:
-        return [("down", self.keymap["down"], "choose"), ("enter", "enter", "add")]
-
-    def pressed(self, key: str, action: str | None) -> bool:
-        if key == "w" and self._workspace:
-            self._only_here = not self._only_here
-        elif key in ("l", "tab"):
-            self._lasts = _LIFETIMES[(_LIFETIMES.index(self._lasts) + 1) % len(_LIFETIMES)]
-        else:
-            return super().pressed(key, action)
+    def show_ladder(self, highlighted: int | None) -> None:
+        self.fill([rule_words(offer.words) for offer in self._ladder.offers], highlighted)
         self._show_settings()
-        return True
 
     def _show_settings(self) -> None:
-        places = ("everywhere", f"in {shorten(self._window, 14)}")
-        where = _setting("w", places, places[self._only_here]) if self._workspace else None
-        self._settings.show(lines(where, _setting("l", _LIFETIMES, self._lasts)))
+        self._settings.show(lines(*(setting.line() for setting in self.settings())))
+
+    def hints(self) -> list[tuple[str, str, str]]:
+        return [("enter", "enter", "add")]
+
+    def pressed(self, key: str, action: str | None) -> bool:
+        for setting in self.settings():
+            if setting.key == ("l" if key == "tab" else key):
+                setting.step()
+                self._show_settings()
+                return True
+        return super().pressed(key, action)
 
     def take(self, index: int) -> None:
-        rules = self._offers[index]
-        if self._only_here:
+        self.add(self._ladder.offers[index].rules)
+
+    def add(self, rules: tuple[Rule, ...]) -> None:
+        self.finish(AddRules(rules, self._lasts.value))
+
+
+class RequestRuleDialog(RuleDialog):
+    """The ladder for one request, which can also hold or mute, and take what the user types."""
+
+    def __init__(
+        self, action: RuleAction, item: Pending, state: Snapshot, *, from_widest: bool = False
+    ) -> None:
+        ladder = ladder_for(action, item, state)
+        if ladder.objection:
+            raise Refused(ladder.objection)
+        super().__init__(
+            structs.replace(ladder, default=len(ladder.offers) - 1) if from_widest else ladder, item
+        )
+        request = item.request
+        self._item, self._state = item, state
+        self._workspace = request.workspace or request.window
+        self._action = Setting("h", _ACTIONS, action)
+        self._only_here = Setting(
+            "w", {False: "everywhere", True: f"in {shorten(request.window, 14)}"}, False
+        )
+        self._typed = _TYPED.get(shown_kind(request), "")
+        self._box = TextBox("The command's first words" if self._typed == "prefix" else f"A {self._typed}")
+        self._box.display = False
+        self._problem = Label()
+
+    def controls(self) -> ComposeResult:
+        yield from (self.options, self._box, self._problem, self._settings)
+
+    def settings(self) -> list[Setting[Any]]:
+        return [self._action, *[self._only_here] * bool(self._workspace), self._lasts]
+
+    def show_ladder(self, highlighted: int | None) -> None:
+        offers = self._ladder.offers
+        is_every = bool(offers) and offers[self._ladder.default].reach == "every"
+        # Enter alone never allows every command.
+        sweeps = is_every and self._action.value == "allow" and self._typed == "prefix"
+        super().show_ladder(None if sweeps else highlighted)
+        self._problem.show(plain(self._ladder.objection, BAD))
+
+    def hints(self) -> list[tuple[str, str, str]]:
+        typing = [("t", "t", f"type {self._typed}")] if self._typed and not self._box.display else []
+        return [*super().hints(), *typing]
+
+    def pressed(self, key: str, action: str | None) -> bool:
+        if key == self._action.key:
+            self._action.step()
+            self._ladder = ladder_for(self._action.value, self._item, self._state)
+            self.show_ladder(self._ladder.default)
+        elif key == "t" and self._typed:
+            self._show_box(True)
+        elif self._box.display and key == "enter":
+            self.submitted(self._box.value)
+        elif self._box.display and key in ("up", "down"):
+            self._show_box(False)
+        else:
+            return super().pressed(key, action)
+        return True
+
+    def pointed_at(self, index: int) -> None:
+        if self._box.display:
+            self._show_box(False)
+            self.options.highlighted = index
+
+    def _show_box(self, shown: bool) -> None:
+        self._box.display = shown
+        self.set_focus(self._box if shown else None)
+        if shown:
+            self.options.highlighted = None
+        else:
+            self.show_ladder(self._ladder.default)
+        self.show_hints()
+
+    def on_input_changed(self) -> None:
+        self._problem.show(EMPTY)
+
+    def submitted(self, text: str) -> None:
+        request, rules = self._item.request, [each.rule for each in self._state.rules]
+        try:
+            self.add(typed_rules(self._action.value, text, request, rules, self._state.context))
+        except Refused as refusal:
+            self._problem.show(plain(str(refusal), BAD))
+
+    def add(self, rules: tuple[Rule, ...]) -> None:
+        if self._only_here.value:
             rules = tuple(structs.replace(rule, workspace=self._workspace) for rule in rules)
-        self.finish((rules, self._lasts))
-
-
-def _setting(key: str, values: Sequence[str], current: str) -> Content:
-    shown = (
-        plain(f"[{value}]", "bold") if value == current else plain(f" {value} ", MUTED) for value in values
-    )
-    return clickable(plain(f"{key} ", KEY) + joined("", shown), key)
+        super().add(rules)

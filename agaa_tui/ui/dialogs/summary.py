@@ -1,30 +1,56 @@
-"""What happened while the user was away, and the rules that would have spared them some keys."""
+"""What happened while the user was away, by project, and the rules that would have spared them some keys."""
 
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
-from agaa_tui.model import Refused, Rule
+from textual.content import Content
+
+from agaa_tui.api import Snapshot
+from agaa_tui.model import Rule
 from agaa_tui.store.history import History, HistoryError
-from agaa_tui.summary import summarise
+from agaa_tui.summary import Project, Suggestion, Summary, Waiting, summarise
 from agaa_tui.ui.dialogs.menu import ListDialog
-from agaa_tui.ui.drawing import BAD, EMPTY, MUTED, facts, joined, lines, plain
-from agaa_tui.ui.panes.rules import rule_text
+from agaa_tui.ui.dialogs.rule import in_words
+from agaa_tui.ui.drawing import BAD, EMPTY, MUTED, WARN, counted, facts, fitted, lines, paragraphs, plain
+from agaa_tui.ui.panes.rules import rule_words
+from agaa_tui.ui.threads import in_thread
 
-if TYPE_CHECKING:
-    from agaa_tui.api import Api
-    from agaa_tui.summary import Suggestion
+
+def _summary(history: History, since: float | None, state: Snapshot) -> Summary:
+    waiting = [
+        Waiting.of(each.request, each.verdict, time.time() - each.since, "" if each.read_only else each.id)
+        for each in state.pending
+    ]
+    return summarise(history, since, [each.rule for each in state.rules], state.context, waiting=waiting)
+
+
+def _project_lines(project: Project, width: int) -> Iterator[Content]:
+    yield plain(project.name, "bold $primary") + plain(f" · {counted(project.decisions, 'answer')}", MUTED)
+    for heading, entries in project.sections():
+        yield plain(heading, WARN)
+        column = max(len(entry.lead) for entry in entries) + 1
+        for entry in entries:
+            note = plain(entry.note, MUTED)
+            row = plain(entry.lead.ljust(column), MUTED) + plain(entry.subject)
+            if row.cell_length + note.cell_length + 2 <= width:
+                yield row + "  " + note
+            else:
+                yield lines(fitted(row, width), Content(" " * column) + note if note else None)
 
 
 class SummaryDialog(ListDialog[tuple[Rule, ...]]):
+    """Reads the history in a thread. Gives the suggested rules that the user picks."""
+
+    WIDEST = 110
     DEFAULT_CSS = """
-    SummaryDialog.reading #reader { max-height: 55vh; }
-    SummaryDialog.reading OptionList { max-height: 20vh; }
+    SummaryDialog.reading #reader { max-height: 72vh; }
+    SummaryDialog.suggesting #reader { max-height: 58vh; }
+    SummaryDialog.reading OptionList { max-height: 18vh; }
     """
 
-    def __init__(self, engine: "Api", started: float) -> None:
+    def __init__(self, started: float) -> None:
         super().__init__("Summary", EMPTY)
         self.add_class("reading")
-        self._engine = engine
         self._periods = [
             ("This session", started),
             ("The last 24 hours", time.time() - 86_400),
@@ -33,31 +59,32 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
         self._suggestions: tuple[Suggestion, ...] = ()
 
     def on_mount(self) -> None:
-        self._show()
+        self._start_reading()
 
-    def _show(self) -> None:
-        name, since = self._periods[0]
+    def _start_reading(self) -> None:
+        self._show(plain("Reading the history…", MUTED), ())
+        self.run_worker(self._read, exclusive=True)  # type: ignore[arg-type]
+
+    async def _read(self) -> None:
+        history, state = History.read_only(self.agaa.paths.history), self.agaa.engine.snapshot()
+        since = self._periods[0][1]
         try:
-            state = self._engine.snapshot()
-            summary = summarise(
-                History.read_only(self.agaa.paths.history),
-                since,
-                [each.rule for each in state.rules],
-                state.context,
-            )
-        except (Refused, HistoryError) as error:
-            self._suggestions, text = (), plain(str(error), BAD)
-        else:
-            now = state.status
-            waiting = f"{now.waiting:,}" + (f", {now.held:,} held" if now.held else "")
-            self._suggestions, text = summary.suggestions, facts(*summary.rows(), ("Still waiting", waiting))
+            summary = await in_thread(lambda: _summary(history, since, state))
+        except HistoryError as error:
+            self._show(plain(str(error), BAD), ())
+            return
+        projects = (lines(*_project_lines(each, self.text_width)) for each in summary.projects)
+        text = paragraphs(*projects, facts(*summary.rows()), plain(summary.caveat(), MUTED))
+        self._show(text, summary.suggestions)
+
+    def _show(self, text: Content, suggestions: tuple[Suggestion, ...]) -> None:
+        name = self._periods[0][0]
         self.reader.show(name, "", lines(plain(name, "bold"), text))
-        entries = [
-            joined(" + ", map(rule_text, suggestion.rules)) + plain(f" ({suggestion.count}× by hand)", MUTED)
-            for suggestion in self._suggestions
-        ]
-        self.fill(entries, 0)
-        self.options.display = bool(entries)
+        self._suggestions = suggestions
+        by_hand = (plain(f" ({each.count}× by hand)", MUTED) for each in suggestions)
+        self.fill([rule_words(in_words(each.rules)) + next(by_hand) for each in suggestions], 0)
+        self.options.display = bool(suggestions)
+        self.set_class(bool(suggestions), "suggesting")
         self.show_hints()
 
     def hints(self) -> list[tuple[str, str, str]]:
@@ -65,10 +92,13 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
         return [*adding, ("tab", "tab", "period")]
 
     def pressed(self, key: str, action: str | None) -> bool:
-        if key != "tab":
+        if action == "summary":
+            self.finish(None)
+        elif key == "tab":
+            self._periods.append(self._periods.pop(0))
+            self._start_reading()
+        else:
             return super().pressed(key, action)
-        self._periods.append(self._periods.pop(0))
-        self._show()
         return True
 
     def take(self, index: int) -> None:

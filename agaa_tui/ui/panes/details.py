@@ -16,12 +16,12 @@ class Label(Static):
 
     def __init__(self, content: Content = EMPTY, id: str | None = None) -> None:
         super().__init__(content, id=id, markup=False)
-        self._shown = content
+        self.shown = content
         self.display = bool(content)
 
     def show(self, content: Content) -> None:
-        if not content.is_same(self._shown):
-            self._shown = content
+        if not content.is_same(self.shown):
+            self.shown = content
             self.display = bool(content)
             self.update(content)
 
@@ -30,6 +30,7 @@ class Details(VerticalScroll, can_focus=False):
     def __init__(self, id: str = "details") -> None:
         super().__init__(id=id, classes="pane" if id == "details" else None)
         self.scroll_key = ""
+        self._lead = Label(id="lead")
         self._text = Label()
         self._rest = Label(id="rest")
         self._plan = Static(id="plan", markup=False)
@@ -38,6 +39,7 @@ class Details(VerticalScroll, can_focus=False):
         self._title = ""
 
     def compose(self) -> ComposeResult:
+        yield self._lead
         yield self._text
         yield self._plan
         yield self._rest
@@ -47,21 +49,36 @@ class Details(VerticalScroll, can_focus=False):
             self.watch(self, name, self._mark_what_is_left, init=False)
 
     def on_resize(self) -> None:
+        self._pin_a_short_lead()
         self._mark_what_is_left()
 
     def show(
-        self, identity: Hashable, title: str, text: Content, rest: Content = EMPTY, plan_of: str = ""
+        self,
+        identity: Hashable,
+        title: str,
+        text: Content,
+        rest: Content = EMPTY,
+        lead: Content = EMPTY,
+        plan_of: str = "",
     ) -> None:
         """`plan_of` is a conversation whose plan goes between the text and the rest."""
         if title != self._title:
             self._title = title
             self.border_title = one_line(title)
+        self._lead.show(lead)
+        self._pin_a_short_lead()
         self._text.show(text)
         self._rest.show(rest)
         if identity != self._showing:
             self._showing = identity
             self.scroll_home(animate=False, immediate=True)
             self._show_plan(read_plan(plan_of) if plan_of else None)
+
+    def _pin_a_short_lead(self) -> None:
+        """A long one scrolls with the text, which it would otherwise leave no room."""
+        width, height = self.size
+        rows = sum(len(line) // max(1, width - 4) + 1 for line in self._lead.shown.plain.split("\n"))
+        self._lead.set_class(rows <= height // 2, "pinned")
 
     def scroll_lines(self, lines: int) -> None:
         self.scroll_relative(y=lines, animate=False, immediate=True)

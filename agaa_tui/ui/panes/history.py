@@ -1,7 +1,7 @@
 """Past decisions, newest first, read a page at a time."""
 
 import time
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.content import Content
 
@@ -28,11 +28,12 @@ if TYPE_CHECKING:
 
 PAGE = 100
 _DECIDERS = {"user": "you", "rule": "rule", "ide": "IDE"}
+_WAYS = {"command": ", from a shell", "bridge": ", through the bridge", "hook": ", when the hook asked"}
 _OUTCOMES = {
     "confirmed": "confirmed",
-    "stale": "stale: not clicked",
+    "stale": "not clicked, because the prompt had changed",
     "external": "answered in the IDE",
-    "unconfirmed": "unconfirmed: no effect",
+    "unconfirmed": "clicked, but no effect was seen",
 }
 
 
@@ -42,22 +43,30 @@ def _mark(decision: Decision) -> Content:
     return plain("·", MUTED) if decision.outcome == "external" else plain("?", WARN)
 
 
+class Narrowing(NamedTuple):
+    """The search and the filters in force."""
+
+    search: str = ""
+    project: str = ""
+    name: str = ""  # Of `only`, as the menu shows it.
+    only: tuple[str, str | bool] | None = None  # A field of the history's filter, and its value.
+
+
 class HistoryPane(RowPane[Decision]):
     NAME = "History"
 
     history: "History | None" = None
-    search = ""
-    only: tuple[str, str] | None = None  # A field of the filter, and its value.
+    narrowing = Narrowing()
     outdated = True
     _has_older = False
     _fault = ""
 
     @property
     def narrowed(self) -> bool:
-        return bool(self.search or self.only)
+        return any(self.narrowing)
 
-    def narrow(self, search: str, only: tuple[str, str] | None) -> None:
-        self.search, self.only = search.strip(), only
+    def narrow(self, narrowing: Narrowing) -> None:
+        self.narrowing = narrowing
         self.outdated = True
         self.set_items([])
 
@@ -84,13 +93,17 @@ class HistoryPane(RowPane[Decision]):
 
         from agaa_tui.store.history import Filter, HistoryError
 
-        wanted = convert({"text": self.search, **dict([self.only] if self.only else [])}, Filter)
+        search, project, _, only = self.narrowing
+        wanted = convert({"text": search, "project": project, **dict([only] if only else [])}, Filter)
         try:
             page, self._fault = self.history.page(wanted, before, PAGE) if self.history else [], ""
         except HistoryError as error:
             page, self._fault = [], str(error)
         self._has_older = len(page) == PAGE
         return page
+
+    def count(self) -> int:
+        return 0  # Only a part is ever read.
 
     def identity(self, item: Decision) -> int:
         return item.id
@@ -100,14 +113,18 @@ class HistoryPane(RowPane[Decision]):
         when = plain(time.strftime("%H:%M" if today else "%m-%d", time.localtime(item.time)), MUTED)
         roomy = width >= ROOMY
         kind = plain(f"{short_kind(item.kind):<6}", MUTED) if roomy else None
-        left = joined(" ", (when, _mark(item), kind, subject_line(item.kind, item.subject or item.label)))
+        left = joined(
+            " ",
+            (when, _mark(item), kind, subject_line(item.kind, item.subject or item.label, item.workspace)),
+        )
         window = self.window_column(item.window, width)
         by = plain(_DECIDERS[item.by].rjust(4), "$accent" if item.by == "rule" else MUTED)
         return spread(left, joined(" ", (window, by)), width)
 
     def footnote(self) -> str:
         position = f"{self.cursor + 1:,} of {len(self.items):,}{'+' * self._has_older}" if self.items else ""
-        parts = (f"/{shorten(self.search, 14)}" if self.search else "", " ".join(self.only or ()), position)
+        search, project, name, _ = self.narrowing
+        parts = (search and f"/{shorten(search, 14)}", shorten(project, 14), name.lower(), position)
         return " · ".join(filter(None, parts))
 
     def when_empty(self, view: View) -> Content:
@@ -133,11 +150,11 @@ class HistoryPane(RowPane[Decision]):
             return EMPTY
         return facts(
             ("Pressed", item.choice),
-            ("By", item.rule or _DECIDERS[item.by]),
+            ("By", (item.rule or _DECIDERS[item.by]) + _WAYS.get(item.via, "")),
             ("Outcome", _OUTCOMES[item.outcome]),
             ("When", time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(item.time))),
             ("Waited", duration(item.waited)),
-            ("Kind", item.kind),
+            ("Kind", item.kind + (", through the hook" if item.source == "hook" else "")),
             ("Folder", item.workspace),
             ("Held" if item.verdict == "hold" else "Reason", item.reason),
         )

@@ -3,7 +3,7 @@
 from textual.content import Content
 
 from agaa_tui.model import Endpoint
-from agaa_tui.ui.drawing import BAD, GOOD, KEY, MUTED, WARN, counted, lines, paragraphs, plain
+from agaa_tui.ui.drawing import BAD, GOOD, MUTED, WARN, counted, key_line, lines, paragraphs, plain
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.view import View
 
@@ -11,20 +11,29 @@ _ENDPOINT_STATES = {
     "connected": ("connected", GOOD),
     "connecting": ("connecting", WARN),
     "closed": ("closed", MUTED),
+    "silent": ("does not answer", WARN),
     "foreign": ("not Antigravity", WARN),
 }
+
+
+_ONLY_THE_HOOK = (
+    "Tool calls reach agaa-tui through Antigravity's hook. The guard checks each, and a held one waits here.",
+    "Without a debug port it cannot see Retry, plans, quota, or the prompts that Antigravity shows itself.",
+)
 
 
 def headline(view: View) -> Content:
     status = view.status
     if status.connection == "connecting":
-        return plain("Looking for Antigravity…", MUTED)
+        return plain("Starting the demo…" if view.is_demo else "Looking for Antigravity…", MUTED)
     if status.connection == "disconnected":
-        return plain("Not connected to Antigravity", BAD)
+        return plain("The demo has stopped" if view.is_demo else "Not connected to Antigravity", BAD)
     if status.all_clear:
         return plain("✓ All clear", GOOD)
     if status.waiting:
         return plain(f"{status.waiting} waiting out of sight", WARN)
+    if not status.ports and status.hook:
+        return plain("No tool call waits here", MUTED)
     return plain("Cannot tell if anything waits" if status.panels else "No agent panel is open", WARN)
 
 
@@ -32,52 +41,49 @@ def next_step(view: View, keymap: Keymap) -> Content:
     status = view.status
     if status.connection != "connected":
         return how_to_connect(view, keymap)
-    if status.all_clear:
+    if view.has_only_the_hook:
+        return what_the_hook_sees()
+    if status.all_clear or view.is_demo:
+        watching = f"Watching {counted(status.panels, 'agent panel')}{' and the hook' * status.hook}."
         return paragraphs(
-            plain(f"Watching {counted(status.panels, 'agent panel')}. The next prompt will appear here."),
+            plain(f"{watching} The next prompt will appear here."),
             lines(
-                _step(keymap["approve"], "approves it once"),
-                _step(keymap["auto_approve"], "makes a rule for the next time"),
-                _step(keymap["summary"], "sums up what has happened"),
+                key_line(keymap["approve"], "approves it once"),
+                key_line(keymap["auto_approve"], "makes a rule for the next time"),
+                key_line(keymap["mode"], "changes the mode"),
+                key_line(keymap["summary"], "sums up what has happened"),
             ),
         )
-    if status.waiting:
-        return paragraphs(
-            plain("A conversation that is not open waits for you."),
-            _step(keymap["targets"], f"lists it, and {keymap['open']} opens it"),
-        )
-    if all(target.state == "no panel" for target in view.targets):
+    if not status.panels and all(each.state in ("no panel", "watching") for each in view.targets):
         return paragraphs(
             plain("Connected, but no agent panel is in sight. Open the panel in Antigravity."),
             plain("If it is open already, run: agaa-tui doctor", MUTED),
         )
     return paragraphs(
         plain("Not everything can be seen, so a prompt may be waiting."),
-        _step(keymap["targets"], "shows the state of each window"),
+        key_line(keymap["targets"], "shows the state of each window"),
     )
 
 
+def what_the_hook_sees() -> Content:
+    return paragraphs(plain(_ONLY_THE_HOOK[0]), plain(_ONLY_THE_HOOK[1], MUTED))
+
+
 def how_to_connect(view: View, keymap: Keymap) -> Content:
+    if view.is_demo:
+        return plain("The replica is not running.", MUTED)
     if view.looks_nowhere:
         return plain("No port is tried: config.toml has no `ports`, and `discover` is off. Add a port there.")
+    launching = key_line(keymap["launch"], "launches Antigravity. Or quit it, and start it with:")
     return paragraphs(
+        lines(launching, plain(view.launch_line, f"bold {GOOD}")),
         lines(*map(endpoint_line, view.endpoints)),
-        lines(_step(keymap["launch"], "launches Antigravity. Or quit it, and start it with:"), _line(view)),
-        plain("We connect as soon as a port opens. For more, run: agaa-tui doctor", MUTED),
+        plain("agaa-tui connects as soon as a port opens. For more, run: agaa-tui doctor", MUTED),
     )
 
 
 def endpoint_line(endpoint: Endpoint) -> Content:
     state, colour = _ENDPOINT_STATES[endpoint.state]
-    about = endpoint.detail or endpoint.name
-    return (
-        plain(f"Port {endpoint.port} ") + plain(state, colour) + plain(f": {about}" if about else "", MUTED)
-    )
-
-
-def _line(view: View) -> Content:
-    return plain(view.launch_line, f"bold {GOOD}")
-
-
-def _step(key: str, text: str) -> Content:
-    return plain(key, KEY) + plain(f" {text}")
+    about = endpoint.detail or (endpoint.name if endpoint.port else "")
+    name = f"Port {endpoint.port}" if endpoint.port else endpoint.id.capitalize()
+    return plain(f"{name} ") + plain(state, colour) + plain(f": {about}" if about else "", MUTED)

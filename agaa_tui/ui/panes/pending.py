@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from textual.content import Content
 
@@ -10,15 +10,34 @@ from agaa_tui.api import Pending
 from agaa_tui.model import ALLOWABLE_KINDS, Choice, Request
 from agaa_tui.text import duration
 from agaa_tui.ui.drawing import BAD, EMPTY, GOOD, MUTED, WARN, joined, one_line, plain, spread
+from agaa_tui.ui.keys import Keymap
+from agaa_tui.ui.panes.diff import GitDiffs, diff_text
 from agaa_tui.ui.panes.nothing_pending import headline, next_step
-from agaa_tui.ui.panes.request_details import request_background, request_text
-from agaa_tui.ui.panes.rows import Hints, RowPane
-from agaa_tui.ui.subject import subject_line
+from agaa_tui.ui.panes.request_details import (
+    is_only_a_dot,
+    is_teachable,
+    request_background,
+    request_lead,
+    request_text,
+)
+from agaa_tui.ui.panes.rows import ROOMY, Hints, RowPane
+from agaa_tui.ui.safe_offer import SafeOffer, would_help
+from agaa_tui.ui.subject import shown_kind, subject_line
 from agaa_tui.ui.view import View
 
 # A shape for each verdict, so that colour is never the only sign.
 MARKS = {"ask": ("●", WARN), "hold": ("▲", BAD), "auto": ("»", GOOD), "muted": ("○", MUTED)}
-_SHORT_KINDS = {"command": "run", "permission": "grant", "question": "ask", "continue": "cont."}
+_SHORT_KINDS = {
+    "command": "run",
+    "permission": "grant",
+    "question": "ask",
+    "continue": "cont.",
+    "unknown": "?",
+    "mcp": "tool",
+    "url": "site",
+    "expand": "open",
+}
+_TITLES = {"mcp": "Tool", "url": "Site", "unknown": "Prompt"}
 
 
 def short_kind(kind: str) -> str:
@@ -29,13 +48,25 @@ def note_choice(request: Request) -> Choice | None:
     return next((choice for choice in request.choices if choice.role == "reject" and choice.takes_note), None)
 
 
+def _follows(item: Pending, gone: Pending) -> bool:
+    """Whether it is a question's next page, or what a conversation turned out to ask."""
+    new, old = item.request, gone.request
+    is_revealed = is_only_a_dot(gone) and new.conversation == old.conversation
+    return new.target == old.target and bool(is_revealed or (new.page and old.page))
+
+
 class PendingPane(RowPane[Pending]):
     NAME = "Pending"
+
+    def __init__(self, keymap: Keymap, on_diff: Callable[[], None]) -> None:
+        super().__init__(keymap)
+        self._git_diffs = GitDiffs(on_diff)
+        self._offer = SafeOffer()
 
     def show(self, view: View) -> None:
         known = {item.id for item in self.items}
         super().show(view)
-        # An arrival never takes the selection, except from a request that the user has set aside.
+        # A new request does not move the selection, unless the selected request is muted.
         if self.selected and self.selected.verdict.action == "muted":
             for at, item in enumerate(self.items):
                 if item.id not in known and item.verdict.action in ("ask", "hold"):
@@ -49,9 +80,9 @@ class PendingPane(RowPane[Pending]):
         return item.id
 
     def successor(self, items: Sequence[Pending]) -> int:
-        if (gone := self.selected) and gone.request.page:
+        if gone := self.selected:
             for at, item in enumerate(items):
-                if item.request.page and item.request.target == gone.request.target:
+                if _follows(item, gone):
                     return at
         return min(self.cursor, sum(item.verdict.action != "muted" for item in items) - 1)
 
@@ -60,8 +91,19 @@ class PendingPane(RowPane[Pending]):
         mark, colour = MARKS[item.verdict.action]
         text = request.subject or request.heading or request.label
         muted = item.verdict.action == "muted"
-        subject = one_line(text, MUTED) if muted else subject_line(request.kind, text)
-        left = plain(f"{mark} {short_kind(request.kind):<5} ", colour) + subject
+        subject = (
+            one_line(text, MUTED) if muted else subject_line(shown_kind(request), text, request.workspace)
+        )
+        kind = "chat" if is_only_a_dot(item) else short_kind(shown_kind(request))
+        tags = ["outside"] * request.outside_sandbox + [item.place] * (
+            item.place != "in view" and width >= ROOMY
+        )
+        if request.outside_sandbox and width < ROOMY:
+            kind, tags = "outside", []
+        mark = "↳" if item.place != "in view" and item.verdict.action == "ask" else mark
+        left = joined(
+            " ", (plain(f"{mark} {kind:<5}", colour), *(plain(f"[{tag}]", WARN) for tag in tags), subject)
+        )
         window = self.window_column(request.window, width)
         return spread(left, joined(" ", (window, self._state(item))), width)
 
@@ -85,34 +127,58 @@ class PendingPane(RowPane[Pending]):
 
     def details(self, view: View) -> tuple[str, Content]:
         if item := self.selected:
-            kind = item.request.kind
-            title = f"{kind.upper() if kind in ('mcp', 'url') else kind.capitalize()} · {item.request.window}"
-            return title, request_text(item, view, self.keymap)
+            kind = "conversation" if is_only_a_dot(item) else shown_kind(item.request)
+            title = f"{_TITLES.get(kind, kind.capitalize())} · {item.request.window}"
+            return title, request_text(item, self.keymap, self._diff(item), is_cramped=self._is_cramped)
         return "Next step", next_step(view, self.keymap)
 
+    @property
+    def _is_cramped(self) -> bool:
+        return self.screen.has_class("tabbed")
+
+    def _diff(self, item: Pending) -> Content | None:
+        if item.request.diff:
+            return diff_text(item.request.diff)
+        return self._git_diffs.text_for(item) if item.request.kind == "edit" else None
+
+    def lead(self, view: View) -> Content:
+        if not (item := self.selected):
+            return EMPTY
+        return request_lead(item, view, self.keymap, self._offer.line(item, view, self.keymap))
+
     def background(self, view: View) -> Content:
-        return request_background(self.selected, view, self.keymap) if self.selected else EMPTY
+        item = self.selected
+        return request_background(item, view, self.keymap, is_cramped=self._is_cramped) if item else EMPTY
 
     def hints(self) -> Hints:
-        if not (item := self.selected):
-            if self.view and self.view.status.connection != "connected":
+        item, view = self.selected, self.view
+        if not item or not view:
+            if view and view.status.connection != "connected" and not view.is_demo:
                 return [("launch", "launch"), ("quit", "quit")]
-            return [("summary", "summary"), ("retry", "auto-retry"), ("quit", "quit")]
-        request = item.request
-        hints = []
-        if request.kind == "question":
-            hints.append(("approve", "answer"))
-        elif request.choice("once"):
-            hints.append(("approve", "approve…" if item.verdict.action == "hold" else "approve"))
-        if request.choice("reject"):
-            hints.append(("reject", "skip" if request.kind == "question" else "reject"))
-        if item.verdict.action == "ask" and request.kind in ALLOWABLE_KINDS:
-            hints.append(("auto_approve", "auto"))
-        if request.choice("wider") or request.choice("other"):
-            hints.append(("choices", "choices"))
-        if request.kind in ("retry", "continue"):
-            hints.append(("retry", "auto-retry"))
-        hints.append(("mute", "unmute" if item.verdict.action == "muted" else "mute"))
-        if note_choice(request):
-            hints.append(("reject_with_note", "note"))
-        return [*hints, ("raise_window", "window"), ("open", "enlarge")]
+            return [("mode", "mode"), ("summary", "summary"), ("retry", "auto-retry"), ("quit", "quit")]
+        window = [("raise_window", "window")] if item.request.source == "page" else []
+        if item.read_only:
+            return [*window, ("open", "enlarge"), ("quit", "quit")]
+        if is_only_a_dot(item):
+            return [("open", "open"), *window]
+        request, action = item.request, item.verdict.action
+        is_question = request.kind == "question"
+        hints = (
+            ("approve", "answer", is_question),
+            (
+                "approve",
+                "approve…" if action == "hold" else "approve",
+                request.choice("once") and not is_question,
+            ),
+            ("reject", "skip" if is_question else "reject", request.choice("reject")),
+            ("auto_approve", "always", action == "ask" and shown_kind(request) in ALLOWABLE_KINDS),
+            ("teach", "teach", is_teachable(request)),
+            ("remove_rule", "forget", item.place != "in view"),
+            ("safe_mode", "safe", would_help(item, view)),
+            ("choices", "choices", request.choice("wider") or request.choice("other")),
+            ("retry", "auto-retry", request.kind in ("retry", "continue")),
+            ("mute", "unmute" if action == "muted" else "mute", action != "hold"),
+            ("reject_with_note", "note", note_choice(request)),
+            ("mode", "mode", True),
+        )
+        return [*((id, text) for id, text, applies in hints if applies), *window, ("open", "enlarge")]

@@ -1,79 +1,205 @@
 """All that is known of one request, with what decides the answer first."""
 
+import contextlib
 import math
 import time
+from functools import lru_cache
 
+import msgspec
 from textual.content import Content
 
 from agaa_tui.api import Pending
 from agaa_tui.model import Choice, Request
 from agaa_tui.text import duration
-from agaa_tui.ui.drawing import BAD, GOOD, KEY, MUTED, WARN, block, facts, lines, paragraphs, plain
+from agaa_tui.ui.drawing import (
+    BAD,
+    GOOD,
+    KEY,
+    LONGEST_TEXT,
+    MUTED,
+    WARN,
+    block,
+    cut_note,
+    facts,
+    joined,
+    lines,
+    paragraphs,
+    plain,
+    sentence,
+)
 from agaa_tui.ui.keys import Keymap
-from agaa_tui.ui.subject import judged_subject
+from agaa_tui.ui.subject import objections, request_subject, sandbox_mark
 from agaa_tui.ui.view import View
 
-ROLE_NOTES = {"wider": "wider", "write_in": "your own words"}
+_SAFE_MODE_ASKS = "no rule covers it, and safe mode asks because"
+ROLE_NOTES = {"wider": "more than once", "write_in": "your own words"}
 
 
-def request_text(item: Pending, view: View, keymap: Keymap) -> Content:
-    """What to read before answering."""
-    request = item.request
+def is_only_a_dot(item: Pending) -> bool:
+    """A conversation in the background whose request has not been seen."""
+    return item.place == "background" and not item.request.choices
+
+
+def is_teachable(request: Request) -> bool:
+    if not request.texts:  # Spares the usual request the import.
+        return False
+    from agaa_tui.cdp.teaching import can_teach
+
+    return can_teach(request)
+
+
+def request_lead(item: Pending, view: View, keymap: Keymap, offer: str) -> Content:
+    """Why it waits. This stays in view above a long subject."""
+    if is_only_a_dot(item):
+        return plain(f"This conversation waits in the background. {keymap['open']} opens it.", WARN)
     return lines(
         _state(item, view, keymap),
-        block(request.heading if request.heading not in request.subject else "", "bold"),
-        judged_subject(item),
-        plain(f"in {request.folder}", MUTED) if request.folder else None,
-        plain(f"Question {request.page}", MUTED) if request.page else None,
-        block(request.detail if request.detail not in request.subject else "", _detail_style(request)),
+        sandbox_mark(item.request),
+        objections(item) or _reason(item, view, keymap, is_offering=bool(offer)),
+        plain(offer, GOOD).stylize(KEY, 0, len(keymap["safe_mode"])),
     )
 
 
-def request_background(item: Pending, view: View, keymap: Keymap) -> Content:
+def request_text(item: Pending, keymap: Keymap, diff: Content | None, *, is_cramped: bool) -> Content:
+    """What to read before answering. Where room is short, a diff comes before the agent's words."""
+    request = item.request
+    if is_only_a_dot(item):
+        return plain(item.title, "bold")
+    where = plain(f"in {request.folder}", MUTED) if request.folder else None
+    asked = lines(
+        block(_heading(request) if request.kind != "command" else "", "bold"),
+        request_subject(item),
+        joined(" · ", (_access(item), where)),
+        plain(f"Question {request.page}", MUTED) if request.page else None,
+        block(_detail(request), WARN if request.kind == "quota" else ""),
+        _place(item, keymap),
+    )
+    arguments = lines(plain("Arguments", MUTED), _arguments(request.arguments)) if request.arguments else None
+    if is_cramped:
+        return lines(asked, arguments, diff)
+    return paragraphs(asked, _agents_words(request), arguments, diff)
+
+
+def _heading(request: Request) -> str:
+    return "" if request.heading in request.subject else request.heading
+
+
+def _agents_words(request: Request) -> Content:
+    return lines(
+        _labelled("Agent said: ", request.said),
+        _labelled("Its summary: " if request.said else "Agent's summary: ", request.summary),
+    )
+
+
+def request_background(item: Pending, view: View, keymap: Keymap, *, is_cramped: bool) -> Content:
     request = item.request
     progress = view.progress.get(request.conversation)
     return paragraphs(
+        _agents_words(request) if is_cramped else None,
         lines(*(_choice(choice, item, keymap) for choice in request.choices)),
-        None if item.verdict.action == "hold" else _reason(item),
         facts(
+            ("Heading", _heading(request) if request.kind == "command" else ""),
             ("Workspace", request.workspace),
             ("Remote", request.remote),
             ("Task", f"{progress.done}/{progress.total} {progress.current}" if progress else ""),
+            ("Came from", "Antigravity's hook" if request.source == "hook" else ""),
             ("Since", time.strftime("%H:%M:%S", time.localtime(item.since))),
+            ("Id", "" if item.read_only or is_only_a_dot(item) else item.id),
         ),
     )
 
 
-def _detail_style(request: Request) -> str:
-    return WARN if request.kind == "quota" else ""
+def _labelled(label: str, text: str) -> Content | None:
+    return plain(label, MUTED) + block(text.strip(), "italic") if text.strip() else None
 
 
-def _reason(item: Pending) -> Content:
-    lead = {"ask": "Waits for you", "muted": "Muted", "auto": "Allowed"}[item.verdict.action]
-    return plain(f"{lead}: {item.verdict.reason}", MUTED)
+def _detail(request: Request) -> str:
+    return "" if request.detail in request.subject or request.detail == request.arguments else request.detail
+
+
+@lru_cache(maxsize=2)
+def _arguments(text: str) -> Content:
+    with contextlib.suppress(ValueError, RecursionError):  # A card's text is not JSON, and stays as it is.
+        text = msgspec.json.format(text, indent=2) if len(text) <= LONGEST_TEXT else text
+    return lines(block(text[:LONGEST_TEXT]), cut_note(len(text) - LONGEST_TEXT))
+
+
+def _access(item: Pending) -> Content | None:
+    request = item.request
+    access = request.access or item.verdict.access
+    if access is None or request.kind not in ("command", "permission", "path", "url"):
+        return None
+    if access == "read":
+        return plain("only reads", GOOD)
+    return plain({"url": "acts on the site", "path": "writes"}.get(request.kind, "may write"), WARN)
+
+
+def _place(item: Pending, keymap: Keymap) -> Content | None:
+    if item.place == "in view":
+        return None
+    if item.place == "background":
+        name = f"“{item.title}”" if item.title else "a conversation"
+        where = f"It waits in {name} in the background, which your answer opens."
+    else:
+        where = "Its card is out of view. Scroll to it in the IDE to answer it."
+    return plain(f"{where} If it has gone, {keymap['remove_rule']} forgets it.", MUTED)
+
+
+def _reason(item: Pending, view: View, keymap: Keymap, *, is_offering: bool) -> Content | None:
+    request, verdict = item.request, item.verdict
+    if request.unrecognised or request.kind == "question" or item.state != "waiting":
+        return None
+    if request.outside_sandbox and verdict.action == "ask" and "sandbox" in verdict.reason:
+        return None if is_offering else _why_the_sandbox_matters(view, keymap)
+    if verdict.reason[:1].isupper():  # The engine's own reasons are whole sentences.
+        return plain(verdict.reason, MUTED)
+    if is_offering:
+        return None
+    if verdict.reason.startswith(_SAFE_MODE_ASKS):  # Shorter, to leave the subject room.
+        return plain(sentence(verdict.reason.replace(_SAFE_MODE_ASKS, "Safe mode asks:", 1)), MUTED)
+    lead = {"ask": "Waits for you", "muted": "Muted", "auto": "Allowed"}[verdict.action]
+    return plain(sentence(f"{lead}: {verdict.reason}"), MUTED)
+
+
+def _why_the_sandbox_matters(view: View, keymap: Keymap) -> Content:
+    if view.status.mode == "manual":
+        return plain("Waits for you: no rule covers it.", MUTED)
+    if view.mode.name == "manual":
+        why = "Your rules stop at the sandbox."
+    elif view.context.reads_outside_sandbox:
+        why = "Only reads run there by themselves."
+    else:
+        why = f"{view.mode.name.capitalize()} mode stops at the sandbox."
+    return plain(f"{why} ", MUTED) + plain(keymap["outside_sandbox"], KEY) + plain(" changes that.", MUTED)
 
 
 def _state(item: Pending, view: View, keymap: Keymap) -> Content | None:
     request = item.request
     if item.state == "not responding":
         advice = f"Answer again, or press {keymap['raise_window']} to see its window."
-        return plain(f"Not responding. {advice}", BAD)
+        return plain(f"The prompt did not react to the click. {advice}", BAD)
+    if item.state == "clicking":
+        return plain("The answer has been sent.", GOOD)
+    if item.rejects_at:
+        at = time.strftime("%H:%M", time.localtime(item.rejects_at))
+        return plain(f"It will be rejected at {at} unless you answer.", WARN)
     if item.due:
         left = duration(math.ceil(item.due - time.time()))
         return plain(f"{request.label} in {left}. {keymap['pause']} pauses.", GOOD)
-    if item.verdict.action == "auto" and view.status.dry_run:
-        return plain(
-            f"Dry run: would press {(item.verdict.choice or Choice(request.label, 'once')).text}.", GOOD
-        )
-    if request.kind == "unknown":
-        how = f"{keymap['choices']} presses one of its buttons" if request.choices else "Answer it in the IDE"
-        return plain(f"The agent waits, but this prompt is not one we know. {how}.", WARN)
+    if item.verdict.choice and view.status.dry_run:
+        return plain(f"Dry run: would press {item.verdict.choice.text}.", GOOD)
+    if request.unrecognised:
+        how = f"{keymap['choices']} picks a choice" if request.choices else "Answer it in the IDE"
+        how += f", and {keymap['teach']} teaches agaa-tui this prompt." if is_teachable(request) else "."
+        return plain(f"{sentence(f'Not recognised: {request.unrecognised}')} {how}", WARN)
     return None
 
 
 def _choice(choice: Choice, item: Pending, keymap: Keymap) -> Content:
     request = item.request
-    if choice.role in ("option", "write_in"):
+    if item.read_only:
+        key = "·"
+    elif choice.role in ("option", "write_in"):
         key = "□" if request.multi_select else "○"
     elif choice == request.choice("once"):
         key = keymap["approve"] + (f" {keymap['confirm']}" if item.verdict.action == "hold" else "")

@@ -54,12 +54,20 @@ class RowPane(Widget, Generic[Item]):
         """A title and a text for the selected row, or for the lack of one."""
         raise NotImplementedError
 
+    def lead(self, view: View) -> Content:
+        """What stays in view above the details."""
+        return EMPTY
+
+    def count(self) -> int:
+        """The number in the pane's title, if not 0."""
+        return len(self.items)
+
     def background(self, view: View) -> Content:
         """What follows the details, and need not be read."""
         return EMPTY
 
     def when_empty(self, view: View) -> Content:
-        raise NotImplementedError
+        return EMPTY
 
     def hints(self) -> Hints:
         raise NotImplementedError
@@ -69,11 +77,13 @@ class RowPane(Widget, Generic[Item]):
         return f"{self.cursor + 1:,} of {len(self.items):,}" if overflows else ""
 
     def window_column(self, window: str, width: int) -> Content:
-        """Empty unless there are windows to tell apart, and room for it."""
+        """Empty unless there are windows to tell apart."""
         names = {target.window for target in self.view.targets} if self.view else set()
-        if len(names) < 2 or width < ROOMY:
+        if len(names) < 2:
             return EMPTY
-        return fitted(one_line(window, MUTED), min(max(map(len, names)), width // 5))
+        return fitted(
+            one_line(window, MUTED), min(max(map(len, names)), width // (5 if width >= ROOMY else 7))
+        )
 
     @property
     def selected(self) -> Item | None:

@@ -1,17 +1,50 @@
-"""The rules in force, with their hits and when they end."""
+"""The mode and the rules in force, with their hits and when they end, and the rules kept from last time."""
 
+import math
 import time
+from collections.abc import Hashable
 
 from textual.content import Content
 
-from agaa_tui.api import ActiveRule
-from agaa_tui.model import Rule
+from agaa_tui.api import ActiveMode, ActiveRule
+from agaa_tui.model import Mode, Rule
+from agaa_tui.model.rule import listed
 from agaa_tui.text import duration
-from agaa_tui.ui.drawing import BAD, GOOD, MUTED, counted, facts, paragraphs, plain, spread
+from agaa_tui.ui.drawing import (
+    BAD,
+    GOOD,
+    MUTED,
+    counted,
+    facts,
+    key_line,
+    lines,
+    one_line,
+    paragraphs,
+    plain,
+    spread,
+)
 from agaa_tui.ui.panes.rows import Hints, RowPane
 from agaa_tui.ui.view import View
 
+MODE_MEANINGS: dict[Mode, str] = {
+    "manual": "only your rules answer",
+    "safe": "reads run, changes ask",
+    "auto": "all but danger runs",
+}
+_MODE_DETAILS = {
+    "manual": "Every request waits for you, unless one of your rules allows it.",
+    "safe": "What only reads runs by itself. Anything else waits, unless one of your rules allows it.",
+    "auto": "Routine requests run by themselves. Questions, plans and permissions wait for you.",
+}
 _COLOURS = {"allow": GOOD, "hold": BAD, "mute": MUTED}
+
+Row = ActiveMode | ActiveRule | Rule  # A bare rule is one from an earlier run, and is not in force.
+
+
+def rule_words(words: str) -> Content:
+    """Colours the first word of a rule's description, which is its action."""
+    action = words.partition(" ")[0]
+    return one_line(words).stylize(_COLOURS[action], 0, len(action))
 
 
 def rule_text(rule: Rule) -> Content:
@@ -20,43 +53,84 @@ def rule_text(rule: Rule) -> Content:
     return plain(describe(rule)).stylize(_COLOURS[rule.action], 0, len(rule.action))
 
 
-def _expiry(active: ActiveRule) -> str:
-    return f"{duration(active.expires - time.time())} left" if active.expires else active.lasts
+def time_left(end: float) -> str:
+    """In whole minutes, rounded up, so that a fresh hour reads as one."""
+    minutes = max(1, math.ceil((end - time.time()) / 60))
+    return f"{minutes}m" if minutes < 100 else duration(60 * minutes)
 
 
-class RulesPane(RowPane[ActiveRule]):
+def _lifetime(active: ActiveRule) -> str:
+    return f"{time_left(active.expires)} left" if active.expires else active.lasts
+
+
+class RulesPane(RowPane[Row]):
     NAME = "Rules"
 
-    def items_of(self, view: View) -> list[ActiveRule]:
-        return list(view.rules)
+    def items_of(self, view: View) -> list[Row]:
+        return [view.mode, *view.rules, *view.kept_rules]
 
-    def identity(self, item: ActiveRule) -> tuple[Rule, str]:
-        return item.rule, item.lasts
+    def count(self) -> int:
+        return len(self.view.rules) if self.view else 0
 
-    def row(self, item: ActiveRule, width: int) -> Content:
-        return spread(rule_text(item.rule), plain(f"{item.hits:,}× {_expiry(item)}", MUTED), width)
+    def identity(self, item: Row) -> Hashable:
+        return "mode" if isinstance(item, ActiveMode) else item.rule if isinstance(item, ActiveRule) else item
 
-    def when_empty(self, view: View) -> Content:
-        return plain(f"None. {self.keymap['auto_approve']} on a request makes one", MUTED)
+    def row(self, item: Row, width: int) -> Content:
+        if isinstance(item, ActiveRule):
+            return spread(rule_text(item.rule), plain(f"{item.hits:,}× {_lifetime(item)}", MUTED), width)
+        if isinstance(item, Rule):
+            return spread(plain(rule_text(item).plain, MUTED), plain("last time", MUTED), width)
+        name = plain(f"{item.name} mode", "bold") + plain(f": {MODE_MEANINGS[item.name]}", MUTED)
+        hits = f"{item.hits:,}×" if item.name != "manual" else ""
+        left = f" {time_left(item.ends)} left" if item.ends else ""
+        return spread(name, plain(hits + left, MUTED), width)
 
     def details(self, view: View) -> tuple[str, Content]:
-        if not (item := self.selected):
-            keys = self.keymap
-            return "Next step", paragraphs(
-                plain("Nothing is automatic until you say so."),
-                plain(f"On a request, {keys['auto_approve']} allows its like and {keys['mute']} mutes it."),
-            )
-        lasts = {"session": "until you quit", "saved": "saved in config.toml"}.get(item.lasts, _expiry(item))
+        item = self.selected
+        if isinstance(item, Rule):
+            back = key_line(self.keymap["restore_rules"], "brings back the rules from last time")
+            return "Rule", paragraphs(rule_text(item), plain("It is not in force.", MUTED), back)
+        if not isinstance(item, ActiveRule):
+            return "Mode", self._mode_text(view)
+        lasts = {"session": "until you quit", "saved": "saved in config.toml"}.get(
+            item.lasts, _lifetime(item)
+        )
         return "Rule", paragraphs(
             rule_text(item.rule),
             facts(
                 ("Used", counted(item.hits, "time")),
                 ("Lasts", lasts),
-                ("Where", item.rule.workspace or "every workspace"),
+                ("Where", ", ".join(listed(item.rule.workspace)) or "every workspace"),
             ),
             plain("The guard and hold rules come first.", MUTED) if item.rule.action == "allow" else None,
         )
 
+    def _mode_text(self, view: View) -> Content:
+        mode, context, keys = view.mode, view.context, self.keymap
+        reads_run = context.reads_outside_sandbox and mode.name != "manual"
+        outside = "as inside it" if context.outside_sandbox else "reads run" if reads_run else "asks you"
+        always = f"To start in this mode, put {mode.name} = true at the top of config.toml."
+        return paragraphs(
+            plain(f"{_MODE_DETAILS[mode.name]} What looks dangerous is held."),
+            facts(
+                ("Ends in", f"{time_left(mode.ends)}, then {mode.then}" if mode.ends else ""),
+                ("Outside the sandbox", outside),
+            ),
+            lines(
+                key_line(keys["mode"], "changes the mode"),
+                key_line(keys["auto_approve"], "on a request makes a rule"),
+            ),
+            None if mode.name == "manual" or getattr(view.config, mode.name) else plain(always, MUTED),
+        )
+
     def hints(self) -> Hints:
-        removing = [("remove_rule", "remove")] if self.selected else []
-        return [*removing, ("retry", "auto-retry"), ("back", "back")]
+        item, rules = self.selected, self.view.rules if self.view else ()
+        hints = [("mode", "mode")] if isinstance(item, ActiveMode) else []
+        if isinstance(item, ActiveRule):
+            hints += [("edit_rule", "edit"), ("remove_rule", "remove")]
+            hints += [("save_rule", "save")] if item.lasts != "saved" else []
+        elif isinstance(item, Rule):
+            hints.append(("restore_rules", "bring back"))
+        if any(each.lasts == "session" for each in rules):
+            hints.append(("save_rules", "save all"))
+        return [*hints, ("retry", "auto-retry"), ("back", "back")]

@@ -10,6 +10,7 @@ from agaa_tui.ui.drawing import (
     GOOD,
     MUTED,
     WARN,
+    block,
     facts,
     joined,
     lines,
@@ -18,7 +19,7 @@ from agaa_tui.ui.drawing import (
     plain,
     spread,
 )
-from agaa_tui.ui.panes.nothing_pending import endpoint_line, how_to_connect
+from agaa_tui.ui.panes.nothing_pending import endpoint_line, how_to_connect, what_the_hook_sees
 from agaa_tui.ui.panes.rows import Hints, RowPane
 from agaa_tui.ui.view import View
 
@@ -28,6 +29,7 @@ _STATES = {
     "not responding": ("▲", BAD, "This window does not reply. It may be busy, or showing a dialog."),
     "crashed": ("✗", BAD, "This window has crashed. Reload it in Antigravity."),
 }
+_ACTIVITIES = {"working": "$primary", "waiting": WARN, "done": GOOD, "failed": BAD}
 _BAR = 14
 
 
@@ -42,6 +44,9 @@ class TargetsPane(RowPane[TargetRow]):
     def items_of(self, view: View) -> list[TargetRow]:
         return [TargetRow(target, waiting) for target in view.targets for waiting in (None, *target.waiting)]
 
+    def count(self) -> int:
+        return len(self.view.targets) if self.view else 0
+
     def identity(self, item: TargetRow) -> tuple[str, str | None]:
         return item.target.id, item.conversation.id if item.conversation else None
 
@@ -55,15 +60,23 @@ class TargetsPane(RowPane[TargetRow]):
         name = joined(" ", (plain(mark, colour), one_line(target.window), one_line(target.surface, MUTED)))
         progress = self._progress(target)
         count = plain(f"{progress.done}/{progress.total}", "$accent") if progress else None
-        return spread(name, joined(" ", (count, plain(target.state, colour))), width)
+        return spread(name, joined(" ", (count, self._state(target))), width)
+
+    def _state(self, target: Target) -> Content:
+        """What its agent is doing, where that can be told."""
+        if target.state == "watching" and target.activity:
+            return plain(target.activity, _ACTIVITIES[target.activity])
+        return plain(target.state, _STATES[target.state][1] if target.state != "watching" else MUTED)
 
     def when_empty(self, view: View) -> Content:
-        return plain("No window found yet", MUTED)
+        return plain("No agent has called yet" if view.has_only_the_hook else "No window found yet", MUTED)
 
     def details(self, view: View) -> tuple[str, Content]:
         if not (item := self.selected):
             if view.status.connection != "connected":
                 return "Next step", how_to_connect(view, self.keymap)
+            if view.has_only_the_hook:
+                return "Next step", what_the_hook_sees()
             return "Next step", plain("Connected, but Antigravity shows no window. Open one.")
         target = item.target
         if item.conversation:
@@ -74,12 +87,16 @@ class TargetsPane(RowPane[TargetRow]):
         _, colour, advice = _STATES[target.state]
         return f"Target · {target.window}", paragraphs(
             plain(advice, colour),
+            block(target.activity_note, BAD if target.activity == "failed" else ""),
             _progress_bar(progress) if (progress := self._progress(target)) else None,
             facts(
-                ("State", target.state),
+                ("State", self._state(target).plain),
                 ("Surface", target.surface),
                 ("Workspace", target.workspace),
-                ("Port", target.endpoint.removeprefix("port-")),
+                (
+                    "Port",
+                    next((str(each.port or "") for each in view.endpoints if each.id == target.endpoint), ""),
+                ),
                 ("Not listed", f"{target.unlisted:,} more prompts" if target.unlisted else ""),
             ),
             lines(*map(endpoint_line, view.endpoints)),
@@ -87,7 +104,8 @@ class TargetsPane(RowPane[TargetRow]):
 
     def hints(self) -> Hints:
         if not (item := self.selected):
-            return [("launch", "launch"), ("bridge", "bridge")]
+            can_launch = self.view and self.view.launch_line
+            return [("launch", "launch"), ("bridge", "bridge")] if can_launch else [("back", "back")]
         opening = [("open", "open")] if item.conversation else []
         return [*opening, ("raise_window", "window"), ("bridge", "bridge"), ("back", "back")]
 

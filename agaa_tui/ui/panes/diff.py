@@ -1,0 +1,75 @@
+"""Draws an edit as a coloured diff, and asks git for one when the request names only the files."""
+
+import re
+import time
+from collections.abc import Callable
+from functools import lru_cache
+
+from textual.content import Content
+
+from agaa_tui import tasks
+from agaa_tui.api import Pending
+from agaa_tui.ui.drawing import BAD, GOOD, LONGEST_TEXT, MUTED, cut_note, lines, plain
+from agaa_tui.ui.threads import in_thread
+
+MAX_LINES = 2000
+FRESH = 10.0  # Seconds after which git is asked again, since the agent goes on editing.
+_HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
+
+
+@lru_cache(maxsize=2)
+def diff_text(diff: str) -> Content:
+    shown = diff[:LONGEST_TEXT].split("\n")[:MAX_LINES]
+    left_out = len(diff.rstrip("\n")) - len("\n".join(shown))
+    rows, old_name = [], ""
+    old = new = 0  # Lines left in the hunk. Inside one, a line such as `--- x` is content and not a heading.
+    for line in (each.removesuffix("\r") for each in shown):
+        if old > 0 or new > 0:
+            old, new = old - (line[:1] in "- "), new - (line[:1] in "+ ")
+        elif hunk := _HUNK.match(line):
+            old, new = (int(count or 1) for count in hunk.groups())
+        elif line.startswith(("diff --git ", "index ")):
+            continue
+        elif line.startswith("--- "):
+            old_name = line[4:].removeprefix("a/")
+            continue
+        elif line.startswith("+++ "):
+            rows.append(plain(_file_heading(old_name, line[4:].removeprefix("b/")), "bold"))
+            continue
+        rows.append(plain(line.expandtabs(4), {"+": GOOD, "-": BAD, "@": "$accent"}.get(line[:1], MUTED)))
+    return lines(*rows, cut_note(left_out))
+
+
+def _file_heading(old: str, new: str) -> str:
+    old, new = old.rstrip("\t"), new.rstrip("\t")
+    if "/dev/null" in (old, new):
+        return f"{new} (new)" if old == "/dev/null" else f"{old} (deleted)"
+    return new if old in (new, "") else f"{old} → {new}"
+
+
+class GitDiffs:
+    """Keeps the diff of the selected edit. Git runs in a thread, for one request at a time."""
+
+    def __init__(self, on_ready: Callable[[], None]) -> None:
+        self._on_ready = on_ready
+        self._last = "", 0.0, Content()
+        self._is_asking = False
+
+    def text_for(self, item: Pending) -> Content:
+        id, asked_at, text = self._last
+        if not self._is_asking and (id != item.id or time.monotonic() - asked_at > FRESH):
+            self._is_asking = True
+            tasks.start(self._ask(item), "asking git for a diff")
+        return text if id == item.id else plain("Asking git what has changed…", MUTED)
+
+    async def _ask(self, item: Pending) -> None:
+        from agaa_tui.ide.git_diff import LABEL, diff_from_git
+
+        text = plain("The diff could not be made.", BAD)
+        try:
+            diff = await in_thread(lambda: diff_from_git(item.request))
+            found = (plain(f"{LABEL}.", MUTED), diff_text(diff.text)) if diff.text else ()
+            text = lines(*found, plain(diff.note, MUTED))
+        finally:
+            self._last, self._is_asking = (item.id, time.monotonic(), text), False
+            self._on_ready()
