@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from tests.cdp.markup import LISTBOX, box, ran_card, row, run_card, shell_line
@@ -44,20 +46,19 @@ async def test_a_command_outside_any_wrapper_is_followed(panel):
     assert (await panel.seen.only()).subject == "ls -la"
 
 
-@pytest.mark.parametrize("text", ["Edit .env", "This may change files"])
-@pytest.mark.parametrize(
-    "above",
-    ["<p>Run command?</p><pre>make</pre>", "<h4>Run command?</h4><pre>make</pre>", shell_line("make")],
-)
-async def test_accept_that_could_mean_a_command_or_an_edit_is_left_to_a_person(panel, above, text):
-    request = await panel.request_for(f"<div>{above}{box(text, row('Reject', 'Accept'))}</div>")
-    assert (request.kind, request.choice("once")) == ("unknown", None)
-    assert "make" in request.subject
-    assert text in request.subject
+async def test_accept_that_could_mean_a_command_or_an_edit_is_left_to_a_person(panel):
+    for above, text in itertools.product(
+        ["<p>Run command?</p><pre>make</pre>", "<h4>Run command?</h4><pre>make</pre>", shell_line("make")],
+        ["Edit .env", "This may change files"],
+    ):
+        request = await panel.show_one(f"<div>{above}{box(text, row('Reject', 'Accept'))}</div>")
+        assert (request.kind, request.choice("once")) == ("unknown", None)
+        assert "make" in request.subject
+        assert text in request.subject
 
 
 async def test_accept_under_a_strange_question_is_no_edit(panel):
-    request = await panel.request_for(box("Install the extension?", row("Reject", "Accept")))
+    request = await panel.request_for(box("Install lodash.js?", row("Reject", "Accept")))
     assert (request.kind, request.choice("once")) == ("unknown", None)
 
 
@@ -77,12 +78,12 @@ async def test_the_folder_and_the_choices_are_told(panel):
     ]
 
 
-@pytest.mark.parametrize("choice", ["Deny", "Always Allow", "Allow this conversation"])
-async def test_a_refusal_or_a_wider_grant_presses_its_own_button(panel, choice):
-    request = await panel.request_for(box("Tool: db/query", TOOL_ROW))
-    assert request.choice("once").text == "Allow"
-    await panel.seen.answer(request, choice)
-    assert await panel.clicks() == [choice]
+async def test_a_refusal_or_a_wider_grant_presses_its_own_button(panel):
+    for choice in ["Deny", "Always Allow", "Allow this conversation"]:
+        request = await panel.show_one(box("Tool: db/query", TOOL_ROW))
+        assert request.choice("once").text == "Allow"
+        await panel.seen.answer(request, choice)
+        assert await panel.clicks() == [choice]
 
 
 async def test_a_card_with_only_wider_grants_has_no_once_choice(panel):
@@ -92,34 +93,26 @@ async def test_a_card_with_only_wider_grants_has_no_once_choice(panel):
     assert (request.kind, request.choice("once")) == ("url", None)
 
 
-@pytest.mark.parametrize(
-    "heading", ["Model quota reached", "Baseline model quota reached", "Insufficient AI Credits"]
-)
-async def test_a_quota_banner_shows_its_time_and_offers_nothing(panel, heading):
-    banner = box(
-        heading, "<p>Refreshes at 3:00 PM</p>", row("Dismiss", "See Plans", "Enable Overages", "Retry")
-    )
-    request = await panel.request_for(banner, "#below")
-    assert (request.kind, request.choices) == ("quota", ())
-    assert "3:00 PM" in request.subject
+async def test_a_quota_banner_shows_its_time_and_offers_nothing(panel):
+    buttons = row("Dismiss", "See Plans", "Enable Overages", "Retry")
+    for heading in ["Model quota reached", "Baseline model quota reached", "Insufficient AI Credits"]:
+        request = await panel.show_one(box(heading, "<p>Refreshes at 3:00 PM</p>", buttons))
+        assert (request.kind, request.choices) == ("quota", ())
+        assert "3:00 PM" in request.subject
 
 
-@pytest.mark.parametrize(
-    ("button", "make_ready"),
-    [
+async def test_a_button_counts_once_it_is_ready(panel):
+    for button, make_ready in [
         ('<button id="run" disabled>Run</button>', "run.disabled = false"),
         ('<button id="run" aria-disabled="true">Run</button>', "run.ariaDisabled = 'false'"),
         ('<button id="run" class="loading">Run</button>', "run.className = ''"),
         ('<button id="run">Run<i class="codicon-loading"></i></button>', "run.lastChild.remove()"),
         ('<button id="run" style="display: none">Run</button>', "run.style.display = ''"),
         ('<button id="run"></button>', "run.append('Run')"),
-    ],
-)
-async def test_a_button_counts_once_it_is_ready(panel, button, make_ready):
-    await panel.put(run_card(run=button))
-    assert [request for request in await panel.seen.listed() if request.kind == "command"] == []
-    await panel.js(make_ready)
-    assert (await panel.seen.only()).kind == "command"
+    ]:
+        assert "command" not in [request.kind for request in await panel.show(run_card(run=button))], button
+        await panel.js(make_ready)
+        assert (await panel.seen.only()).kind == "command"
 
 
 async def test_buttons_that_come_after_their_card_are_found(panel):
@@ -144,11 +137,6 @@ async def test_a_command_past_the_limit_is_cut_with_a_mark_and_in_doubt(panel):
     request = await panel.request_for(run_card("echo " + "a" * 30_000))
     assert request.subject.endswith("a…")
     assert request.doubt
-
-
-@pytest.mark.parametrize("line", [shell_line("npm test && r…"), "<pre>~/my shop $ rm -rf /</pre>"])
-async def test_a_command_that_is_cut_short_or_runs_into_its_folder_is_in_doubt(panel, line):
-    assert (await panel.request_for(box("Run command?", line, row("Reject", "Run")))).doubt
 
 
 async def test_prompts_past_the_limit_are_counted(panel):

@@ -94,6 +94,10 @@ async def test_a_new_request_in_reused_nodes_is_new(replica, seen, shape):
     [
         ("window.card = steps.firstChild; card.remove()", "steps.append(card)"),
         ("steps.hidden = true", "steps.hidden = false"),
+        (
+            "window.run = $('#steps button:last-child'); run.textContent = 'Sending'",
+            "run.textContent = 'Run'",
+        ),
         ("window.card = steps.firstChild; card.remove()", "steps.append(card.cloneNode(true))"),
     ],
 )

@@ -141,9 +141,11 @@ async def test_a_command_outside_the_sandbox_is_marked_in_every_form(panel):
         radio_card("npm i", "Allow running this command outside the sandbox?"),
         radio_card("npm i", "Allow installing the packages?", extra=WARNING),
         radio_card("npm i", extra=marked("inline-permission-unsandboxed-warning", "Achtung")),
+        radio_card("npm i", extra=prose(WARNING)),
         waiting_step("npm i") + radio_card("npm", extra=WARNING),
         waiting_step("npm i", status=WARNING + "<div>Waiting for user input</div>") + run_bar("npm i"),
         card_with(shell_line("npm i") + WARNING),
+        card_with(shell_line("npm i") + "<button>Runs without the sandbox</button>"),
     ]:
         request = await panel.show_one(html)
         facts = (request.kind, request.outside_sandbox, request.subject, request.doubt)

@@ -74,8 +74,11 @@ IN_THE_PANEL = {
     ),
     "an old plan": box("Implementation Plan", row("<button disabled>Proceed</button>", "Open")),
     "a plan that the user talked past": (
-        prose("A plan.") + box("Implementation Plan", row("Proceed", "Open")) + user_says("No") + prose("OK")
+        prose("A plan.") + box("Implementation Plan", row("Proceed", "Open")) + user_says("No")
     ),
+    "a status of an earlier turn": "<div>Waiting for approval of the plan</div>"
+    + user_says("Go")
+    + prose("Done."),
     "waiting dots": "<div><span>Waiting..</span></div>",
     "review": box("2 Files With Changes", row("Review")),
     "hidden card": f'<div style="display: none">{run_card()}{radio_card()}</div>',

@@ -17,27 +17,27 @@ async def test_a_card_without_a_permissions_parts_is_a_question_whatever_it_says
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize(
-    ("fields", "wanted", "note"),
-    [
-        ({}, ["Postgres"], ""),
-        ({"selected": 0}, ["Memory"], ""),
-        ({"selected": 0}, ["Other"], "SQLite, <b>please</b>"),
-        ({"multi": True, "selected": 1}, ["Redis", "Memory"], ""),
-        ({"multi": True}, ["Redis", "Other"], "and files"),
-    ],
-)
-async def test_a_question_gets_exactly_the_answer_given(replica, seen, shape, fields, wanted, note):
-    await replica.show(shape, "Which store?", options=STORES, **fields)
-    request = await seen.only()
-    assert (request.kind, request.subject, request.multi_select) == (
-        "question",
-        "Which store?",
-        "multi" in fields,
-    )
-    assert (await seen.answer(request, *wanted, note=note)).state == "clicked"
-    assert await given(replica) == [("Submit", wanted, note)]
-    assert await seen.listed() == []
+async def test_a_question_gets_exactly_the_answer_given(replica, seen, shape):
+    for number, (fields, wanted, note) in enumerate(
+        [
+            ({}, ["Postgres"], ""),
+            ({"selected": 0}, ["Memory"], ""),
+            ({"selected": 0}, ["Other"], "SQLite, <b>please</b>"),
+            ({"multi": True, "selected": 1}, ["Redis", "Memory"], ""),
+            ({"multi": True}, ["Redis", "Other"], "and files"),
+        ]
+    ):
+        question = f"Which store for shop {number}?"
+        await replica.show(shape, question, options=STORES, **fields)
+        request = await seen.only()
+        assert (request.kind, request.subject, request.multi_select) == (
+            "question",
+            question,
+            "multi" in fields,
+        )
+        assert (await seen.answer(request, *wanted, note=note)).state == "clicked"
+        assert (await given(replica))[number:] == [("Submit", wanted, note)]
+        assert await seen.listed() == []
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -4,6 +4,8 @@ import json
 import os
 from pathlib import Path
 
+import pytest
+
 from agaa_tui.model import ALLOWABLE_KINDS
 from tests.cdp.markup import ONCE
 
@@ -39,6 +41,7 @@ CARDS = [
 ]
 
 
+@pytest.mark.slow
 async def test_no_redesign_is_silent_or_wrongly_automatic(replica, seen):
     await replica.js(Path(__file__).with_name("redesign.js").read_text(encoding="utf-8"))
     await replica.call("fill", 2)

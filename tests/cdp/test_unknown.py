@@ -49,6 +49,7 @@ UNFAMILIAR = {
     "an error": (box("Something went wrong", row("Try again")), "went wrong", "Try again"),
     "an alert": (f'<div role="alert">{box("Agent abgebrochen", row("Nochmal"))}</div>', "Agent", "Nochmal"),
     "a renamed plan": (box("Implementation Plan", row("Start building", "Open")), "Plan", "Start building"),
+    "a plan by another name": (box("Next steps", row("Proceed", "Open")), "Next steps", "Proceed"),
     "a yes that is usually idle": (box("Visit a.test?", row("Cancel", "Open")), "a.test", "Open"),
     "links": (box("Push to main?", '<div><a href="#">Hold on</a><a href="#">Go</a></div>'), "Push", "Go"),
     "plain elements": (box("Run command?", "<pre>ls</pre><div><i>Reject</i><i>Run</i></div>"), "ls", "Run"),
@@ -66,6 +67,11 @@ UNFAMILIAR = {
         "Accept",
     ),
     "Accept with no sign of a file": (box("New terms of use", row("Reject", "Accept")), "terms", "Accept"),
+    "a scope in a menu": (
+        box("Allow it?", "<select><option>Yes</option><option>No</option></select>", row("Skip", "Submit")),
+        *("Allow it?", "Submit"),
+    ),
+    "a yes that warns": (run_card("make", run="Run outside sandbox"), "make", "Run outside sandbox"),
     "Continue for another reason": (
         box("The agent wants to wipe the disk", row("Continue")),
         "wipe",
@@ -102,6 +108,7 @@ async def test_a_radio_card_with_every_id_renamed_is_listed_also_beside_the_root
         await panel.js(f"$('{into}').replaceChildren()")
 
 
+@pytest.mark.slow
 async def test_a_card_whose_yes_stays_disabled_is_listed_in_the_end(panel):
     await panel.put(run_card(run='<button id="run" disabled>Run</button>'))
     assert await panel.seen.listed() == []

@@ -41,3 +41,12 @@ async def test_a_transcript_is_filled_and_streamed_into(replica):
     text = await replica.js("document.body.textContent")
     assert text.count("Ran command") == 7
     assert "token0 token1 token2" in text
+
+
+async def test_a_bar_has_its_waiting_step_until_it_is_answered(replica):
+    await replica.show("bar", "ls", whole="ls && pwd")
+    assert "ls && pwdWaiting for user input" in await replica.js(
+        "document.querySelector('.scroller').textContent"
+    )
+    await replica.js(PRESS_RUN.format("document"))
+    assert "Waiting" not in await replica.js("document.querySelector('main').textContent")

@@ -151,7 +151,9 @@ function readKnownButtons(lead, controls, near) {
   const label = actions[0]?.role === "once" ? actions[0].text : kind === "quota" ? "" : lead.label;
   /** @type {Facts} */
   const facts = { label, subject: "", ...found, heading };
-  const rest = linesOf(card).filter((line) => line !== heading && !saysWaiting(line));
+  const rest = linesOf(card)
+    .map((line) => (line.startsWith(heading) ? line.slice(heading.length).trim() : line))
+    .filter((line) => line && !saysWaiting(line));
   if (kind === "quota") facts.subject = [heading, ...rest].join("\n");
   if (kind === "retry" || kind === "plan") facts.subject = heading || label;
   if (kind === "mcp") facts.arguments = argumentsOf(card, [heading, facts.subject]);
@@ -160,9 +162,10 @@ function readKnownButtons(lead, controls, near) {
   facts.doubt ||= doubtAboutScope(card);
 
   const stands = kind === "plan" || (kind === "edit" && PATTERN.file_count.test(heading));
-  if (kind !== "edit" && whatFollows(card.element) === "turn" && chatBefore(card.element)) {
+  const follows = kind === "edit" ? "" : whatFollows(card.element);
+  if ((follows === "message" || follows === "turn") && chatBefore(card.element)) {
     if (OUTDATED_BY_A_TURN.includes(kind)) return "over";
-    facts.doubt ||= "the conversation has gone on since this was asked";
+    if (follows === "turn") facts.doubt ||= "the conversation has gone on since this was asked";
   }
   // An old plan keeps a disabled Proceed.
   if (kind === "plan" && !isEnabled(lead.element)) return "over";

@@ -143,7 +143,9 @@ function waitingCommands(card) {
  * @returns {Partial<Facts> & {kind: string}} */
 function commandFacts(card, shown, { isProven, isFreeForm, words, isWarned = false }) {
   const whole = wholeCommand(shown, card);
-  const warning = [...words, ...whole.words].find((text) => PATTERN.sandbox.test(text));
+  // A card can draw its own remarks like prose.
+  const remarks = [...words, ...whole.words, ...(isBoundary(card.element) ? [] : card.prose.map(textOf))];
+  const warning = remarks.find((text) => PATTERN.sandbox.test(text));
   const isAnnounced = words.some((text) => PATTERN.running.test(text));
   const looksLikeOne = whole.confirmed || shown.prompted || isPlainlyACommand(shown.text, isAnnounced);
   if (matchHeading(CAUTIOUS_HEADINGS, whole.words)) return { ...whole.facts, kind: "permission" };
@@ -151,7 +153,7 @@ function commandFacts(card, shown, { isProven, isFreeForm, words, isWarned = fal
     const isCommand = isProven || isWarned || looksLikeOne || PATTERN.running.test(warning ?? "");
     return { ...whole.facts, kind: "permission", outside_sandbox: isCommand && whole.facts.subject !== "" };
   }
-  if ([...words, ...whole.words].some((text) => PATTERN.warning.test(text))) {
+  if (remarks.some((text) => PATTERN.warning.test(text))) {
     whole.facts.doubt ||= "the card carries a warning";
   }
   return { ...whole.facts, kind: isProven || (isFreeForm && looksLikeOne) ? "command" : "" };

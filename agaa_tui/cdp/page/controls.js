@@ -2,6 +2,7 @@
 
 const NATIVE_BUTTON = "button,vscode-button";
 const LONGEST_LABEL = 120;
+const MOST_ELEMENTS_IN_A_BUTTON = 30;
 /** Something that is only styled as clickable counts as a button if its text could be a label. */
 const COULD_BE_A_LABEL = /^\p{L}[\p{L}\p{M} ,'’&-]{0,29}$/u;
 const ICON_NAME = /^[a-z]+(?:_[a-z]+)+$/;
@@ -47,6 +48,13 @@ function groupOf(element, label) {
 const togglesSomething = (element) =>
   element.matches(SELECT.toggle) || Boolean(element.parentElement?.matches("[aria-haspopup]"));
 
+/** A whole transcript can be clickable too, and must not be read to find that out. @param {Element} element */
+function isSmall(element) {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_ELEMENT);
+  for (let count = 0; walker.nextNode(); count++) if (count > MOST_ELEMENTS_IN_A_BUTTON) return false;
+  return true;
+}
+
 /** The control that an element is, unless it only wraps or decorates one. */
 const asControl = remembered((element) => {
   if (!(element instanceof HTMLElement)) return null;
@@ -54,7 +62,7 @@ const asControl = remembered((element) => {
   const isBare = !isButton && !element.matches(SELECT.clickable);
   if (isBare && !bareButtons.has(element)) return null;
   if (!element.matches(NATIVE_BUTTON)) {
-    if (element.closest(NATIVE_BUTTON) || element.childElementCount > 6) return null;
+    if (element.closest(NATIVE_BUTTON) || !isSmall(element)) return null;
     const inner = element.firstElementChild ? all(element, CONTROL) : [];
     if (inner.some((each) => labelOf(each) || each.ariaLabel)) return null;
   }
@@ -99,7 +107,11 @@ function plainActions(controls) {
 /** The row of plain elements around a text that reads like a refusal, now taken for buttons. @param {Text} text */
 function bareButtonsAround(text) {
   let refusal = text.parentElement;
-  if (!refusal || refusal.closest(`${CONTROL},${NOT_A_CONTROL},label`) || refusal.childNodes.length > 2)
+  if (
+    !refusal ||
+    refusal.closest(`${CONTROL},${NOT_A_CONTROL},label,select`) ||
+    refusal.childNodes.length > 2
+  )
     return [];
   while (refusal.parentElement?.childNodes.length === 1) refusal = refusal.parentElement;
   const row = [...(refusal.parentElement?.children ?? [])];

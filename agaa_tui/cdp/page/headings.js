@@ -32,7 +32,8 @@ function wordsOf(card) {
   const quoting = card.lines.filter(commandInLine);
   const quoted = quoting.flatMap((line) => line.parts.map(tidy));
   const lines = card.lines.filter((line) => !quoting.includes(line)).map((line) => line.text);
-  return [...new Set([...lines, ...card.fragments.filter((text) => !quoted.includes(text))])];
+  const warnings = captionsOf(card).filter((label) => PATTERN.sandbox.test(label));
+  return [...new Set([...lines, ...card.fragments.filter((text) => !quoted.includes(text)), ...warnings])];
 }
 
 /** The card's heading. One further out counts if it calls for caution, or plainly heads the card.

@@ -64,7 +64,8 @@ function returningEntry(prompt) {
     const hasLeft = entry.prompt.key === prompt.key || !anchorsHold(entry.prompt.key);
     if (click.face !== face) {
       // The agent asks something else, so it got our answer.
-      if (hasLeft && !prompt.fallback && !prompt.stands) memory.clicks.delete(entry);
+      const isARequest = prompt.ready && prompt.facts.kind !== "unknown" && prompt.facts.subject !== "";
+      if (hasLeft && isARequest && !prompt.stands) memory.clicks.delete(entry);
     } else if (hasLeft) {
       const isRecent = performance.now() - click.at < RETURN_TIME || present.get(entry.prompt.key) === entry;
       if (isRecent && !wasCarriedOut(click, prompt.card)) return entry;

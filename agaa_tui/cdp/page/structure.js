@@ -89,8 +89,8 @@ function withLooseParts(card, isText = isPhrase) {
   return wholes;
 }
 
-/** What stands between an element and the composer: `nothing` but status and controls, more `steps`, or a whole
- * later `turn`. With no composer after it, it may be `below` the composer. */
+/** What stands between an element and the composer: `nothing` but status and controls, more `steps`, a `message`
+ * of the user's, or a whole later `turn`. With no composer after it, it may be `below` the composer. */
 const whatFollows = remembered((element) => {
   const root = rootOf(element);
   let start = element;
@@ -104,13 +104,13 @@ const whatFollows = remembered((element) => {
   for (let budget = REACH, node; (node = walker.nextNode()); budget--) {
     if (!budget) return userSpoke ? "turn" : "steps";
     if (node instanceof Text) {
-      if (PATTERN.finished.test(node.data.trim())) follows = "steps";
+      if (PATTERN.finished.test(node.data.trim()) && !userSpoke) follows = "steps";
     } else if (node instanceof Element && node.hasAttributes()) {
       if (node.matches(SELECT.composer)) return follows;
       if (!node.matches(CHAT)) continue;
       if (node.matches(SELECT.user_message)) userSpoke = true;
       else if (userSpoke) return "turn";
-      follows = "steps";
+      follows = userSpoke ? "message" : "steps";
       while (walker.lastChild());
     }
   }

@@ -22,13 +22,14 @@ const isFinishedLine = ({ text, parts }) =>
 const linesOf = (card) => card.lines.map((line) => line.text);
 
 /** Whether a button is the heading of a step that folds. @param {Control} control */
-function isHeadingToggle({ element, group }) {
+function isHeadingToggle({ element, group, isPlain }) {
   const text = group && group !== "idle" ? "" : tidy(visibleText(element));
   if (!text || text.length > LONGEST_HEADING) return false;
-  if (QUESTION.test(text) || PATTERN.finished.test(text) || PATTERN.sandbox.test(text)) return true;
+  if (QUESTION.test(text) || PATTERN.finished.test(text)) return true;
   return HEADINGS.some(
     ({ kind, pattern }) =>
-      ["permission", "url", "edit", "plan"].includes(kind) && pattern.exec(text)?.index === 0,
+      [...(isPlain ? ["plan"] : []), "permission", "url", "edit"].includes(kind) &&
+      pattern.exec(text)?.index === 0,
   );
 }
 

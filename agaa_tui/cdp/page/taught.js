@@ -60,7 +60,7 @@ function asTaught(prompt, card) {
       texts: undefined,
       ...taughtFacts(taught, shown, card),
     };
-    if (!card.options.length || card.options.length === 1) facts.doubt ||= doubtAboutScope(card);
+    facts.doubt ||= prompt.facts.doubt;
     if (whatFollows(card.element) === "turn")
       facts.doubt ||= "the conversation has gone on since this was asked";
     return { ...prompt, facts, actions, shown: shown.text };

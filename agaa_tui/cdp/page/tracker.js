@@ -273,7 +273,7 @@ function reread() {
   for (const { element } of dirty) {
     if (!markers.has(element)) continue;
     const speaks = rootOf(element) && ownTextSaysWaiting(element) && !enclosing(element, NOT_A_CONTROL);
-    if (speaks && isShown(element)) waitingTexts.add(element);
+    if (speaks && isShown(element) && whatFollows(element) !== "turn") waitingTexts.add(element);
     else waitingTexts.delete(element);
   }
   // A card is read again when a text begins to say that it waits, and a waiting text after every card.

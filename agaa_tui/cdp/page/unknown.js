@@ -9,9 +9,10 @@ function unknownPrompt(card, key, actions, why) {
   const lines = linesOf(card);
   const heading = lines.find((line) => QUESTION.test(line)) ?? lines[0] ?? "";
   const subject = cardText(card) || actions.map(({ text }) => text).join(" / ");
+  const doubt = card.options.length > 1 ? "" : doubtAboutScope(card);
   // The guard reads these, so that a held command is still named as one.
   const causes = [...texts.filter((text) => text.is_block).map(({ text }) => text), ...waitingCommands(card)];
-  const facts = { kind: "unknown", label: "", heading, subject, unrecognised: why, texts, causes };
+  const facts = { kind: "unknown", label: "", heading, subject, unrecognised: why, texts, causes, doubt };
   return asTaught({ key, card: card.element, scope: card.scope, ready: true, facts, actions }, card);
 }
 
@@ -38,7 +39,7 @@ function looksLikeAPrompt(controls, card) {
   const asks = card.lines.some((line) => QUESTION.test(line.text));
   if (answers.length > 1 && decisive.length && (asks || answers.some(isRefusal))) return true;
   const isAlert = enclosing(card.element, '[role="alert"],[role="alertdialog"]') !== null;
-  if ((follows === "steps" && !isAlert) || (card.hasComposer && !asks)) return false;
+  if ((["steps", "message"].includes(follows) && !isAlert) || (card.hasComposer && !asks)) return false;
   const heading = matchHeading(TELLING_HEADINGS, wordsOf(card))?.known;
   if (!decisive.length) {
     // The step of a running command keeps its question, and has Cancel.
@@ -51,6 +52,12 @@ function looksLikeAPrompt(controls, card) {
   const isButton = decisive.some((control) => !control.isPlain || control.group);
   if (heading || (isButton && (asks || isAlert || lines.some((line) => PATTERN.needs_answer.test(line)))))
     return true;
+
+  if (follows !== "nothing" || first(card.element, '[role="switch"]')) return false;
+  // A code block has Run beside Copy, but any other approval beside a second button is an offer.
+  const isOffer =
+    decisive.length === 1 && [...PRIMARY, "yes"].includes(decisive[0].group) && !card.commands.length;
+  if (isOffer && lines.length && controls.filter(({ isPlain }) => !isPlain).length > 1) return true;
 
   // With no word that we know, it takes the whole shape: a text, then two or more buttons, at the newest end.
   const hasKnownLabel = decisive.some(({ group }) => group);
@@ -65,13 +72,11 @@ function looksLikeAPrompt(controls, card) {
   const saysSomething =
     textsOf(card).some(({ text }) => text.replace(/\P{L}/gu, "").length > 4) || card.commands.length > 0;
   return (
-    follows === "nothing" &&
     isChoice &&
     saysSomething &&
     buttons.length > 1 &&
     buttons.length <= MOST_ANSWERS &&
-    buttons.every(({ label }) => label.length <= LONGEST_ANSWER && fileNamesIn(label)[0] !== label) &&
-    !first(card.element, '[role="switch"]')
+    buttons.every(({ label }) => label.length <= LONGEST_ANSWER && fileNamesIn(label)[0] !== label)
   );
 }
 
