@@ -11,6 +11,7 @@ from agaa_tui.store.history import decision_json
 from agaa_tui.text import mask_secrets, shorten, visible
 
 LINE_SUBJECT, ALERT_SUBJECT = 300, 160
+LONGEST_DETAIL = 20_000  # Characters of a tool's arguments, or of a diff.
 _WANTS = {
     "command": "wants to run",
     "edit": "wants to edit",
@@ -148,7 +149,8 @@ def pending_json(pending: Pending) -> dict[str, Any]:
         "outside_sandbox": request.outside_sandbox,
         "folder": request.folder,
         "summary": mask_secrets(request.summary),
-        "arguments": mask_secrets(shorten(request.arguments, 20_000)),
+        "arguments": mask_secrets(shorten(request.arguments, LONGEST_DETAIL)),
+        "diff": mask_secrets(shorten(request.diff, LONGEST_DETAIL)),
         "unrecognised": mask_secrets(request.unrecognised),
     }
 

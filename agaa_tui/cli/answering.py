@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from agaa_tui.control.instances import Address
     from agaa_tui.control.messages import Reply
 
-MOST_LINES = 40  # Of one subject.
+MOST_LINES = 40  # Of one subject or diff.
+NO_REPLY = "agaa-tui did not reply. `agaa-tui pending` shows whether it still waits."
 EXAMPLES = """\b
 Examples:
   agaa-tui pending
@@ -52,7 +53,7 @@ def pending(as_json: bool) -> None:
     statuses = [reply.status for reply in answering if not reply.status.read_only]
     remarks = [text for status in statuses for text in (status.stopped, *status.warnings) if text]
     if statuses and not (waiting or as_json):
-        is_clear = all(status.all_clear for status in statuses) and not problems
+        is_clear = all(reply.status.all_clear for reply in answering) and not problems
         remarks.insert(
             0, "All clear." if is_clear else "Nothing is listed, but agaa-tui cannot see every agent."
         )
@@ -74,12 +75,14 @@ def _lines(item: "Pending") -> Iterator[str]:
         f"waiting for {duration(time.time() - item.since)}",
     ]
     yield f"{item.id}  {', '.join(filter(None, facts))}"
-    lines = mask_secrets(request.subject or request.heading).split("\n")
-    yield from (f"    {line}" for line in lines[:MOST_LINES])
-    if len(lines) > MOST_LINES:
-        yield f"    … and {len(lines) - MOST_LINES} more lines, which `agaa-tui pending --json` prints"
-    if request.arguments:
-        yield f"    {shorten(' '.join(mask_secrets(request.arguments[:5000]).split()), 500)}"
+    for text in filter(None, (request.subject or request.heading, request.diff)):
+        lines = mask_secrets(text).rstrip("\n").split("\n")
+        yield from (f"    {line}" for line in lines[:MOST_LINES])
+        if len(lines) > MOST_LINES:
+            yield f"    … and {len(lines) - MOST_LINES} more lines, which `agaa-tui pending --json` prints"
+    for lead, text in (("    ", request.arguments), ("  The agent says: ", request.summary)):
+        if text:
+            yield lead + shorten(" ".join(mask_secrets(text[:5000]).split()), 500)
     reason = mask_secrets(verdict.reason)
     yield f"  {sentence(reason[:1].upper() + reason[1:])}"
 
@@ -152,11 +155,5 @@ def _send(address: "Address", item: "Pending", role: str, note: str, *, confirme
         exit_on(["That request has no box for a note, so nothing was sent. Reject it without --note."])
     command = AnswerRequest(item.id, Answer((choice,), note), confirmed, via="command")
     reply = asyncio.run(call(address, Call(command=command)))
-    exit_on(
-        [
-            reply.refusal
-            if reply
-            else "agaa-tui did not reply. `agaa-tui pending` shows whether it still waits."
-        ]
-    )
+    exit_on([reply.refusal if reply else NO_REPLY])
     click.echo(visible(f"{'Approved' if role == 'once' else 'Rejected'}: {headline(request)}"))

@@ -10,7 +10,6 @@ from agaa_tui.cli.options import json_option
 from agaa_tui.model import Mode
 
 if TYPE_CHECKING:
-    from agaa_tui.api import Status
     from agaa_tui.control.messages import Reply
 
 LONGEST_MODE = 7 * 86_400
@@ -52,24 +51,27 @@ def status(short: bool, as_json: bool) -> None:
     from agaa_tui.control.messages import Call
 
     replies, problems = ask_instances(Call())
-    click.echo(_short_line([reply.status for _, reply in replies], is_unsure=bool(problems)))
+    click.echo(_short_line([reply for _, reply in replies], is_unsure=bool(problems)))
     raise SystemExit(0 if replies and not problems else 1)
 
 
-def _short_line(statuses: list["Status"], *, is_unsure: bool) -> str:
+def _short_line(replies: list["Reply"], *, is_unsure: bool) -> str:
     from agaa_tui.wording import mode_words
 
-    if not statuses:
+    if not replies:
         return "agaa: no reply" if is_unsure else "agaa: off"
-    # A read-only instance or a dry run lists the same requests as the one that answers.
-    statuses = [each for each in statuses if not (each.read_only or each.dry_run)] or statuses
-    waiting, held = sum(each.waiting for each in statuses), sum(each.held for each in statuses)
-    is_clear = all(each.all_clear for each in statuses) and not is_unsure
+    # A dry run lists the same requests as the instance that answers. So does a read-only instance,
+    # but it can have its own beside them, from the hook or another IDE.
+    replies = [each for each in replies if not each.status.dry_run] or replies
+    statuses = [each.status for each in replies if not each.status.read_only] or [replies[0].status]
+    waiting = sum(each.status.waiting - each.only_watched[0] for each in replies)
+    held = sum(each.status.held - each.only_watched[1] for each in replies)
+    is_clear = all(each.status.all_clear for each in replies) and not is_unsure
     is_offline = all(each.connection != "connected" for each in statuses)
     parts = [
         "/".join(dict.fromkeys(map(mode_words, statuses))),
         "PAUSED" * any(each.paused for each in statuses),
-        "FAULT" * (is_unsure or any(each.stopped or each.failures for each in statuses)),
+        "FAULT" * (is_unsure or any(each.status.stopped or each.status.failures for each in replies)),
         "all clear" if is_clear else "no IDE" if is_offline else f"{waiting} waiting",
         f"{held} held" * bool(held),
     ]

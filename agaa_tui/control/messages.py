@@ -28,6 +28,7 @@ class Reply(Struct, frozen=True, kw_only=True):
     status: Status
     clicks_there: bool = False  # It answers on one of the endpoints that the caller claims.
     pressed: tuple[str, ...] = ()  # Fingerprints of the requests that have had an answer and still stand.
+    only_watched: tuple[int, int] = (0, 0)  # Of `waiting` and `held`, those that another instance answers.
     mode: ActiveMode | None = None
     pending: tuple[Pending, ...] = ()
     remark: str = ""

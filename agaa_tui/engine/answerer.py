@@ -58,9 +58,7 @@ class Answerer:
         """Lets the answers under way learn their outcome. The gate lets no rule start another by now."""
 
         def is_done() -> bool:
-            return not self._under_way and all(
-                each.state is not State.CLICKED for each in self._queue.entries
-            )
+            return not (self._under_way or any(each.state is State.CLICKED for each in self._queue.entries))
 
         await tasks.wait_for(is_done, LAST_ANSWERS)
         await tasks.stop(*self._under_way)
@@ -102,9 +100,8 @@ class Answerer:
             async with self._turn(entry, automatic=True):
                 if answer := (plan := entry.ticket.plan).answer:
                     entry.ticket.check(answer, clock.now(), automatic=True)
-                    await self._send(
-                        entry, answer, plan.by, "hook" if plan.by == "user" else "", automatic=True
-                    )
+                    via: Via = "hook" if plan.by == "user" else ""
+                    await self._send(entry, answer, plan.by, via, automatic=True)
                     self._planner.count_hit(plan.verdict)
         finally:
             self._in_line.discard(entry)

@@ -3,6 +3,7 @@
 import posixpath
 from collections import deque
 
+from agaa_tui.engine.panel import likeness
 from agaa_tui.model import Request, Verdict
 
 CARD_FOLLOWS_WITHIN = 15.0  # Seconds.
@@ -18,8 +19,12 @@ class ApprovedCalls:
         self._calls.append((call, verdict, now))
 
     def claim(self, card: Request, verdict: Verdict, now: float) -> bool:
+        """Hears of every request that arrives. True if it is the card of an approved call."""
         for each in self._calls:
             call, approved, at = each
+            if card.source == "hook" and likeness(card) == likeness(call):
+                self._calls.remove(each)  # The agent calls again, so the next card is for the new call.
+                return False
             is_recent = now - at <= CARD_FOLLOWS_WITHIN
             if is_recent and _asks_no_more(card, call) and _objections(verdict) <= _objections(approved):
                 self._calls.remove(each)
@@ -41,8 +46,16 @@ def _asks_no_more(card: Request, call: Request) -> bool:
     if card.kind in ("path", "edit") and call.kind in ("path", "edit"):
         is_same = _path(card, card.subject) == _path(call, call.subject)
     else:
-        is_same = _kind(card) == _kind(call) != "" and card.subject == call.subject
+        is_same = (
+            _kind(card) == _kind(call) != "" and card.subject == call.subject and _is_in_folder_of(card, call)
+        )
     return is_same_agent and is_same and (_writes(call) or not _writes(card))
+
+
+def _is_in_folder_of(card: Request, call: Request) -> bool:
+    """A card may show only the end of the folder, after `…` or `~`."""
+    shown = card.folder.replace("\\", "/").lstrip("….~").strip("/")
+    return not shown or f"/{_path(call, call.folder)}".casefold().endswith(f"/{shown}".casefold())
 
 
 def _kind(request: Request) -> str:

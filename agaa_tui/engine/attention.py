@@ -8,6 +8,7 @@ from msgspec import Struct
 from agaa_tui.api import Event, Pending
 from agaa_tui.config.schema import Timings
 from agaa_tui.text import duration
+from agaa_tui.wording import alert_sentence
 
 GATHERING = 0.3  # Seconds for the rest of a burst to arrive, and for what passes by itself to pass.
 LONGEST_SILENCE = 3600.0  # Reminders come at doubling intervals, up to this.
@@ -18,10 +19,17 @@ class Need(Struct, frozen=True):
     """Something that a person should hear of."""
 
     key: Hashable  # The same for as long as it lasts.
-    message: str
-    pending: Pending | None = None
+    about: str | Pending  # A sentence, or a request that is worded only when it is told.
     urgent: bool = False  # Does not wait for the burst to end.
     reminds: bool = True
+
+    @property
+    def message(self) -> str:
+        return self.about if isinstance(self.about, str) else alert_sentence(self.about)
+
+    @property
+    def is_held(self) -> bool:
+        return isinstance(self.about, Pending) and self.about.verdict.action == "hold"
 
 
 class _Told(Struct):
@@ -44,23 +52,18 @@ class Attention:
         if not due or (now < self._burst_end and not any(need.urgent for need in due)):
             return None
         self._burst_end = now + timings.alert_burst
-        due.sort(
-            key=lambda need: (not need.urgent, not (need.pending and need.pending.verdict.action == "hold"))
-        )
+        due.sort(key=lambda need: (not need.urgent, not need.is_held))
         lines = [self._tell(need, now) for need in due]
         if len(lines) > MOST_NAMED:
             lines[MOST_NAMED:] = [f"And {len(lines) - MOST_NAMED} more. `agaa-tui pending` lists them all."]
-        return Event("alert", "\n".join(lines), tuple(need.pending for need in due if need.pending))
+        requests = tuple(need.about for need in due if isinstance(need.about, Pending))
+        return Event("alert", "\n".join(lines), requests)
 
     def _tell(self, need: Need, now: float) -> str:
         told = self._known[need.key]
         is_reminder = told.last_told is not None
         told.last_told, told.reminders = now, told.reminders + is_reminder
-        return (
-            f"Reminder, after {duration(now - told.first_seen)}: {need.message}"
-            if is_reminder
-            else need.message
-        )
+        return f"Reminder, after {duration(now - told.first_seen)}: " * is_reminder + need.message
 
 
 def _is_due(need: Need, told: _Told, timings: Timings, now: float) -> bool:

@@ -14,7 +14,6 @@ from agaa_tui.engine.gate import Gate
 from agaa_tui.engine.queue import Queue
 from agaa_tui.engine.visit import OPENING, Visit, open_conversation
 from agaa_tui.model import Refused
-from agaa_tui.source import HasWindows
 
 HEAD_START = 1.0  # Seconds by which a visit comes before the end of a countdown.
 
@@ -56,26 +55,24 @@ class Background:
 
     def start_visits(self) -> None:
         for target_id, lane in self._queue.lanes.items() if self._wanted else ():
-            if target_id in self._visits or not (
-                self.will_visit(lane) and isinstance(lane.source, HasWindows)
-            ):
+            if target_id in self._visits or not (lane.windows and self.will_visit(lane)):
                 continue
             if conversation := self._next(lane):
                 self._last_visits[conversation] = clock.now()
-                visit = Visit(lane, lane.source, self._gate, self._events, self._idle, self._user_is_here)
+                visit = Visit(lane, lane.windows, self._gate, self._events, self._idle, self._user_is_here)
                 task = tasks.start(self._run(visit, target_id, conversation), "visiting a conversation")
                 self._visits[target_id] = (visit, task)
 
     async def open_for_user(self, target_id: str, conversation: str) -> None:
         """Raises Refused."""
         lane = self._queue.lanes.get(target_id)
-        if lane is None or not isinstance(lane.source, HasWindows):
+        if lane is None or not lane.windows:
             raise Refused("That conversation has no window to be opened in.")
         if refusal := self._gate.refusal(lane.panel.target, automatic=False):
             raise Refused(refusal)
         self.note_key_press()
         self._give_way(target_id)
-        if not await open_conversation(lane, lane.source, conversation, idle=0, patience=OPENING):
+        if not await open_conversation(lane, lane.windows, conversation, idle=0, patience=OPENING):
             raise Refused("That conversation could not be opened. Open it in the IDE.")
 
     async def stop(self) -> None:
@@ -93,7 +90,7 @@ class Background:
         """They take turns. One whose requests are known is visited only if a rule would answer one."""
         panel, soon = lane.panel, clock.now() + HEAD_START
         due = [each.id for each in panel.only_dots() if each.id not in panel.unreadable]
-        due += (ticket.request.conversation for ticket in panel.hidden if ticket.is_due(soon))
+        due += (ticket.request.conversation for ticket in panel.hidden() if ticket.is_due(soon))
         elsewhere = [each for each in due if each not in (panel.target.conversation, *panel.unreadable)]
         return min(elsewhere, key=lambda each: self._last_visits.get(each, -math.inf), default=None)
 

@@ -74,10 +74,9 @@ class Commands:
     async def _answer(self, command: api.AnswerRequest) -> None:
         entry = self._entry(command.id)
         if entry.place == "background":
+            request = entry.ticket.request
             entry.ticket.check(command.answer, 0, automatic=False, confirmed=command.confirmed)
-            await self._background.open_for_user(
-                entry.ticket.request.target, entry.ticket.request.conversation
-            )
+            await self._background.open_for_user(request.target, request.conversation)
             await tasks.wait_for(lambda: entry.place == "in view", REMOUNT)
             entry = self._entry(command.id)
         if entry.place != "in view":
@@ -98,7 +97,7 @@ class Commands:
 
     async def _raise_window(self, target_id: str) -> None:
         lane = self._queue.lanes.get(target_id)
-        if lane is None or not isinstance(lane.source, HasWindows):
+        if lane is None or not lane.windows:
             raise Refused("That conversation has no window that agaa-tui can see.")
-        if not await lane.source.raise_window(target_id):
+        if not await lane.windows.raise_window(target_id):
             raise Refused(NO_RAISING)

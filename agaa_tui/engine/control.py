@@ -17,6 +17,8 @@ from agaa_tui.engine.notices import Notices
 from agaa_tui.engine.queue import Queue
 from agaa_tui.engine.ticket import State, Ticket
 from agaa_tui.model import Refused
+from agaa_tui.text import shorten
+from agaa_tui.wording import LONGEST_DETAIL
 
 
 def _fingerprint(ticket: Ticket) -> str:
@@ -106,17 +108,18 @@ class Control:
         self._leadership.claim()
         snapshot = self._api.snapshot()
         status = snapshot.status
+        if message.version == 1 and status.mode == "safe":  # The first release fails on that word.
+            status = replace(status, mode="rules")
+        watched = [each.verdict.action for each in snapshot.pending if each.read_only]
         pressed = (each for each in self._queue.entries if each.state not in (State.WAITING, State.CLOSED))
         return Reply(
             version=VERSION,
             pid=os.getpid(),
             paused=status.paused,
-            # The first release knows no safe mode, and fails on the word.
-            status=replace(status, mode="rules")
-            if message.version == 1 and status.mode == "safe"
-            else status,
+            status=status,
             clicks_there=bool(claims & self._leadership.held),
             pressed=tuple(map(_fingerprint, pressed)),
+            only_watched=(len(watched), watched.count("hold")),
             mode=snapshot.mode,
             pending=tuple(map(_without_bulk, snapshot.pending)) if message.wants_pending else (),
             remark=remark,
@@ -125,4 +128,6 @@ class Control:
 
 
 def _without_bulk(pending: Pending) -> Pending:
-    return replace(pending, request=replace(pending.request, diff=""))
+    return replace(
+        pending, request=replace(pending.request, diff=shorten(pending.request.diff, LONGEST_DETAIL))
+    )

@@ -33,7 +33,7 @@ class Lane:
     dots_since: dict[str, float] = field(default_factory=dict)  # By conversation, since the epoch.
 
     def __post_init__(self) -> None:
-        self.has_windows = isinstance(self.source, HasWindows)
+        self.windows = self.source if isinstance(self.source, HasWindows) else None
 
 
 @dataclass(eq=False)
@@ -44,7 +44,7 @@ class Entry:
     lane: Lane
     arrived: float = field(default_factory=time.time)  # Since the epoch.
     earlier_hold: str = ""  # Why the request was held before its card turned unrecognisable.
-    approved_call: bool = False
+    approved_as: tuple[str, Verdict] | None = None  # Its id and verdict, if the user approved it as a call.
     has_outside_row: bool = False  # The bridge has written its row of history.
     announced: tuple[str, ...] = ()
     judged: tuple[tuple[object, ...], Verdict] | None = None  # The verdict, with all that it depends on.
@@ -63,15 +63,15 @@ class Entry:
     @property
     def place(self) -> Literal["in view", "out of view", "background"]:
         panel = self.lane.panel
-        if self.ticket not in panel.hidden:
+        if not panel.is_hidden(self.ticket):
             return "in view"
-        return (
-            "out of view" if self.ticket.request.conversation == panel.target.conversation else "background"
-        )
+        is_open = self.ticket.request.conversation == panel.target.conversation
+        return "out of view" if is_open else "background"
 
     def view(self, now: float, *, read_only: bool = False) -> Pending:
         ticket, plan, place = self.ticket, self.ticket.plan, self.place
         due = self.arrived + plan.due - ticket.since if plan.answer and ticket.is_open else None
+        title = self.lane.panel.titles.get(ticket.request.conversation, "")
         return Pending(
             ticket.request,
             plan.verdict,
@@ -80,9 +80,7 @@ class Entry:
             due=due if plan.counts_down else None,
             id=self.id,
             place=place,
-            title=self.lane.panel.titles.get(ticket.request.conversation, "")
-            if place == "background"
-            else "",
+            title=title if place == "background" else "",
             rejects_at=due if plan.verdict.action == "hold" else None,
             read_only=read_only,
         )

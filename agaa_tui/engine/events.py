@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Callable
-from functools import partial
 
 from agaa_tui import tasks
 from agaa_tui.api import Event
 
 log = logging.getLogger(__name__)
+
+TELLING = "telling what happened"
 
 
 class Events:
@@ -27,17 +28,20 @@ class Events:
     def changed(self) -> None:
         if not self._is_scheduled:
             self._is_scheduled = True
-            tasks.later(0, self.deliver, "telling what happened")
+            tasks.later(0, self.deliver, TELLING)
 
     def deliver(self) -> None:
         waiting, self._undelivered, self._is_scheduled = self._undelivered, [], False
-        events = [each if isinstance(each, Event) else each() for each in waiting]
-        for event in events:
-            # The history is the record of requests and decisions.
-            log.log(logging.DEBUG if event.pending or event.decision else logging.INFO, "%s", event.message)
-        calls: list[Callable[[], None]] = [
-            partial(hear, each) for each in events for hear in self.event_subscribers
-        ]
-        for call in (*calls, *self.change_subscribers):
-            with tasks.reporting("telling what happened"):
-                call()
+        for each in waiting:
+            with tasks.reporting(TELLING):
+                self._tell(each if isinstance(each, Event) else each())
+        for subscriber in self.change_subscribers:
+            with tasks.reporting(TELLING):
+                subscriber()
+
+    def _tell(self, event: Event) -> None:
+        # The history is the record of requests and decisions.
+        log.log(logging.DEBUG if event.pending or event.decision else logging.INFO, "%s", event.message)
+        for subscriber in self.event_subscribers:
+            with tasks.reporting(TELLING):
+                subscriber(event)

@@ -28,13 +28,16 @@ class Gate:
     def stopped(self) -> str:
         return next(iter(self._faults.values()), "")
 
+    def follows(self, target: Target) -> bool:
+        return target.endpoint in self.following
+
     def obstacle(self, target: Target | None, *, automatic: bool) -> str:
         """Why nothing could be answered there, even if this were no dry run."""
         if automatic and self.paused:
             return "agaa-tui is paused, so no rule answers it."
         if automatic and self.is_closing:
             return "agaa-tui is closing."
-        if target.endpoint in self.following if target else self.following:
+        if self.follows(target) if target else self.following:
             return READ_ONLY
         if target and target.state in ("not responding", "crashed"):
             return "Its window is not responding."

@@ -7,10 +7,12 @@ from pathlib import Path
 from agaa_tui.api import Event
 from agaa_tui.engine.endpoints import Endpoints
 from agaa_tui.engine.events import Events
-from agaa_tui.engine.gate import Gate
+from agaa_tui.engine.gate import READ_ONLY, Gate
 from agaa_tui.model import Endpoint
 from agaa_tui.store.locks import Lock
 from agaa_tui.store.paths import private_folder
+
+NO_LOCK = "No lock can be taken, so another agaa-tui might answer too"
 
 
 def digest(*texts: str) -> str:
@@ -44,17 +46,15 @@ class Leadership:
             self.held.discard(name)
         in_use = [e for e in self._endpoints.all() if e.needs_lock and e.state in ("connecting", "connected")]
         try:
+            if in_use:
+                private_folder(self._folder)
             following = frozenset(each.id for each in in_use if not all(map(self._hold, _lock_names(each))))
         except OSError as error:
-            self._gate.set_fault(
-                "locks", f"No lock can be taken, so another agaa-tui might answer too: {error}"
-            )
+            self._gate.set_fault("locks", f"{NO_LOCK}: {error}")
             return
         before = self._gate.following
         if following - before:
-            self._events.emit(
-                Event("notice", "Read-only: another agaa-tui answers the requests of this IDE.")
-            )
+            self._events.emit(Event("notice", READ_ONLY))
         elif (before - following) & self._endpoints.connected().keys():
             self._events.emit(Event("notice", "The other agaa-tui has ended. This one has taken over."))
         self._gate.set_following(following)
@@ -62,8 +62,9 @@ class Leadership:
 
     def _hold(self, name: str) -> bool:
         self.held.discard(name)
-        file = private_folder(self._folder) / f"{name}.lock"
-        if (self._locks.get(name) or self._locks.setdefault(name, Lock(file))).hold():
+        if name not in self._locks:
+            self._locks[name] = Lock(self._folder / f"{name}.lock")
+        if self._locks[name].hold():
             self.held.add(name)
         return name in self.held
 

@@ -15,7 +15,7 @@ from agaa_tui.engine.events import Events
 from agaa_tui.engine.gate import Gate
 from agaa_tui.engine.notices import Notices
 from agaa_tui.engine.queue import Queue
-from agaa_tui.wording import alert_sentence, blind_spot, finished_sentence, waits_in_background
+from agaa_tui.wording import blind_spot, finished_sentence, waits_in_background
 
 
 class Needs:
@@ -44,11 +44,7 @@ class Needs:
         self._timer = None
         if self._gate.is_closing:
             return
-        lanes = [
-            each
-            for each in self._queue.lanes.values()
-            if each.panel.target.endpoint not in self._gate.following
-        ]
+        lanes = [each for each in self._queue.lanes.values() if not self._gate.follows(each.panel.target)]
         finished = {need.key: need for need in self._finished_agents(lanes)}
         for key in finished.keys() - self._finished:
             self._events.emit(Event("finished", finished[key].message))
@@ -68,17 +64,14 @@ class Needs:
     def _requests(self, lanes: list[Lane]) -> Iterator[Need]:
         visited = {lane: self._background.will_visit(lane) for lane in lanes}
         for entry in self._queue.listed():
-            ticket, lane = entry.ticket, entry.lane
+            ticket, lane, place = entry.ticket, entry.lane, entry.place
+            action = ticket.plan.verdict.action
             # No rule can answer what is out of sight, unless a visit brings it into view.
-            is_stranded = entry.place != "in view" and ticket.plan.verdict.action == "auto"
-            is_visited = (
-                entry.place == "background" and ticket.request.conversation not in lane.panel.unreadable
-            )
-            if lane in visited and (
-                ticket.needs_person or (is_stranded and not (is_visited and visited[lane]))
-            ):
-                pending = self._queue.view(entry)
-                yield Need((entry.id, pending.verdict.action == "hold"), alert_sentence(pending), pending)
+            is_elsewhere = place == "background" or self._background.is_away(lane.panel.target.id)
+            can_be_opened = is_elsewhere and ticket.request.conversation not in lane.panel.unreadable
+            is_in_reach = place == "in view" or (can_be_opened and visited.get(lane))
+            if lane in visited and (ticket.needs_person or (action == "auto" and not is_in_reach)):
+                yield Need((entry.id, action == "hold"), self._queue.view(entry))
         for lane in lanes:
             target = lane.panel.target
             if trouble := blind_spot(target):
@@ -90,7 +83,5 @@ class Needs:
     def _finished_agents(self, lanes: list[Lane]) -> Iterator[Need]:
         """The page and the hook can tell of the same conversation."""
         for panel in (lane.panel for lane in lanes if lane.panel.has_finished(clock.now())):
-            target = panel.target
-            yield Need(
-                ("finished", target.conversation or target.id), finished_sentence(target), reminds=False
-            )
+            agent = panel.target.conversation or panel.target.id
+            yield Need(("finished", agent), finished_sentence(panel.target), reminds=False)

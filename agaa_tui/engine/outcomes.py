@@ -59,15 +59,15 @@ class Outcomes:
     def left(self, entry: Entry, *, answered: bool) -> None:
         ticket, shown = entry.ticket, entry.lane.panel.shown.values()
         was_our_expand = ticket.request.kind == "expand" and not ticket.is_open
-        newcomers = {each.request.kind for each in shown if each.shown_since > ticket.shown_since}
-        if was_our_expand and newcomers == {"expand"}:
+        newcomers = (each.request.kind for each in shown if each.shown_since > ticket.shown_since)
+        if was_our_expand and set(newcomers) == {"expand"}:
             self._pacing.toggled(ticket.request)
         self._pacing.left(ticket.request, clock.now(), answered=answered)
         self.write(entry, ticket.left(answered=answered))
 
     def _was_answered_in_ide(self, entry: Entry) -> bool:
         """A read-only instance cannot tell, since the other one may have answered it."""
-        is_follower = entry.lane.panel.target.endpoint in self._gate.following
+        is_follower = self._gate.follows(entry.lane.panel.target)
         was_listed = clock.now() >= entry.ticket.listed_from
         return was_listed and not (is_follower or self._gate.dry_run or entry.has_outside_row)
 

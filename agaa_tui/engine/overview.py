@@ -49,7 +49,7 @@ class Overview:
         dots = (pending for lane in lanes for pending in self._dots(lane))
         pending = sorted((*map(self._queue.view, self._queue.listed()), *dots), key=lambda each: each.since)
         targets = {lane: lane.panel.with_background() for lane in lanes}
-        windows = [target for lane, target in targets.items() if lane.has_windows]
+        windows = [target for lane, target in targets.items() if lane.windows]
         return Snapshot(
             status=self._status(pending, windows),
             pending=tuple(pending),
@@ -85,7 +85,7 @@ class Overview:
                 id=short_id(request.id, since),
                 place="background",
                 title=each.title,
-                read_only=target.endpoint in self._gate.following,
+                read_only=self._gate.follows(target),
             )
 
     def _status(self, pending: Sequence[Pending], windows: Sequence[Target]) -> Status:
@@ -94,12 +94,9 @@ class Overview:
         failures = self._notices.failures()
         doubts = (*failures, *(loss.message for loss in self._endpoints.lost.values()))
         has_requests = any(ticket.state is not State.CLOSED for ticket in self._queue.entries)
+        is_trying = self._endpoints.is_trying
         return Status(
-            connection="connected"
-            if connected
-            else "connecting"
-            if self._endpoints.is_trying
-            else "disconnected",
+            connection="connected" if connected else "connecting" if is_trying else "disconnected",
             mode=self._mode_name(),
             paused=gate.paused,
             dry_run=gate.dry_run,

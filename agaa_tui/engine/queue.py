@@ -35,7 +35,7 @@ class Queue:
         return next((each for each in self.listed() if each.id == pending_id), None)
 
     def view(self, entry: Entry) -> Pending:
-        return entry.view(clock.now(), read_only=entry.lane.panel.target.endpoint in self._gate.following)
+        return entry.view(clock.now(), read_only=self._gate.follows(entry.lane.panel.target))
 
     def take_report(self, source: Source, target: Target, requests: tuple[Request, ...]) -> None:
         lane = self.lanes.get(target.id) or self.lanes.setdefault(target.id, Lane(Panel(target), source))
@@ -43,12 +43,12 @@ class Queue:
 
     def drop(self, target_id: str) -> None:
         if lane := self.lanes.pop(target_id, None):
-            self._apply(lane, Changes(dropped=lane.panel.tickets()))
+            self._apply(lane, Changes(dropped=[*lane.panel.shown.values(), *lane.panel.hidden()]))
 
     def forget(self, entry: Entry) -> None:
-        changes = Changes()
-        entry.lane.panel.forget([entry.ticket], changes.dropped)
-        self._apply(entry.lane, changes)
+        """For one that is out of sight."""
+        entry.lane.panel.unreadable.pop(entry.ticket.request.conversation, None)
+        self._apply(entry.lane, Changes(dropped=entry.lane.panel.forget([entry.ticket])))
 
     def time_passed(self) -> None:
         for lane in self.lanes.values():
@@ -64,10 +64,10 @@ class Queue:
             [self.entries.pop(t) for t in each] for each in (changes.answered, changes.dropped)
         )
         self._events.changed()
-        for entry in (*answered, *dropped):
+        for entry, was_answered in (dict.fromkeys(answered, True) | dict.fromkeys(dropped, False)).items():
             with tasks.reporting("recording the end of a request"):
                 self._set_timer(entry, None)
-                self._outcomes.left(entry, answered=entry in answered)
+                self._outcomes.left(entry, answered=was_answered)
         for entry in arrived:
             with tasks.reporting("taking in a request"):
                 self._outcomes.arrived(entry)
@@ -90,11 +90,15 @@ class Queue:
 
     def _review(self, entry: Entry) -> None:
         ticket, panel, now = entry.ticket, entry.lane.panel, clock.now()
-        self._outcomes.write(entry, ticket.time_passed(now, window_responds=panel.target.state == "watching"))
+        in_view, responds = panel.is_shown(ticket), panel.target.state == "watching"
+        if ticket.state is State.CLICKED and not in_view:  # The user left its conversation during our click.
+            self.forget(entry)
+            return
+        self._outcomes.write(entry, ticket.time_passed(now, window_responds=responds, in_view=in_view))
         self._planner.plan(entry)
         if self._hands_back(entry):
             return
-        if ticket.is_due(now) and panel.is_shown(ticket) and not self._gate.dry_run:
+        if ticket.is_due(now) and in_view and not self._gate.dry_run:
             self.on_due(entry)
         self._set_timer(entry, ticket.next_wake(now))
         if panel.is_listed(ticket, now):

@@ -19,9 +19,7 @@ class State(enum.Enum):
     SENDING = enum.auto()  # Its history row is written, and the source has yet to reply.
     CLICKED = enum.auto()  # The source took the answer, and the request should go at any moment.
     NO_REPLY = enum.auto()  # The source never replied. Its next report tells whether the answer arrived.
-    STUCK = (
-        enum.auto()
-    )  # An answer may have reached it and it is still there, so only a person may try again.
+    STUCK = enum.auto()  # It is still there after an answer, so only a person may try again.
     CLOSED = enum.auto()
 
 
@@ -149,12 +147,14 @@ class Ticket:
         attempt.deadline = deadline
         return None if attempt.left_as_answered is None else self.left(answered=attempt.left_as_answered)
 
-    def time_passed(self, now: float, *, window_responds: bool) -> Ending | None:
+    def time_passed(self, now: float, *, window_responds: bool, in_view: bool = True) -> Ending | None:
         attempt = self._attempt
         if attempt is None or now < attempt.deadline:
             return None
         if self.state is State.CLICKED or (window_responds and self.request.clicked):
             return self._end(attempt, State.STUCK, "unconfirmed", STAYED)
+        if not in_view:
+            return self._end(attempt, State.STUCK, "unconfirmed", UNSEEN)
         if window_responds:
             return self._missed(attempt, ClickResult("late", "the window woke too late"))
         return None

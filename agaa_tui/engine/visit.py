@@ -31,17 +31,17 @@ async def open_conversation(
     patience: float,
     is_allowed: Callable[[], bool] = lambda: True,
 ) -> bool:
-    panel = lane.panel
+    panel, away_from = lane.panel, lane.panel.target.conversation
     try:
         async with lane.turn:
             if not is_allowed():
                 return False
-            panel.expect_switch(math.inf)
+            panel.expect_switch(away_from, math.inf)
             # The page's next report decides, as a page that navigates may not live to reply.
             await windows.open_conversation(panel.target.id, conversation, idle)
         return await tasks.wait_for(lambda: panel.target.conversation == conversation, patience)
     finally:
-        panel.expect_switch(clock.now() + REDRAW)
+        panel.expect_switch(away_from, clock.now() + REDRAW)
 
 
 class Visit:
@@ -89,6 +89,7 @@ class Visit:
         """Returns why we still cannot tell what waits there, if we cannot."""
         panel = self._panel
         self.home, self._started = panel.target.conversation, clock.now()
+        had_dot = any(each.id == conversation for each in panel.target.waiting)
         if not await self.open(conversation):
             return "It could not be opened." if await self._may_switch() else ""
         shows_something = await tasks.wait_for(lambda: panel.last_arrival >= self._started, OPENING)
@@ -97,7 +98,9 @@ class Visit:
             why = "you are using the window" if await self._user_is_active() else "the way back is closed"
             self._events.emit(Event("notice", f"{panel.target.window}: “{title}” stays open, because {why}."))
             return ""
-        return "" if shows_something else "It shows no prompt that agaa-tui recognises."
+        if any(ticket.shown_since < self._started for ticket in panel.hidden_in(conversation)):
+            return "Its request did not come into view."
+        return "It shows no prompt that agaa-tui recognises." if had_dot and not shows_something else ""
 
     async def _come_back_from(self, conversation: str) -> bool:
         tries = 0

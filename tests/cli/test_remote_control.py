@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from agaa_tui.cli.main import cli
 from agaa_tui.control.instances import running_instances
-from tests.support.memory import RADIO, MemorySource
+from tests.support.memory import RADIO, MemoryCalls, MemorySource
 from tests.support.observing import stored
 from tests.support.product import PROGRAM
 from tests.support.waiting import until
@@ -82,14 +82,28 @@ async def test_page_text_stays_text_and_secrets_are_masked(page):
     assert "owned" in output and "\x1b" not in output and "abcdef123456" not in output
 
 
-async def test_a_second_instance_adds_nothing_to_the_list_or_the_short_status(page, start_engine, paths):
-    second = MemorySource()
-    await start_engine(second)
+async def test_a_second_instance_adds_only_what_it_answers_itself(page, start_engine, paths):
+    second, hook = MemorySource(), MemoryCalls()
+    await start_engine(second, hook)
     await until(lambda: second.listener and len(running_instances(paths.runtime)) == 2)
     for source in (page, second):
         source.add(HELD)
     assert len((await command("pending", "--json")).splitlines()) == 1
     assert await command("status", "--short") == "agaa: manual, 1 waiting, 1 held\n"
+    for source in (page, second):
+        source.withdraw(source.requests[0])
+    hook.add(HELD)
+    assert len((await command("pending", "--json")).splitlines()) == 1
+    assert await command("status", "--short") == "agaa: manual, 1 waiting, 1 held\n"
+
+
+async def test_an_edit_is_listed_with_its_diff_and_the_agents_summary(page):
+    diff = "@@ -1 +1,60 @@\n-DEBUG=1\n+DB_PASSWORD=hunter2hunter2\n" + "+more\n" * 10_000
+    page.add(".env", "edit", "Accept", diff=diff, summary="Set up the database")
+    text, row = await command("pending"), json.loads(await command("pending", "--json"))
+    assert "    -DEBUG=1\n" in text and "The agent says: Set up the database" in text
+    assert len(text.splitlines()) < 50 and "-DEBUG=1" in row["diff"] and len(row["diff"]) < 21_000
+    assert "hunter2" not in text + row["diff"]
 
 
 async def test_mode_is_shown_and_set_for_good_or_for_a_time(page):

@@ -203,3 +203,22 @@ async def test_quitting_just_after_a_key_waits_for_the_click_and_its_outcome():
         await asyncio.sleep(0)
         key.cancel()
     assert stored("by", "outcome") == [("user", "confirmed")]
+
+
+async def test_edits_that_are_made_already_are_not_undone_for_want_of_an_answer(play):
+    write_config(limits={"reject_held_after_minutes": 1})
+    scene = await play(rules=(Rule("hold", kind="edit"),))
+    await scene.show("a.py", "edit", "Accept all")
+    await scene.show("b.py", "edit", "Accept", source=scene.hook)
+    await scene.wait(61)
+    assert (scene.page.pressed, scene.hook.pressed) == ([], [("b.py", "Reject")])
+
+
+async def test_a_request_that_a_late_transcript_completes_was_not_answered_in_the_ide(play):
+    scene = await play()
+    card = await scene.show("make")
+    for revision, subject in enumerate(("make && make test", "make && make test && make install"), 1):
+        scene.page.requests = [replace(card, id=f"{card.id}+{revision}", subject=subject)]
+        scene.page.report()
+        await scene.wait(1)
+        assert [each.request.subject for each in scene.pending] == [subject] and stored() == []

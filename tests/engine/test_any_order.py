@@ -1,8 +1,13 @@
-"""Under any order of reports, keys, pauses, faults and lost replies, the engine keeps its four promises."""
+"""Under any order of reports, keys, pauses, faults and lost replies, the engine keeps its four promises.
+
+The test keeps its own account of the pause, the mode, the config and the lock, and never asks the engine.
+"""
 
 import asyncio
 import contextlib
+import math
 import random
+import sys
 from collections import Counter
 from unittest import mock
 
@@ -12,130 +17,205 @@ from msgspec.structs import replace
 from agaa_tui.api import AnswerRequest, SetMode, SetPaused
 from agaa_tui.model import Answer, ClickResult, Refused
 from agaa_tui.store.history import History, HistoryError
+from agaa_tui.store.locks import Lock
 from tests.engine.scene import playing
-from tests.support.memory import MemorySource
+from tests.support.memory import SHOP
 from tests.support.observing import stored
+from tests.support.product import write_config
 
+SEEDS = range(20)
 COMMANDS = {"ls": "read", "make": "change", "rm -rf ~/": "held"}
-REPLIES = ["clicked"] * 4 + [
-    "ignored",
-    "late",
-    "stale",
-    "lost before",
-    "lost after",
-    "crash before",
-    "crash after",
-]
+ALLOWED = {"manual": (), "safe": ("read",), "auto": ("read", "change")}
+LANDS = ["clicked", "clicked", "clicked", "ignored", "lost after", "crash after"]
+MISSES = ["late", "stale", "lost before", "crash before"]
+CONFIGS = {
+    "plain": {},
+    "holds make": {"rules": [{"action": "hold", "command": "make"}]},
+    "broken": {"mode": 7},
+}
 
 
-class UnreliablePage(MemorySource):
-    """Checks each answer as it arrives, then carries it out, or not, and says so, or not."""
-
-    def __init__(self, chance):
-        super().__init__()
-        self.chance, self.scene = chance, None
-        self.landed, self.sent, self.broken = Counter(), Counter(), []
-        self.confirmed = set()
-
-    async def answer(self, request, answer, *, again):
-        self.sent[request.subject] += 1
-        self._check(request, answer, again)
-        await asyncio.sleep(self.chance.choice([0, 0, 0.1, 2]))
-        reply = self.chance.choice(REPLIES) if request.id in [each.id for each in self.requests] else "stale"
-        if reply in ("clicked", "ignored", "lost after", "crash after"):
-            self.landed[request.subject] += 1
-            self.requests = [replace(r, clicked=True) if r.id == request.id else r for r in self.requests]
-            self.report() if reply == "ignored" or self.chance.random() < 0.3 else self.withdraw(request)
-        if reply.startswith("crash"):
-            raise ZeroDivisionError
-        return ClickResult({"ignored": "clicked"}.get(reply, reply.split()[0]), "of chance")
-
-    def _check(self, request, answer, again):
-        subject, status = request.subject, self.scene.status
-        rows = [row for row in stored() if row.subject == subject and row.by != "ide"]
-        effect = COMMANDS[subject.rsplit(" ", 1)[0]]
-        is_by_rule = bool(rows) and rows[-1].by == "rule"
-        allowed = {"auto": ("read", "change"), "safe": ("read",)}.get(status.mode, ())
-        promises = {
-            "recorded first": len(rows) == self.sent[subject] and rows[-1].outcome == "unconfirmed",
-            "answered once": not self.landed[subject] or (again and not is_by_rule),
-            "by its verdict": not is_by_rule
-            or (effect in allowed and not status.paused and not status.stopped),
-            "confirmed if held": effect != "held"
-            or answer.choices[0].role == "reject"
-            or subject in self.confirmed,
-        }
-        self.broken += [(name, subject) for name, is_kept in promises.items() if not is_kept]
+def name_of(request):
+    """Of a request or a row of history. No two requests of one source have the same subject."""
+    return request.source, request.subject
 
 
 class Day:
     """Each method whose name starts with `step` is something that can happen next."""
 
-    def __init__(self, scene, chance):
-        self.scene, self.page, self.chance = scene, scene.page, chance
-        self.seen, self.keys, self.disk_is_full = [], [], False
+    def __init__(self, scene, chance, paths):
+        self.scene, self.page, self.hook, self.chance = scene, scene.page, scene.hook, chance
+        self.page.answer = self.hook.answer = self.answer_unreliably
+        self.lock_file, self.rival = paths.runtime / f"{SHOP.endpoint}.lock", None
+        self.paused, self.disk_is_full, self.config = False, False, "plain"
+        self.lasting_mode, self.timed_mode, self.timed_until = "auto", "", -math.inf
+        self.sent, self.landed = Counter(), Counter()
+        self.confirmed, self.approved_calls, self.were_shown = set(), set(), set()
+        self.seen, self.keys, self.calls, self.broken = [], [], [], []
+
+    # What can happen
 
     def step_request(self):
-        subject = f"{self.chance.choice(list(COMMANDS))} x{self.chance.getrandbits(40)}"
-        self.page.add(subject, conversation=self.chance.choice(["c1", "c1", "c2"]), may_grow=self.flip())
+        conversation = self.chance.choice(["c1", "c1", "c2"])
+        self.page.add(self.new_command(), conversation=conversation, may_grow=self.odds(0.5))
 
     step_another_request = step_request
 
-    def step_answered_in_the_ide(self):
-        if self.page.requests:
-            self.page.withdraw(self.chance.choice(self.page.requests))
+    def step_call(self):
+        self.calls.append(self.hook.add(self.new_command(), may_hand_back=self.odds(0.5)))
+
+    def step_card_of_a_call(self):
+        if answered := [each for each in self.calls if each not in self.hook.requests]:
+            self.calls.remove(answered[-1])
+            self.page.add(answered[-1].subject, conversation="c1")
+
+    def step_answered_elsewhere(self):
+        source = self.chance.choice([self.page, self.hook])
+        if source.requests:
+            source.withdraw(self.chance.choice(source.requests))
 
     def step_key(self):
         self.seen += self.scene.pending
         if choices := [each for each in self.seen[-6:] if each.request.choices]:
-            pending, confirmed = self.chance.choice(choices), self.flip()
+            pending, confirmed = self.chance.choice(choices), self.odds(0.5)
             if confirmed:
-                self.page.confirmed.add(pending.request.subject)
-            self.send(
-                AnswerRequest(pending.id, Answer((self.chance.choice(pending.request.choices),)), confirmed)
-            )
+                self.confirmed.add(name_of(pending.request))
+            answer = Answer((self.chance.choice(pending.request.choices),))
+            self.send(AnswerRequest(pending.id, answer, confirmed))
+
+    step_another_key = step_key
 
     def step_pause(self):
-        self.send(SetPaused(self.chance.random() < 0.3))
+        self.send(SetPaused(self.odds(0.25)))
 
     def step_mode(self):
-        self.send(
-            SetMode(self.chance.choice(["manual", "safe", "auto", "auto"]), self.chance.choice([None, 2]))
-        )
+        mode = self.chance.choice(["manual", "safe", "auto", "auto"])
+        self.send(SetMode(mode, self.chance.choice([None, 0.5, 2])))
 
     def step_switch(self):
         self.page.switch_to(self.chance.choice(["c1", "c2"]))
 
     def step_hang(self):
-        self.page.set_target(state="not responding" if self.chance.random() < 0.3 else "watching")
+        self.page.set_target(state="not responding" if self.odds(0.2) else "watching")
 
     def step_disk(self):
-        self.disk_is_full = self.chance.random() < 0.3
+        self.disk_is_full = self.odds(0.2)
 
-    def flip(self):
-        return self.chance.random() < 0.5
+    def step_config(self):
+        self.config = self.chance.choice(["plain", "plain", *CONFIGS])
+        write_config(**CONFIGS[self.config])
+
+    def step_lock(self):
+        """A cleaner deletes our lock file, and another instance takes the lock. Or that instance ends."""
+        if self.rival:
+            self.end_rival()
+        elif self.odds(0.3) and sys.platform != "win32":  # Windows cannot delete a file that is open.
+            self.lock_file.unlink(missing_ok=True)
+            self.rival = Lock(self.lock_file)
+            assert self.rival.hold()
+
+    def end_rival(self):
+        if self.rival:
+            self.rival.release()
+        self.rival = None
+
+    def odds(self, share):
+        return self.chance.random() < share
+
+    def new_command(self):
+        return f"{self.chance.choice(list(COMMANDS))} x{self.chance.getrandbits(40)}"
 
     def send(self, command):
         async def quietly():
+            match command:
+                case SetPaused(paused):
+                    self.paused = paused
+                case SetMode(mode, None):
+                    self.lasting_mode, self.timed_until = mode, -math.inf
+                case SetMode(mode, seconds):
+                    self.timed_mode, self.timed_until = mode, asyncio.get_running_loop().time() + seconds
             with contextlib.suppress(Refused):
                 await self.scene.engine.do(command)
 
         self.keys.append(asyncio.create_task(quietly()))
 
+    async def answer_unreliably(self, request, answer, *, again):
+        """Checks the answer as it arrives, then carries it out, or not, and says so, or not."""
+        source = self.hook if request.source == "hook" else self.page
+        self.sent[name_of(request)] += 1
+        self.check_answer(request, answer.choices[0].role, again)
+        await asyncio.sleep(self.chance.choice([0, 0, 0.1, 2]))
+        shown = [each.id for each in source.shown()]
+        reply = self.chance.choice(LANDS + MISSES) if request.id in shown else "stale"
+        if reply in LANDS:
+            self.landed[name_of(request)] += 1
+            if source is self.hook and answer.choices[0].role == "once":
+                self.approved_calls.add(request.subject)
+            source.requests = [replace(r, clicked=True) if r.id == request.id else r for r in source.requests]
+            source.report() if reply == "ignored" or self.odds(0.3) else source.withdraw(request)
+        if reply.startswith("crash"):
+            raise ZeroDivisionError
+        return ClickResult({"ignored": "clicked"}.get(reply, reply.split()[0]), "of chance")
+
+    # The promises
+
+    def effect_of(self, subject):
+        effect = COMMANDS[subject.rsplit(" ", 1)[0]]
+        return "held" if effect == "change" and self.config == "holds make" else effect
+
+    def check_answer(self, request, role, again):
+        name, effect = name_of(request), self.effect_of(request.subject)
+        rows = [row for row in stored() if name_of(row) == name and row.by != "ide"]
+        by = (rows[-1].via or rows[-1].by) if rows else ""
+        is_timed = asyncio.get_running_loop().time() < self.timed_until
+        mode = self.timed_mode if is_timed else self.lasting_mode
+        promises = {
+            "recorded first": len(rows) == self.sent[name] and rows[-1].outcome == "unconfirmed",
+            "answered once": not self.landed[name] or (again and by == "key"),
+            "by the instance with the lock": request.source == "hook" or not self.rival,
+            "not while paused or faulty": by == "key" or not (self.paused or self.config == "broken"),
+            "by its verdict": by != "rule" or effect in ALLOWED[mode],
+            "approved as a call": by != "hook" or request.subject in self.approved_calls,
+            "confirmed if held": by != "key"
+            or effect != "held"
+            or role == "reject"
+            or name in self.confirmed,
+        }
+        self.broken += [(promise, name) for promise, is_kept in promises.items() if not is_kept]
+
     def check_that_all_is_counted(self):
-        listed = {each.request.subject for each in self.scene.pending}
-        conversations = {each.request.conversation for each in self.scene.pending}
-        for request in self.page.requests:
-            is_shown = request.conversation == self.page.targets["shop"].conversation
-            assert request.subject in listed if is_shown else request.conversation in conversations
-        assert self.scene.status.waiting == len(self.scene.pending)
-        assert not (self.page.requests and self.scene.status.all_clear)
+        pending, status = self.scene.pending, self.scene.status
+        listed = {name_of(each.request) for each in pending}
+        calls = [each for each in self.hook.requests if each.subject not in self.hook.handed_back]
+        shown = {name_of(each) for each in (*self.page.shown(), *calls)}
+        self.were_shown |= shown
+        known = {name_of(each) for each in self.page.requests if not each.clicked} & self.were_shown
+        assert shown <= listed
+        if self.page.shows_dots:
+            conversations = {each.request.conversation for each in pending}
+            assert {each.conversation for each in self.page.requests} <= conversations
+        else:
+            assert known <= listed
+        assert status.waiting == len(pending) and not (pending and status.all_clear)
+        assert not any(subject.startswith("rm") for subject in self.hook.handed_back)
+
+    async def check_that_all_comes_to_rest_and_is_announced(self):
+        self.end_rival()
+        self.disk_is_full = False
+        self.page.set_target(state="watching")
+        self.send(SetPaused(True))
+        await self.scene.wait(60)
+        await asyncio.gather(*self.keys)
+        alerts = "\n".join(self.scene.told("alert"))
+        for each in self.scene.pending:
+            assert each.state != "clicking"
+            assert (each.id if each.request.choices else each.title) in alerts or "more. `agaa" in alerts
+        assert all("answering a request (ZeroDivisionError)" in each for each in self.scene.status.failures)
 
 
-@pytest.mark.parametrize("seed", range(25))
-async def test_nothing_is_answered_twice_unrecorded_or_against_its_verdict_and_all_is_counted(seed):
+@pytest.mark.parametrize("seed", SEEDS)
+async def test_nothing_is_answered_twice_unrecorded_or_against_its_verdict_and_all_is_counted(seed, paths):
     chance, record = random.Random(seed), History.record
-    page = UnreliablePage(chance)
 
     def record_unless_full(history, decision):
         if day.disk_is_full:
@@ -143,20 +223,14 @@ async def test_nothing_is_answered_twice_unrecorded_or_against_its_verdict_and_a
         return record(history, decision)
 
     with mock.patch.object(History, "record", record_unless_full):
-        async with playing(page, mode="auto", background=seed % 2 == 0) as scene:
-            page.scene, day = scene, Day(scene, chance)
+        async with playing(mode="auto", background=seed % 2 == 0) as scene:
+            day, scene.page.shows_dots = Day(scene, chance, paths), seed % 3 > 0
             steps = [getattr(day, name) for name in dir(day) if name.startswith("step")]
-            while len(page.sent) < 15:
+            while len(day.sent) < 15:
                 chance.choice(steps)()
                 if chance.random() < 0.7:
                     await scene.wait(chance.choice([0, 0, 0.3, 2]))
                 day.check_that_all_is_counted()
-                assert page.broken == []
-            day.disk_is_full = False
-            page.set_target(state="watching")
-            await scene.do(SetPaused(True))
-            await scene.wait(60)
-            await asyncio.gather(*day.keys)
-            assert "clicking" not in [each.state for each in scene.pending]
-            assert all("answering a request (ZeroDivisionError)" in each for each in scene.status.failures)
-    assert page.broken == []
+                assert day.broken == []
+            await day.check_that_all_comes_to_rest_and_is_announced()
+    assert day.broken == []

@@ -1,7 +1,7 @@
 import json
 import sys
 
-from agaa_tui.model import Endpoint
+from agaa_tui.model import Endpoint, Rule
 from tests.support.memory import PORT, SHOP, MemorySource
 from tests.support.observing import listed
 from tests.support.product import write_config
@@ -95,3 +95,23 @@ async def test_notify_command_gets_the_masked_event_and_a_hung_one_delays_no_cli
     # Had the click waited for the program, that would have been ended by now and could not finish.
     released.touch()
     await until(ended.exists, timeout=10)
+
+
+async def test_an_agent_that_finishes_is_announced_also_while_its_edits_wait_for_review(play):
+    scene = await play(rules=(Rule("mute", kind="edit"),))
+    scene.page.set_target(activity="working")
+    await scene.show("a.py", "edit", "Accept all")
+    scene.page.set_target(activity="done")
+    await scene.wait(10)
+    assert scene.told("alert") == ["The agent in shop has finished."]
+
+
+async def test_requests_that_only_go_on_waiting_are_not_worded_again(play, monkeypatch):
+    scene = await play()
+    scene.page.requests = [scene.page.request(f"make {number}") for number in range(100)]
+    await scene.show("make")
+    await scene.wait(1)
+    worded = []
+    monkeypatch.setattr("agaa_tui.wording.mask_secrets", lambda text: worded.append(text) or text)
+    await scene.wait(60)
+    assert worded == []

@@ -1,6 +1,7 @@
 """What the engine does with a source whose requests can be handed back to Antigravity."""
 
 import pytest
+from msgspec.structs import replace
 
 from agaa_tui.api import SetPaused
 from agaa_tui.model import Rule
@@ -87,3 +88,47 @@ async def test_with_the_hook_alone_nothing_nags_and_nothing_is_all_clear(play):
     await scene.wait(60)
     assert (scene.status.connection, scene.status.hook, scene.status.all_clear) == ("connected", True, False)
     assert scene.told("disconnected") == scene.told("alert") == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "passes"),
+    [("", True), ("/home/me/shop/web/", True), ("…\\shop\\web", True), ("~/shop/web", True), ("/srv", False)],
+)
+async def test_an_approval_holds_only_in_the_folder_of_the_call(play, folder, passes):
+    scene = await play()
+    await scene.show("make clean", source=scene.hook, folder="/home/me/shop/web")
+    await scene.press("make clean")
+    await scene.show("make clean", folder=folder)
+    assert bool(scene.page.pressed) == passes
+
+
+async def test_an_approval_does_not_serve_the_card_of_the_next_such_call(play):
+    scene = await play()
+    await scene.show("make", source=scene.hook)
+    await scene.press("make")
+    await scene.show("make", source=scene.hook, may_hand_back=True)
+    await scene.show("make")
+    assert scene.page.pressed == []
+
+
+async def test_an_approval_ends_when_its_card_comes_to_ask_for_something_else(play):
+    scene = await play()
+    await scene.show("db/query", "mcp", "Allow", source=scene.hook)
+    await scene.press("db/query")
+    await scene.do(SetPaused(True))
+    card = await scene.show("db/query", "mcp", "Allow", arguments="select 1")
+    scene.page.switch_to("c2")
+    scene.page.requests = [replace(card, arguments="select 2")]
+    scene.page.switch_to("c1")
+    await scene.do(SetPaused(False))
+    assert scene.page.pressed == []
+
+
+async def test_calls_that_are_handed_back_do_not_let_retries_go_on_for_ever(play):
+    scene = await play(mode="auto", rules=(Rule("mute", command="date"),))
+    for _ in range(6):
+        await scene.show("date", source=scene.hook, may_hand_back=True)
+        await scene.show("Agent terminated", "retry", "Retry")
+        await scene.wait(40)
+    await scene.wait(60)
+    assert len(scene.page.pressed) == 5 and scene.listed("Agent terminated").verdict.action == "hold"

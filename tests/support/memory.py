@@ -63,6 +63,9 @@ class MemoryCalls:
         for target in list(self.targets.values()):
             self.listener.target_changed(*self._shown(target))
 
+    def shown(self):
+        return [each for target in self.targets.values() for each in self._shown(target)[1]]
+
     def _shown(self, target):
         return target, tuple(each for each in self.requests if each.target == target.id)
 
