@@ -236,6 +236,7 @@ async def test_an_instance_without_a_port_does_not_accept_what_another_holds(pan
     assert host.ran == []
 
 
+@pytest.mark.browser
 async def test_a_port_that_is_lost_does_not_release_a_held_request(site, start_host, start_engine, rounds):
     with start_browser() as browser:
         async with drive(browser.port) as driver:

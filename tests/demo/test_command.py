@@ -14,6 +14,7 @@ from tests.support.product import PROGRAM, run
 from tests.support.waiting import wait_until
 
 pty = pytest.importorskip("pty", reason="Windows has no pseudo-terminal of this kind")
+pytestmark = pytest.mark.browser
 
 
 class Demo:

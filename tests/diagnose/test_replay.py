@@ -29,12 +29,14 @@ async def seen_in(file):
         ('class="react-app-container"', "webview"),
     ],
 )
+@pytest.mark.browser
 async def test_saved_html_of_each_surface_is_read(tmp_path, root, surface):
     file = tmp_path / "my page #1.txt"
     file.write_text(f"<div {root}>\r\n{PROMPT}</div>", encoding="utf-8-sig")
     assert await seen_in(file) == [(surface, "echo é")]
 
 
+@pytest.mark.browser
 async def test_a_saved_page_names_its_workspace_even_in_utf_16(tmp_path):
     file = tmp_path / "saved.html"
     file.write_text(
@@ -48,6 +50,7 @@ async def test_a_saved_page_names_its_workspace_even_in_utf_16(tmp_path):
     assert (request.window, request.workspace, request.remote) == ("shop", "/srv/shop", "ssh-remote")
 
 
+@pytest.mark.browser
 async def test_a_capture_from_before_indentation_keeps_its_line_breaks(tmp_path):
     file = tmp_path / "old.html"
     body = PROMPT.replace("echo é", "xxx\n  xxx").replace("<pre>", "<pre\n>")
@@ -55,6 +58,7 @@ async def test_a_capture_from_before_indentation_keeps_its_line_breaks(tmp_path)
     assert await seen_in(file) == [("cascade", "xxx\n  xxx")]
 
 
+@pytest.mark.browser
 async def test_no_script_runs_and_nothing_is_fetched(tmp_path, listen):
     server = listen(http_reply(b"hello"))
     url, rewrite = f"http://127.0.0.1:{server.port}/", "document.querySelector('pre').textContent='ran'"

@@ -13,6 +13,7 @@ from tests.support.product import run, write_config
 from tests.support.waiting import until
 
 
+@pytest.mark.browser
 async def test_the_browser_is_killed_and_restarted(site, watch):
     port = free_port()
     running = watch("--port", port, "--auto")

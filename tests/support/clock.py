@@ -8,10 +8,13 @@ class Clock:
         self._loop = asyncio.get_running_loop()
         self.now = self._loop.time()
         self._loop.time = lambda: self.now
+        # On Windows the loop runs a timer up to 16 ms early, and this clock would never catch up with it.
+        self._resolution, self._loop._clock_resolution = self._loop._clock_resolution, 1e-9
 
     def release(self):
         """Lets time run again, from where it stands."""
         del self._loop.time
+        self._loop._clock_resolution = self._resolution
         real = self._loop.time
         ahead = self.now - real()
         self._loop.time = lambda: real() + ahead
