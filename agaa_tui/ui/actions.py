@@ -140,7 +140,7 @@ class Actions:
         target_id = self._target_in_view()
         windows = {target.id: target.window for target in self.engine.snapshot().targets}
         if target_id is None and windows:
-            raise Refused(f"Select a target first. {self.main.keymap['targets']} lists them.")
+            raise Refused(f"Select a target first. Press {self.main.keymap['targets']} to list them.")
         await self.engine.do(api.SendBridgeCommands(target_id, only_check=True))
         if await ask(self.app, confirm_bridge(windows.get(target_id or "", "the IDE"))):
             self.app.say(await self.engine.do(api.SendBridgeCommands(target_id)))

@@ -35,7 +35,7 @@ class Answering:
         if item.read_only:
             raise DoesNotApply(READ_ONLY)
         if is_only_a_dot(item) and press.action not in ("approve", "open"):
-            raise DoesNotApply(f"What it asks is not known yet. {self.main.keymap['open']} opens it.")
+            raise DoesNotApply(f"What it asks is not known yet. Press {self.main.keymap['open']} to open it.")
         press.refuse_if_unseen(self.main.changed_at)
         if _acts_at_once(press.action, item):
             await press.refuse_if_held_down()
@@ -59,10 +59,10 @@ class Answering:
         keys = self.main.keymap
         if item.request.choice("other"):
             return DoesNotApply(
-                f"agaa-tui cannot tell which choice rejects. {keys['choices']} lists them all."
+                f"agaa-tui cannot tell which choice rejects. Press {keys['choices']} to pick one."
             )
         return DoesNotApply(
-            f"This prompt has no button to reject it. {keys['raise_window']} shows its window."
+            f"This prompt has no button to reject it. Press {keys['raise_window']} to see its window."
         )
 
     async def reject_with_note(self, item: Pending) -> None:
@@ -72,7 +72,7 @@ class Answering:
             raise self._no_way_to_reject(item)
         if not (choice := note_choice(item.request)):
             raise DoesNotApply(
-                f"This prompt takes no note. {self.main.keymap['reject']} rejects it without one."
+                f"This prompt takes no note. Press {self.main.keymap['reject']} to reject it without one."
             )
         dialog = TextDialog("Reject with a note", "What to do instead", "reject", about=item)
         if (note := await ask(self.app, dialog)) is not None:
@@ -85,7 +85,7 @@ class Answering:
         request = item.request
         if not request.choices:
             key = self.main.keymap["raise_window"]
-            raise DoesNotApply(f"This prompt can only be answered in the IDE. {key} shows its window.")
+            raise DoesNotApply(f"This prompt can only be answered in the IDE. Press {key} to see its window.")
         if request.kind == "question":
             if answer := await ask(self.app, QuestionDialog(item)):
                 await self._send(item, answer)

@@ -61,6 +61,11 @@ def spread(left: Content, right: Content, width: int) -> Content:
     return fitted(left, width - right.cell_length - 1) + " " + right
 
 
+def hanging(content: Content, width: int, indent: int) -> Content:
+    """Wraps text that starts `indent` cells in, so that its later lines start there too."""
+    return Content("\n" + " " * indent).join(content.wrap(max(10, width - indent)))
+
+
 def facts(*rows: tuple[str, str]) -> Content:
     """Names and values in two columns, without the rows that have no value."""
     width = max((len(name) for name, value in rows if value), default=0) + 2

@@ -93,7 +93,7 @@ class RuleActions:
             press.refuse_if_unseen(self.main.changed_at)
         await press.refuse_if_held_down()
         if state.mode.name == "safe" and not adds_outside:
-            raise Refused(f"Safe mode is on already. {self.main.keymap['mode']} changes the mode.")
+            raise Refused(f"Safe mode is on already. Press {self.main.keymap['mode']} to change the mode.")
         if state.status.read_only and (not item or item.read_only):
             raise Refused("Another agaa-tui answers. To change its mode, run: agaa-tui mode safe")
         ends = state.mode.ends if state.mode.name == "safe" else None
@@ -119,11 +119,11 @@ class RuleActions:
     def _selected(self) -> ActiveRule:
         row, keys = self.main.rules.selected, self.main.keymap
         if self.main.active is not self.main.rules or row is None:
-            raise Refused(f"Select a rule first. {keys['rules']} lists them.")
+            raise Refused(f"Select a rule first. Press {keys['rules']} to list them.")
         if isinstance(row, ActiveMode):
-            raise Refused(f"This row is the mode. {keys['mode']} changes it.")
+            raise Refused(f"This row is the mode. Press {keys['mode']} to change it.")
         if not isinstance(row, ActiveRule):
-            raise Refused(f"This rule is from last time. {keys['restore_rules']} brings those back first.")
+            raise Refused(f"This rule is from last time. Press {keys['restore_rules']} to bring it back.")
         return row
 
     async def remove_rule(self, press: Press) -> None:

@@ -38,7 +38,7 @@ async def open_app(paths, monkeypatch):
         tasks.append(asyncio.create_task(run(app, source, size, started)))
         await asyncio.wait((started, tasks[-1]), return_when=asyncio.FIRST_COMPLETED)
         active_app.set(app)  # Pilot lays the screen out from the test's task, too.
-        await until(lambda: (source.listener and app.main.view) or app.return_value)
+        await until(lambda: app.main.view or app.return_value)
         return started.result()
 
     async with contextlib.AsyncExitStack() as engines:

@@ -93,7 +93,7 @@ async def test_an_unknown_prompt_is_pressed_by_hand(ui):
     await ui.show(
         "Engage the warp drive?", kind="unknown", label="", choices=buttons, unrecognised="no button is known"
     )
-    await ui.sees("Not recognised: no button is known. o picks a choice.", "Engage the warp drive?")
+    await ui.sees("Not recognised: no button is known. Press o to pick a choice.", "Engage the warp drive?")
     await ui.press("a", "j", "j", "enter")
     await ui.answered(("Engage the warp drive?", "Belay"))
 

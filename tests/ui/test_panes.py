@@ -244,7 +244,9 @@ async def test_a_failure_stands_once_until_it_is_dismissed(wide):
 
 
 async def test_targets_say_what_their_agent_does(ui):
+    await ui.show("make")
     await ui.press("2")
+    await ui.sees("side panel waiting")
     for activity in ("working", "waiting", "done"):
         ui.source.set_target(activity=activity)
         await ui.sees(f"side panel {activity}")

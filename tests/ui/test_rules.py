@@ -125,7 +125,7 @@ async def test_a_prompt_is_taught_with_a_preview_of_its_verdict(ui, paths):
         texts=(CardText("Befehl starten?"), CardText("rm -rf ~", is_block=True)),
         choices=(Choice("Always allow", "other"), Choice("Los", "other"), Choice("Halt", "other")),
     )  # fmt: skip
-    await ui.sees("Not recognised: no button is known", "i teaches")
+    await ui.sees("Not recognised: no button is known", "i to teach")
     await ui.press("i", "1", "1", "1", "1")
     await ui.sees("What is this?", "approves more than this one request")
     await ui.press("1", "1", "2", "2")

@@ -48,6 +48,7 @@ async def test_a_key_just_ahead_of_the_repaint_answers_nothing_else(ui):
     assert not ui.source.answers
 
 
+@pytest.mark.slow
 async def test_a_held_down_key_answers_one_request(ui, monkeypatch):
     monkeypatch.setattr(key_guard, "LONGEST_DELAY", 60)
     monkeypatch.setattr(key_guard, "LOOK_AHEAD", 0.5)

@@ -9,7 +9,7 @@ from textual.widgets import OptionList
 
 from agaa_tui.api import Pending
 from agaa_tui.ui.dialogs.base import Dialog
-from agaa_tui.ui.drawing import KEY, plain
+from agaa_tui.ui.drawing import KEY, hanging, plain
 from agaa_tui.ui.panes.request_details import choice_text
 from agaa_tui.ui.subject import judged_subject
 
@@ -28,11 +28,12 @@ class ListDialog(Dialog[Result]):
         yield self.options
 
     def fill(self, entries: Sequence[Content], highlighted: int | None) -> None:
-        numbers = (plain(f"{number} " if number <= 9 else "  ", KEY) for number in range(1, len(entries) + 1))
-        width = max(10, self.text_width - 3)  # Less the number and the scroll bar.
-        indented = (Content("\n  ").join(entry.wrap(width)) for entry in entries)
-        self.options.set_options(number + entry for number, entry in zip(numbers, indented, strict=True))
+        self.options.set_options(self.numbered(at, entry) for at, entry in enumerate(entries))
         self.options.highlighted = highlighted if entries else None
+
+    def numbered(self, index: int, entry: Content) -> Content:
+        number = plain(f"{index + 1} " if index < 9 else "  ", KEY)
+        return number + hanging(entry, self.text_width - 1, 2)  # The scroll bar takes a column.
 
     def pressed(self, key: str, action: str | None) -> bool:
         count, at = self.options.option_count, self.options.highlighted

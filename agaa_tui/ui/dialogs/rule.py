@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from msgspec import structs
 from textual.app import ComposeResult
+from textual.content import Content
 
 from agaa_tui.api import AddRules, Pending, Snapshot
 from agaa_tui.model import Lifetime, Refused, Rule
@@ -61,8 +62,21 @@ class RuleDialog(ListDialog[AddRules]):
         self.show_ladder(self._ladder.default)
 
     def show_ladder(self, highlighted: int | None) -> None:
-        self.fill([rule_words(offer.words) for offer in self._ladder.offers], highlighted)
+        self.fill(self._rungs(highlighted), highlighted)
         self._show_settings()
+
+    def _rungs(self, highlighted: int | None) -> list[Content]:
+        """Only the highlighted one is written out in full, so that a long one hides none of the others."""
+        words = (offer.words for offer in self._ladder.offers)
+        brief = self.text_width * 3 // 2
+        return [
+            rule_words(each if at == highlighted else shorten(each, brief)) for at, each in enumerate(words)
+        ]
+
+    def on_option_list_option_highlighted(self) -> None:
+        for at, rung in enumerate(self._rungs(self.options.highlighted)):
+            self.options.replace_option_prompt_at_index(at, self.numbered(at, rung))
+        self.options.scroll_to_highlight()
 
     def _show_settings(self) -> None:
         self._settings.show(lines(*(setting.line() for setting in self.settings())))
@@ -124,8 +138,9 @@ class RequestRuleDialog(RuleDialog):
         self._problem.show(plain(self._ladder.objection, BAD))
 
     def hints(self) -> list[tuple[str, str, str]]:
-        typing = [("t", "t", f"type {self._typed}")] if self._typed and not self._box.display else []
-        return [*super().hints(), *typing]
+        if self._box.display:
+            return [*super().hints(), ("up", "↑", "list")]
+        return [*super().hints(), *[("t", "t", f"type {self._typed}")] * bool(self._typed)]
 
     def pressed(self, key: str, action: str | None) -> bool:
         if key == self._action.key:
@@ -142,18 +157,10 @@ class RequestRuleDialog(RuleDialog):
             return super().pressed(key, action)
         return True
 
-    def pointed_at(self, index: int) -> None:
-        if self._box.display:
-            self._show_box(False)
-            self.options.highlighted = index
-
     def _show_box(self, shown: bool) -> None:
-        self._box.display = shown
+        self._box.display, self.options.display = shown, not shown
         self.set_focus(self._box if shown else None)
-        if shown:
-            self.options.highlighted = None
-        else:
-            self.show_ladder(self._ladder.default)
+        self._problem.show(plain(self._ladder.objection, BAD))
         self.show_hints()
 
     def on_input_changed(self) -> None:

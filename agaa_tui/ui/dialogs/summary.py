@@ -11,7 +11,19 @@ from agaa_tui.store.history import History, HistoryError
 from agaa_tui.summary import Project, Suggestion, Summary, Waiting, summarise
 from agaa_tui.ui.dialogs.menu import ListDialog
 from agaa_tui.ui.dialogs.rule import in_words
-from agaa_tui.ui.drawing import BAD, EMPTY, MUTED, WARN, counted, facts, fitted, lines, paragraphs, plain
+from agaa_tui.ui.drawing import (
+    BAD,
+    EMPTY,
+    MUTED,
+    WARN,
+    counted,
+    facts,
+    fitted,
+    hanging,
+    lines,
+    paragraphs,
+    plain,
+)
 from agaa_tui.ui.panes.rules import rule_words
 from agaa_tui.ui.threads import in_thread
 
@@ -35,7 +47,9 @@ def _project_lines(project: Project, width: int) -> Iterator[Content]:
             if row.cell_length + note.cell_length + 2 <= width:
                 yield row + "  " + note
             else:
-                yield lines(fitted(row, width), Content(" " * column) + note if note else None)
+                yield lines(
+                    fitted(row, width), Content(" " * column) + hanging(note, width, column) if note else None
+                )
 
 
 class SummaryDialog(ListDialog[tuple[Rule, ...]]):

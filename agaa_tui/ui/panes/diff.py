@@ -18,7 +18,8 @@ _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 
 
 @lru_cache(maxsize=2)
-def diff_text(diff: str) -> Content:
+def diff_text(diff: str, subject: str = "") -> Content:
+    """The subject stands above the diff, so a first heading that only repeats it is left out."""
     shown = diff[:LONGEST_TEXT].split("\n")[:MAX_LINES]
     left_out = len(diff.rstrip("\n")) - len("\n".join(shown))
     rows, old_name = [], ""
@@ -34,7 +35,8 @@ def diff_text(diff: str) -> Content:
             old_name = line[4:].removeprefix("a/")
             continue
         elif line.startswith("+++ "):
-            rows.append(plain(_file_heading(old_name, line[4:].removeprefix("b/")), "bold"))
+            heading = _file_heading(old_name, line[4:].removeprefix("b/"))
+            rows.append(plain(heading if rows or heading != subject else "", "bold"))
             continue
         rows.append(plain(line.expandtabs(4), {"+": GOOD, "-": BAD, "@": "$accent"}.get(line[:1], MUTED)))
     return lines(*rows, cut_note(left_out))

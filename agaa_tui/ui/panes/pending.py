@@ -138,7 +138,7 @@ class PendingPane(RowPane[Pending]):
 
     def _diff(self, item: Pending) -> Content | None:
         if item.request.diff:
-            return diff_text(item.request.diff)
+            return diff_text(item.request.diff, item.request.subject)
         return self._git_diffs.text_for(item) if item.request.kind == "edit" else None
 
     def lead(self, view: View) -> Content:

@@ -51,7 +51,7 @@ def is_teachable(request: Request) -> bool:
 def request_lead(item: Pending, view: View, keymap: Keymap, offer: str) -> Content:
     """Why it waits. This stays in view above a long subject."""
     if is_only_a_dot(item):
-        return plain(f"This conversation waits in the background. {keymap['open']} opens it.", WARN)
+        return plain(f"This conversation waits in the background. Press {keymap['open']} to open it.", WARN)
     return lines(
         _state(item, view, keymap),
         sandbox_mark(item.request),
@@ -142,7 +142,7 @@ def _place(item: Pending, keymap: Keymap) -> Content | None:
         where = f"It waits in {name} in the background, which your answer opens."
     else:
         where = "Its card is out of view. Scroll to it in the IDE to answer it."
-    return plain(f"{where} If it has gone, {keymap['remove_rule']} forgets it.", MUTED)
+    return plain(f"{where} If it has gone, press {keymap['remove_rule']} to forget it.", MUTED)
 
 
 def _reason(item: Pending, view: View, keymap: Keymap, *, is_offering: bool) -> Content | None:
@@ -185,12 +185,12 @@ def _state(item: Pending, view: View, keymap: Keymap) -> Content | None:
         return plain(f"It will be rejected at {at} unless you answer.", WARN)
     if item.due:
         left = duration(math.ceil(item.due - time.time()))
-        return plain(f"{request.label} in {left}. {keymap['pause']} pauses.", GOOD)
+        return plain(f"{request.label} in {left}. Press {keymap['pause']} to pause.", GOOD)
     if item.verdict.choice and view.status.dry_run:
         return plain(f"Dry run: would press {item.verdict.choice.text}.", GOOD)
     if request.unrecognised:
-        how = f"{keymap['choices']} picks a choice" if request.choices else "Answer it in the IDE"
-        how += f", and {keymap['teach']} teaches agaa-tui this prompt." if is_teachable(request) else "."
+        how = f"Press {keymap['choices']} to pick a choice" if request.choices else "Answer it in the IDE"
+        how += f", or {keymap['teach']} to teach agaa-tui this prompt." if is_teachable(request) else "."
         return plain(f"{sentence(f'Not recognised: {request.unrecognised}')} {how}", WARN)
     return None
 

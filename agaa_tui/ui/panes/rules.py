@@ -18,7 +18,6 @@ from agaa_tui.ui.drawing import (
     facts,
     key_line,
     lines,
-    one_line,
     paragraphs,
     plain,
     spread,
@@ -44,7 +43,7 @@ Row = ActiveMode | ActiveRule | Rule  # A bare rule is one from an earlier run, 
 def rule_words(words: str) -> Content:
     """Colours the first word of a rule's description, which is its action."""
     action = words.partition(" ")[0]
-    return one_line(words).stylize(_COLOURS[action], 0, len(action))
+    return plain(words).stylize(_COLOURS[action], 0, len(action))
 
 
 def rule_text(rule: Rule) -> Content:

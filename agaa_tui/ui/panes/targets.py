@@ -54,7 +54,7 @@ class TargetsPane(RowPane[TargetRow]):
         target = item.target
         if item.conversation:
             return spread(
-                plain("  ↳ ", WARN) + one_line(item.conversation.title), plain("waits", WARN), width
+                plain("  ↳ ", WARN) + one_line(item.conversation.title), plain("waiting", WARN), width
             )
         mark, colour, _ = _STATES[target.state]
         name = joined(" ", (plain(mark, colour), one_line(target.window), one_line(target.surface, MUTED)))
@@ -64,8 +64,15 @@ class TargetsPane(RowPane[TargetRow]):
 
     def _state(self, target: Target) -> Content:
         """What its agent is doing, where that can be told."""
-        if target.state == "watching" and target.activity:
-            return plain(target.activity, _ACTIVITIES[target.activity])
+        asking = (
+            each for each in (self.view.pending if self.view else ()) if each.request.target == target.id
+        )
+        # An agent goes on working while its edits or its plan wait for review.
+        is_blocked = any(
+            each.place == "in view" and each.request.kind not in ("edit", "plan") for each in asking
+        )
+        if target.state == "watching" and (activity := target.activity or "waiting" * is_blocked):
+            return plain(activity, _ACTIVITIES[activity])
         return plain(target.state, _STATES[target.state][1] if target.state != "watching" else MUTED)
 
     def when_empty(self, view: View) -> Content:
@@ -82,7 +89,7 @@ class TargetsPane(RowPane[TargetRow]):
         if item.conversation:
             return f"Conversation · {target.window}", paragraphs(
                 lines(plain(item.conversation.title, "bold"), plain(item.conversation.note, WARN)),
-                plain(f"It waits in the background. {self.keymap['open']} opens it and lists its prompt."),
+                plain(f"It waits in the background. Press {self.keymap['open']} to open it."),
             )
         _, colour, advice = _STATES[target.state]
         return f"Target · {target.window}", paragraphs(
