@@ -10,7 +10,7 @@ from agaa_tui.engine import clock
 from agaa_tui.engine.attention import GATHERING, Attention, Need
 from agaa_tui.engine.background import Background
 from agaa_tui.engine.endpoints import Endpoints
-from agaa_tui.engine.entry import Lane
+from agaa_tui.engine.entry import Entry, Lane
 from agaa_tui.engine.events import Events
 from agaa_tui.engine.gate import Gate
 from agaa_tui.engine.notices import Notices
@@ -64,14 +64,8 @@ class Needs:
     def _requests(self, lanes: list[Lane]) -> Iterator[Need]:
         visited = {lane: self._background.will_visit(lane) for lane in lanes}
         for entry in self._queue.listed():
-            ticket, lane, place = entry.ticket, entry.lane, entry.place
-            action = ticket.plan.verdict.action
-            # No rule can answer what is out of sight, unless a visit brings it into view.
-            is_elsewhere = place == "background" or self._background.is_away(lane.panel.target.id)
-            can_be_opened = is_elsewhere and ticket.request.conversation not in lane.panel.unreadable
-            is_in_reach = place == "in view" or (can_be_opened and visited.get(lane))
-            if lane in visited and (ticket.needs_person or (action == "auto" and not is_in_reach)):
-                yield Need((entry.id, action == "hold"), self._queue.view(entry))
+            if entry.lane in visited and self._needs_person(entry, will_visit=visited[entry.lane]):
+                yield Need((entry.id, entry.ticket.plan.verdict.action == "hold"), self._queue.view(entry))
         for lane in lanes:
             target = lane.panel.target
             if trouble := blind_spot(target):
@@ -79,6 +73,18 @@ class Needs:
             for each in lane.panel.only_dots():
                 if each.id in lane.panel.unreadable or not visited[lane]:
                     yield Need((target.id, each.id), waits_in_background(target, each))
+
+    def _needs_person(self, entry: Entry, *, will_visit: bool) -> bool:
+        ticket, panel, place = entry.ticket, entry.lane.panel, entry.place
+        if ticket.plan.deferred:  # Nobody is called for a muted request, so it would wait for that for ever.
+            return all(
+                each.plan.deferred or each.plan.verdict.action == "muted" for each in panel.beside(ticket)
+            )
+        if ticket.plan.verdict.action != "auto" or place == "in view":
+            return ticket.needs_person
+        # No rule can answer what is out of sight, unless a visit brings it into view.
+        is_elsewhere = place == "background" or self._background.is_away(panel.target.id)
+        return not (will_visit and is_elsewhere) or ticket.request.conversation in panel.unreadable
 
     def _finished_agents(self, lanes: list[Lane]) -> Iterator[Need]:
         """The page and the hook can tell of the same conversation."""

@@ -70,6 +70,14 @@ class Panel:
     def is_hidden(self, ticket: Ticket) -> bool:
         return ticket in self._hidden.get(ticket.request.conversation, ())
 
+    def beside(self, ticket: Ticket) -> list[Ticket]:
+        """The tickets that are on the page whenever this one is, itself included."""
+        return (
+            list(self.shown.values())
+            if self.is_shown(ticket)
+            else self.hidden_in(ticket.request.conversation)
+        )
+
     def is_listed(self, ticket: Ticket, now: float) -> bool:
         """A bare wait is not listed beside the hidden card that explains it."""
         is_explained = _is_bare_wait(ticket.request) and self._hides_a_card(ticket.request.conversation)

@@ -55,10 +55,10 @@ class Planner:
             entry.ticket.planned(self._plan_for(entry, self._verdict(entry)))
 
     def _plan_for(self, entry: Entry, verdict: Verdict) -> Plan:
-        ticket, request = entry.ticket, entry.ticket.request
+        ticket, request, panel = entry.ticket, entry.ticket.request, entry.lane.panel
         if ticket.state is State.STUCK:
             return Plan(_asking(verdict, STUCK) if verdict.action in ("auto", "ask") else verdict)
-        obstacle = ticket.trouble or self._gate.obstacle(entry.lane.panel.target, automatic=True)
+        obstacle = ticket.trouble or self._gate.obstacle(panel.target, automatic=True)
         settled = ticket.shown_since + STAND_STILL if request.may_grow else 0.0
         is_approved = entry.approved_as and entry.approved_as == (entry.id, verdict)
         if is_approved and not obstacle and (once := request.choice("once")):
@@ -72,7 +72,7 @@ class Planner:
             return Plan(Verdict("hold", pace.objection))
         if obstacle:
             return Plan(_asking(verdict, obstacle))
-        if request.kind == "expand" and _has_other_requests_beside_it(entry):
+        if request.kind == "expand" and any(each.request.kind != "expand" for each in panel.beside(ticket)):
             reason = "Expand waits until the other requests of this panel are answered."
             return Plan(_asking(verdict, reason), deferred=True)
         counts_down = pace.due > max(ticket.since, settled)
@@ -94,12 +94,6 @@ class Planner:
 
 def _asking(verdict: Verdict, reason: str) -> Verdict:
     return replace(verdict, action="ask", reason=reason, rules=(), choice=None, mode=None)
-
-
-def _has_other_requests_beside_it(expand: Entry) -> bool:
-    panel, ticket = expand.lane.panel, expand.ticket
-    beside = panel.shown.values() if panel.is_shown(ticket) else panel.hidden_in(ticket.request.conversation)
-    return any(each.request.kind != "expand" for each in beside)
 
 
 def _rejecting_later(ticket: Ticket, verdict: Verdict, minutes: float) -> Plan:

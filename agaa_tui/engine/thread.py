@@ -7,6 +7,8 @@ import threading
 from collections import deque
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from agaa_tui import tasks
 from agaa_tui.api import Command, Event, Snapshot
 from agaa_tui.engine.core import Engine
@@ -92,16 +94,23 @@ class EngineThread:
         try:
             return await self._engine.do(command)
         finally:
+            self._take_snapshot()
+
+    def _take_snapshot(self) -> None:
+        try:
             self._snapshot = self._engine.snapshot()
+        except Exception as error:
+            tasks.report_failure("taking a snapshot", error)
+            self._snapshot = replace(self._snapshot, status=replace(self._snapshot.status, all_clear=False))
 
     def _changed(self) -> None:
         if not self._is_gathering:
             self._is_gathering = True
-            tasks.later(GATHERING, self._hand_over, "taking a snapshot")
+            tasks.later(GATHERING, self._hand_over, "telling the interface")
 
     def _hand_over(self) -> None:
         self._is_gathering = False
-        self._snapshot = self._engine.snapshot()
+        self._take_snapshot()
         if not self._is_calling:
             self._is_calling = True
             with contextlib.suppress(RuntimeError):  # The front end's loop has ended.

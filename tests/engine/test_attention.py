@@ -115,3 +115,11 @@ async def test_requests_that_only_go_on_waiting_are_not_worded_again(play, monke
     monkeypatch.setattr("agaa_tui.wording.mask_secrets", lambda text: worded.append(text) or text)
     await scene.wait(60)
     assert worded == []
+
+
+async def test_an_expand_that_waits_for_a_muted_request_is_announced(play):
+    scene = await play(mode="auto", rules=(Rule("mute", kind="edit"),))
+    await scene.show("a.py", "edit", "Accept all")
+    await scene.show("Step", "expand", "Expand")
+    await scene.wait(5)
+    assert scene.page.pressed == [] and "folded step" in scene.told("alert")[0]

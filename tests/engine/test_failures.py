@@ -4,12 +4,16 @@ import shutil
 
 import pytest
 
-from agaa_tui.api import DismissFailures
+from agaa_tui.api import DismissFailures, Options, SetMode
+from agaa_tui.config.schema import Config
+from agaa_tui.engine.core import Engine
 from agaa_tui.engine.queue import Queue
+from agaa_tui.engine.thread import EngineThread
 from agaa_tui.model import Refused
 from agaa_tui.store.locks import Lock
 from tests.support.memory import SHOP, MemorySource
 from tests.support.observing import stored
+from tests.support.waiting import until
 
 
 def fail(*_, **__):
@@ -97,3 +101,17 @@ async def test_an_event_that_cannot_be_worded_takes_no_other_with_it(play, monke
     scene.page.set_target(state="not responding")
     await scene.wait(1)
     assert "shop: not responding (side panel)" in scene.told("panel") and is_shown(scene, caplog, "telling")
+
+
+async def test_a_front_end_whose_snapshot_fails_is_told_and_does_not_stay_all_clear(paths, monkeypatch):
+    page, heard = MemorySource(), []
+    thread = EngineThread(Engine(paths, Config(), Options(), [page]), on_crash=fail)
+    thread.on_event(lambda event: heard.append(event.message))
+    try:
+        await until(lambda: thread.snapshot().status.all_clear)
+        monkeypatch.setattr(Engine, "snapshot", fail)
+        await thread.do(SetMode("safe"))
+        await until(lambda: any("taking a snapshot" in message for message in heard))
+        assert not thread.snapshot().status.all_clear
+    finally:
+        thread.stop()
