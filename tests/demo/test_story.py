@@ -44,7 +44,7 @@ def gist(request):
     return {name: getattr(request, name) for name in fields}
 
 
-@pytest.fixture(params=[True, False], ids=["browser", "no browser"])
+@pytest.fixture(params=[pytest.param(True, marks=pytest.mark.browser), False], ids=["browser", "no browser"])
 async def play(request):
     async with contextlib.AsyncExitStack() as stack:
 
