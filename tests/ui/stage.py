@@ -22,6 +22,10 @@ class Stage:
     def find(self, text):
         return next((row.index(text), y) for y, row in enumerate(self.rows()) if text in row)
 
+    async def place_of(self, text):
+        await self._until(lambda: any(text in row for row in self.rows()), text)
+        return self.find(text)
+
     async def sees(self, *texts):
         await self._until(lambda: all(text in self.text() for text in texts), texts)
 

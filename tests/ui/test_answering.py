@@ -39,7 +39,7 @@ async def test_a_held_request_is_rejected_at_once(ui):
 
 async def test_the_offending_part_is_marked(ui):
     await ui.show(WIPE)
-    x, y = ui.find(f"$ {WIPE}")
+    x, y = await ui.place_of(f"$ {WIPE}")
     marked = "".join(
         char for at, char in enumerate(WIPE, x + 2) if ui.app.screen.get_style_at(at, y).underline
     )

@@ -63,7 +63,7 @@ async def test_every_finding_is_named_and_marked(wide):
     findings = wide.state().pending[0].verdict.findings
     await wide.sees(*(finding.reason for finding in findings))
     assert len(findings) > 1
-    x, y = wide.find(f"$ {command}")
+    x, y = await wide.place_of(f"$ {command}")
     marked = "".join(
         char for at, char in enumerate(command, x + 2) if wide.app.screen.get_style_at(at, y).underline
     )

@@ -33,7 +33,7 @@ def record(paths, subjects, by="user", **fields):
 async def test_side_by_side_from_100_columns(open_app):
     ui = await open_app((99, 20))
     await ui.show("ls")
-    assert ui.find("$ ls")[0] < 10
+    assert (await ui.place_of("$ ls"))[0] < 10
     await ui.pilot.resize_terminal(100, 20)
     await until(lambda: ui.find("$ ls")[0] > 50)
     await ui.sees("1 Pending", "2 Targets", "3 History", "4 Rules", "side panel")
@@ -46,7 +46,7 @@ async def test_every_pane_names_a_next_step_and_is_reached_by_key_and_mouse(ui):
         await ui.sees(text)
     await ui.press("h")
     await ui.sees("No answers yet")
-    await ui.pilot.click(offset=ui.find("Targets"))
+    await ui.pilot.click(offset=await ui.place_of("Targets"))
     await ui.sees("watching")
     await ui.press("escape")
     await ui.sees("All clear")
@@ -290,7 +290,7 @@ async def test_the_demo_is_labelled_guides_and_never_launches(open_app):
 async def test_the_wheel_moves_through_a_list(ui):
     await ui.show("echo one")
     await ui.show("echo two")
-    x, y = ui.find("echo one")
+    x, y = await ui.place_of("echo one")
     ui.app.post_message(events.MouseScrollDown(None, x, y, 0, 0, 0, False, False, False))
     await ui.sees("$ echo two")
 

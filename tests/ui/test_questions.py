@@ -49,7 +49,7 @@ async def test_the_mouse_picks_and_sends(ui):
     await ask(ui)
     await ui.press("a")
     await ui.sees("3 Redis")
-    await ui.pilot.click(offset=ui.find("3 Redis"))
+    await ui.pilot.click(offset=await ui.place_of("3 Redis"))
     assert not ui.source.answers
-    await ui.pilot.click(offset=ui.find("enter"))
+    await ui.pilot.click(offset=await ui.place_of("enter"))
     await ui.answered(("Which store?", "Redis"))

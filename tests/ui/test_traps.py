@@ -69,11 +69,11 @@ async def test_a_held_down_key_answers_one_request(ui, monkeypatch):
 async def test_neither_enter_nor_a_click_approves(ui):
     await ui.show("echo one")
     await ui.show("echo two")
-    await ui.pilot.click(offset=ui.find("echo two"), times=2)
+    await ui.pilot.click(offset=await ui.place_of("echo two"), times=2)
     await ui.sees("$ echo two")
     await ui.press("enter", "enter")
     assert not ui.source.answers
-    await ui.pilot.click(offset=ui.find("a approve"))
+    await ui.pilot.click(offset=await ui.place_of("a approve"))
     await ui.answered(("echo two", "Run"))
 
 

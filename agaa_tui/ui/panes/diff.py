@@ -22,7 +22,8 @@ def diff_text(diff: str, subject: str = "") -> Content:
     """The subject stands above the diff, so a first heading that only repeats it is left out."""
     shown = diff[:LONGEST_TEXT].split("\n")[:MAX_LINES]
     left_out = len(diff.rstrip("\n")) - len("\n".join(shown))
-    rows, old_name = [], ""
+    rows: list[Content] = []
+    old_name = ""
     old = new = 0  # Lines left in the hunk. Inside one, a line such as `--- x` is content and not a heading.
     for line in (each.removesuffix("\r") for each in shown):
         if old > 0 or new > 0:
