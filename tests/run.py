@@ -64,15 +64,14 @@ def test(mode, arguments):
             needs.stand_ins()
         if mode in ("wine", "all"):
             wine.install(needs.VENV)
-    pytest = ("-m", "pytest", *PARALLEL)
     if mode != "wine":
         selection = {None: (), "quick": ("--quick",), "all": ("-m", "")}[mode]
         with timed("tests"):
-            code = subprocess.call([python, *pytest, *selection, *arguments], cwd=ROOT)
+            code = subprocess.call([python, "-m", "pytest", *PARALLEL, *selection, *arguments], cwd=ROOT)
         yield code
     if mode in ("wine", "all"):
         with timed("tests under Wine"):
-            code = wine.run_python(*pytest, "--no-browser", "-rfEs", *arguments)
+            code = wine.run_python("-m", "pytest", "--no-browser", "-rfEs", *arguments)
         yield 0 if mode == "all" and arguments and code == NO_TEST_SELECTED else code
 
 
