@@ -6,6 +6,7 @@ from tests.support import browser
 
 # These start several processes for each test.
 SLOW_FIXTURES = {"watch", "start_host"}
+SLOW_MARKERS = {"slow", "hypothesis"}  # Hypothesis marks its tests itself.
 
 
 def pytest_addoption(parser):
@@ -19,8 +20,9 @@ def pytest_configure(config):
 
 
 def _is_left_out(item, option):
-    needs_browser = "chromium" in item.fixturenames or item.get_closest_marker("browser")
-    is_slow = SLOW_FIXTURES.intersection(item.fixturenames) or item.get_closest_marker("slow")
+    fixtures, markers = set(item.fixturenames), {marker.name for marker in item.iter_markers()}
+    needs_browser = "chromium" in fixtures or "browser" in markers
+    is_slow = fixtures & SLOW_FIXTURES or markers & SLOW_MARKERS
     return (option.no_browser and needs_browser) or (option.quick and is_slow)
 
 
