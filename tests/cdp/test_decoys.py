@@ -79,6 +79,9 @@ IN_THE_PANEL = {
     "a status of an earlier turn": "<div>Waiting for approval of the plan</div>"
     + user_says("Go")
     + prose("Done."),
+    "past conversations": box("Recent", row("Fix the login<i>2h</i>", "Write docs<i>3d</i>")),
+    "a task's files": box("Fixing the error", row("Task", "Walkthrough")),
+    "the composer's mode": box("Plan", row("Gemini")),
     "waiting dots": "<div><span>Waiting..</span></div>",
     "review": box("2 Files With Changes", row("Review")),
     "hidden card": f'<div style="display: none">{run_card()}{radio_card()}</div>',

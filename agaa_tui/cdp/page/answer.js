@@ -49,7 +49,7 @@ function commitWatch(option) {
   }
   const row = option && (option.closest("label") ?? option);
   if (row) redraws.observe(row, { attributes: true, childList: true, subtree: true });
-  return () => committed || performance.now() > end;
+  return () => committed || (document.hidden && performance.now() > end);
 }
 
 /** @param {Entry} entry @param {HTMLElement} element @returns {Result} */

@@ -50,8 +50,8 @@ function looksLikeAPrompt(controls, card) {
     return isAsked || (heading !== undefined && ["retry", "quota", "continue"].includes(heading.kind));
   }
   const isButton = decisive.some((control) => !control.isPlain || control.group);
-  if (heading || (isButton && (asks || isAlert || lines.some((line) => PATTERN.needs_answer.test(line)))))
-    return true;
+  if (heading && (isButton || decisive.length > 1)) return true;
+  if (isButton && (asks || isAlert || lines.some((line) => PATTERN.needs_answer.test(line)))) return true;
 
   if (follows !== "nothing" || first(card.element, '[role="switch"]')) return false;
   // A code block has Run beside Copy, but any other approval beside a second button is an offer.
@@ -71,13 +71,11 @@ function looksLikeAPrompt(controls, card) {
   const isChoice = buttons.filter((control) => !isWayOut(control)).length > 1 || hasKnownLabel || !isUnderWay;
   const saysSomething =
     textsOf(card).some(({ text }) => text.replace(/\P{L}/gu, "").length > 4) || card.commands.length > 0;
-  return (
-    isChoice &&
-    saysSomething &&
-    buttons.length > 1 &&
-    buttons.length <= MOST_ANSWERS &&
-    buttons.every(({ label }) => label.length <= LONGEST_ANSWER && fileNamesIn(label)[0] !== label)
+  // A list of files or of past conversations is made of buttons too.
+  const worded = buttons.filter(
+    ({ label }) => label.length <= LONGEST_ANSWER && !/\d/.test(label) && fileNamesIn(label)[0] !== label,
   );
+  return isChoice && saysSomething && worded.length > 1 && buttons.length <= MOST_ANSWERS;
 }
 
 /** @param {Control} lead @param {Control[]} controls @param {Survey} card */
