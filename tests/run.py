@@ -17,7 +17,7 @@ from tests.tools import needs, wine
 from tests.tools.installers import ROOT
 
 MODES = {
-    "quick": "only the tests that need no browser and are not marked slow",
+    "quick": "only the tests that need no browser, do not draw the interface and are not slow",
     "lint": "the linters and type checkers, and no tests",
     "wine": "the tests that need no browser, on Python for Windows under Wine",
     "all": "every test, also those in a workbench, PowerShell, QtWebEngine, the agent harness and Wine",

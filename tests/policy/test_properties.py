@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from agaa_tui.policy.suggest import suggest_rules
 from tests.policy.cases import context, prefixes, request, samples, verdict
 
+pytestmark = pytest.mark.slow
+
 SHELLS = ("bash", "powershell", "cmd", None)
 LABELLED = samples("guard") + samples("fresh")
 SYNTAX = [

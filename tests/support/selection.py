@@ -4,9 +4,8 @@ import pytest
 
 from tests.support import browser
 
-# These start several processes for each test.
-SLOW_FIXTURES = {"watch", "start_host"}
-SLOW_MARKERS = {"slow", "hypothesis"}  # Hypothesis marks its tests itself.
+# For each test, these start other processes or draw the whole interface.
+SLOW_FIXTURES = {"watch", "start_host", "open_app"}
 
 
 def pytest_addoption(parser):
@@ -22,7 +21,7 @@ def pytest_configure(config):
 def _is_left_out(item, option):
     fixtures, markers = set(item.fixturenames), {marker.name for marker in item.iter_markers()}
     needs_browser = "chromium" in fixtures or "browser" in markers
-    is_slow = fixtures & SLOW_FIXTURES or markers & SLOW_MARKERS
+    is_slow = fixtures & SLOW_FIXTURES or "slow" in markers
     return (option.no_browser and needs_browser) or (option.quick and is_slow)
 
 
