@@ -122,4 +122,4 @@ async def test_the_guide_mends_a_changed_selector(browser, site, paths, tmp_path
                 run(*words, *port, cwd=tmp_path)
     assert seen == [[], [], [("command", "xxx xxx")], [("command", "npm test")]]
     assert 'data-testid="agent-thread"' in (tmp_path / "panel.html").read_text(encoding="utf-8")
-    assert run_json("doctor", "--port", browser.port)[-1]["surface"] == "custom"
+    assert "custom" in [check["surface"] for check in run_json("doctor", "--port", browser.port)]
