@@ -23,7 +23,8 @@ from tests.support.waiting import until
 @contextlib.contextmanager
 def scratch_home():
     with tempfile.TemporaryDirectory(prefix="agaa-") as home:
-        os.environ.update(AGAA_HOME=f"{home}/agaa", AGAA_RUNTIME_DIR=f"{home}/run")
+        # HOME too, since the hook is installed there.
+        os.environ.update(HOME=home, AGAA_HOME=f"{home}/agaa", AGAA_RUNTIME_DIR=f"{home}/run")
         write_config()
         yield
 
