@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from agaa_tui.diagnose.check import Check, Status
 from agaa_tui.diagnose.survey import Survey
 from agaa_tui.ide.argv_json import argv_file, saved_port
@@ -121,13 +123,13 @@ def panel_checks(survey: Survey) -> Iterator[Check]:
                 detail = f"{target.window}: {target.surface}, {len(requests)} pending"
                 yield Check("panel", "ok", detail, "", port, target.surface)
             for request in requests:
-                yield _prompt_check(request, target.window, port)
+                yield replace(_prompt_check(request, target.window), port=port, surface=target.surface)
             if target.activity == "waiting" and not requests:
                 detail = f"{target.window}: the agent says that it waits, but no prompt was found"
                 yield Check("prompt", "note", detail, f"If you can see a prompt there, {_CAPTURE}", port)
 
 
-def _prompt_check(request: Request, window: str, port: int) -> Check:
+def _prompt_check(request: Request, window: str) -> Check:
     def quoted(text: str) -> str:
         return '"{}"'.format(shorten(" ".join(mask_secrets(text).split()), LONGEST_TEXT))
 
@@ -140,9 +142,9 @@ def _prompt_check(request: Request, window: str, port: int) -> Check:
     if request.unrecognised:
         detail = f"{window}: a prompt was not recognised: {request.unrecognised.rstrip('.')}. {saw}"
         fix = f"No rule answers this prompt, so answer it yourself. {_CAPTURE}"
-        return Check("prompt", "note", detail, fix, port)
+        return Check("prompt", "note", detail, fix)
     if request.doubt:
         detail = f"{window}: no rule answers this {request.kind} prompt: {request.doubt.rstrip('.')}. {saw}"
-        return Check("prompt", "note", detail, port=port)
+        return Check("prompt", "note", detail)
     what = "that only a person may answer" if request.kind == "unknown" else f"of the kind {request.kind}"
-    return Check("prompt", "ok", f"{window}: a prompt {what} waits. {saw}", port=port)
+    return Check("prompt", "ok", f"{window}: a prompt {what} waits. {saw}")
