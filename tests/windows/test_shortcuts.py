@@ -1,7 +1,6 @@
 """`setup` on real .lnk files, through the shell's own COM object."""
 
 import json
-import stat
 import struct
 import sys
 
@@ -62,10 +61,11 @@ def test_shortcuts_keep_their_arguments_and_are_restored(machine, shortcut):
     assert (arguments_of(files), deleted.exists()) == (before[:1] + before[2:], False)
 
 
-def test_a_shortcut_that_cannot_be_saved_is_named_and_not_recorded(machine, shortcut, paths):
-    (file := shortcut("Desktop/Antigravity")).chmod(stat.S_IREAD)
-    with file.open("rb"):  # Wine lets root write to a read-only file, but not to an open one.
-        said = machine.run("setup", "--yes", code=1)
+def test_a_shortcut_that_cannot_be_saved_is_named_and_not_recorded(machine, shortcut, paths, monkeypatch):
+    shortcut("Desktop/Antigravity")
+    # Wine lets root write to any file, so the shell is made to fail on one that is missing.
+    monkeypatch.setattr(windows, "write_arguments", lambda path, text: write_arguments(f"{path}.gone", text))
+    said = machine.run("setup", "--yes", code=1)
     assert "Antigravity.lnk cannot be changed" in said
     assert "administrator" in said
     assert not (paths.state / "setup.json").exists()
