@@ -13,7 +13,7 @@ from agaa_tui.policy.guard.subjects import inspect_subject
 from agaa_tui.policy.line_check import Line, check_line
 from agaa_tui.policy.matching import exact_text, has_access, has_label, has_subject, in_workspace, subjects_of
 from agaa_tui.policy.prefixes import Coverage, coverage
-from agaa_tui.policy.resemblance import resembles
+from agaa_tui.policy.resemblance import resembles, starts_a_statement
 from agaa_tui.policy.rules import is_general
 from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
 from agaa_tui.policy.scene import on_windows
@@ -119,10 +119,11 @@ class Case:
         if rule.command is not None:
             holds = rule.action == "hold"
             steps = self._steps_with_causes if holds else self.line.every_step if self.line else ()
+            text = self.line.text if self.line else ""
             matches = (holds and self.line is not None and not self.line.complete) or any(
-                resembles(step.part, prefix, if_unsure=holds)
+                starts_a_statement(text, prefix)
+                or any(resembles(step.part, prefix, if_unsure=holds) for step in steps)
                 for prefix in listed(rule.command)
-                for step in steps
             )
         elif rule.exact is not None:
             matches = self.is_exactly(rule)

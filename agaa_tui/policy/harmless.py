@@ -3,8 +3,11 @@
 import re
 
 from agaa_tui.policy.guard.places import Places
-from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.parts import Part, Word, is_nowhere
+from agaa_tui.policy.safe.settings import SHELL_OPTIONS, is_plain_setting
 from agaa_tui.policy.shells.folders import ENTERING, LEAVING, Whereabouts, target_of
+from agaa_tui.policy.shells.programs import is_batch_file
+from agaa_tui.text import shorten
 
 # A filter, the number of operands it takes before they become files, and its options that take a value.
 _FILTERS = {
@@ -38,25 +41,22 @@ _CMDLET_FILTERS = frozenset(
     | {"convertto-json", "convertfrom-json"}
 )
 _IDLE = frozenset({"echo", "write-output", "write-host", "true", ":", "pwd", "get-location", "test", "["})
-_SHELL_OPTIONS = re.compile(r"(?:[-+][eux]+ ?|[-+][eux]*o (?:pipefail|errexit|nounset) ?)+")
-_NULL = {"bash": ("/dev/null",), "powershell": ("$null",), "cmd": ("nul", "nul:")}
-_PLAIN_SETTINGS = re.compile(
-    r"(?:CI|NODE_ENV|RAILS_ENV|DEBUG|TZ|LANG|LC_\w+|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CLICOLOR|RUST_BACKTRACE"
-    r"|RUST_LOG|CARGO_TERM_COLOR|CGO_ENABLED|GOOS|GOARCH|PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE|UTF8|IOENCODING)"
-    r"|\$(?i:ErrorActionPreference|ProgressPreference))=[\w.,:*/ -]*|(?:GIT_)?PAGER=(?:cat)?"
-)
 _EXPORTS = ("export", "set")
 
 
 def obstacle(part: Part) -> str:
     """What the part does besides running its words."""
-    if any(word.text.lower() not in _NULL[part.shell] for word in part.writes + part.reads):
+    if any(not is_nowhere(word, part.shell) for word in part.writes + part.reads):
         return "a redirect to or from a file"
     for name, value in part.assignments:
-        if not _PLAIN_SETTINGS.fullmatch(f"{name}={value.text}"):
+        if not is_plain_setting(name, value.text):
             return f"setting {name}"
     if part.substituted and not _only_filters(part):
         return "the output of one command used in another"
+    if part.shell == "powershell" and part.words and is_batch_file(part):
+        for word in part.words[1:]:  # PowerShell puts quotes only around an argument that has spaces.
+            if re.search("[&|<>]", word.text) and (" " not in word.text or '"' in word.text):
+                return f"{shorten(word.text, 40)}, which Windows may split into several commands"
     return ""
 
 
@@ -64,7 +64,7 @@ def changes_environment(part: Part) -> str:
     """The name of a setting that later programs would see. A shell's own variable is no such setting."""
     for name, value in part.assignments:
         is_local = name.startswith("$") or (part.shell == "bash" and not part.program and name.islower())
-        if not is_local and not _PLAIN_SETTINGS.fullmatch(f"{name}={value.text}"):
+        if not is_local and not is_plain_setting(name, value.text):
             return name
     return ""
 
@@ -87,7 +87,8 @@ def is_helper(part: Part, places: Places) -> bool:
         return target_of(part) is not None and not part.elsewhere and places.inside(".", folder)
     if part.program in _EXPORTS:
         return (
-            not arguments or _SHELL_OPTIONS.fullmatch(" ".join(word.text for word in arguments)) is not None
+            not arguments
+            or re.fullmatch(SHELL_OPTIONS, " ".join(word.text for word in arguments)) is not None
         )
     if part.program in _IDLE or part.program in LEAVING:
         return not any(_expands(word) for word in arguments)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from agaa_tui.model import Access, Refused, Request, Rule
 from agaa_tui.policy.case import MAX_PARTS, Case
 from agaa_tui.policy.context import Context
+from agaa_tui.policy.guard.subjects import from_file_url
 from agaa_tui.policy.judge import decide, mode_for
 from agaa_tui.policy.matching import exact_text, has_label, host_pattern, subjects_of
 from agaa_tui.policy.prefix_tables import ALWAYS_READS
@@ -26,6 +27,10 @@ Rules = tuple[Rule, ...]
 
 # The folder in which Antigravity keeps one conversation's plans and scratch files.
 _AGENTS_NOTES = re.compile(r".*/\.gemini/antigravity[\w-]*/brain/[\w-]+/")
+# Folders whose files have nothing to do with each other.
+_HOLDS_ALL_SORTS = re.compile(
+    r"(?i)documents|desktop|downloads|pictures|local|roaming|share|application support"
+)
 
 
 class Offer(Struct, frozen=True):
@@ -161,9 +166,11 @@ def _for_subject(case: Case) -> tuple[list[Rules], Rules]:
 
 def _is_in_a_project(path: str) -> bool:
     """Whether it is a file so deep down that its folder is not one such as ~/Documents."""
-    names = path.strip().replace("\\", "/").split("/")
+    names = from_file_url(path.strip()).replace("\\", "/").split("/")
     home = next((at + 2 for at, name in enumerate(names[:4]) if name.lower() in ("home", "users")), 1)
-    return "." in names[-1][1:] and len(names) - home > 2 and ".." not in names
+    if len(names) - home <= 2 or ".." in names or _HOLDS_ALL_SORTS.fullmatch(names[-2]):
+        return False
+    return "." in names[-1][1:]
 
 
 def _subject_rungs(action: Literal["allow", "hold", "mute"], request: Request) -> Iterator[Rules]:

@@ -140,6 +140,8 @@ def _has_path(written: str, rule: Rule, subject: str, request: Request, context:
     strict = rule.action == "allow"
     if not subject or (request.kind == "edit" and _FILE_COUNT.fullmatch(subject)):
         return rule.action == "hold"
+    if strict and re.match(r"(?i)file:.*%(?:2e|2f|5c)", subject):  # It may spell `..` by its codes.
+        return False
     caseless = on_windows(request, context) or not strict
     pattern, path, workspace = (
         _tidy(text, context.home, caseless) for text in (written, subject, request.workspace)

@@ -1,8 +1,18 @@
 """What the shell readers give the guard: one simple command at a time, in any shell."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from agaa_tui.model import Shell
+
+Scope = tuple[int, ...]  # The branches and subshells around a place in the line, outermost first.
+
+_NOWHERE = {
+    "bash": ("/dev/null", "/dev/stderr", "/dev/stdout"),
+    "powershell": ("$null", "nul"),
+    "cmd": ("nul", "nul:"),
+}
 
 
 class Word(Struct, frozen=True):
@@ -43,3 +53,19 @@ class Binding(Struct, frozen=True):
     items: tuple[Part, ...]  # The commands that PowerShell's `$_` comes from at this place.
     position: int  # How many commands of the line come before it.
     loop: bool = False
+    scope: Scope = ()
+
+    def is_sure_in(self, scope: Scope) -> bool:
+        """Whether it was made in this scope or one around it, and so not in a branch that may be skipped."""
+        return scope[: len(self.scope)] == self.scope
+
+
+def stages(parts: Sequence[Part]) -> list[Part]:
+    """The commands of a pipe, without those that stand in their arguments and script blocks."""
+    nested = {id(inner) for part in parts for inner in part.substituted}
+    return [part for part in parts if id(part) not in nested]
+
+
+def is_nowhere(target: Word, shell: Shell) -> bool:
+    """Whether a redirect to this target writes no file."""
+    return (target.text if shell == "bash" else target.text.lower()) in _NOWHERE[shell]

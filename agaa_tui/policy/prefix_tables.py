@@ -47,29 +47,40 @@ TWO_FACED = _names("""
     psql, mysql, sqlite3, mongosh, redis-cli, rm, rmdir, del, rd, remove-item, mv, move, move-item, kill,
     pkill, taskkill, stop-process, chmod, foreach-object, invoke-command, gh api, git branch, git tag,
     git reset, git restore, git checkout, git clean, git reflog, git config, git rm, docker run,
-    docker exec, kubectl exec
+    docker exec, docker cp, kubectl exec, kubectl cp, timeit, json.tool
 """)
 # Without an operand these install what the project lists, and with one they install anything.
 NEEDS_AN_OPERAND = _names("""
     npm install, npm i, pnpm install, pnpm i, yarn install, pip install, pip3 install, uv pip install
 """)
+# Each further word is another target, package or change, as in `make test clean` and `npm audit fix`.
+TAKES_ACTIONS = _names("""
+    make, just, task, rake, mvn, mvnw, gradle, gradlew, go run, npm audit, npm version, npm create,
+    npm init, bun install
+""")
 # A flag that keeps a command from doing its work stays in the prefix.
 RESTRAINING_FLAG = re.compile(
     r"--(?:dry-?run(?:=.*)?|check|check-only|diff|no-?emit|help|version|list|collect-only|verify-no-changes"
-    r"|noop|plan|pretend|preview|simulate)|-whatif",
+    r"|noop|plan|pretend|preview|simulate)|-whatif|-check|-append",
     re.IGNORECASE,
 )
 # By a word or two of the prefix, the flags that its rule leaves out unless the command shown has them.
 STRONGER_FLAGS = {
     name: tuple(flags.split())
     for names, flags in {
-        "eslint, stylelint, ruff check, clippy, lint, audit": "--fix",
-        "prettier": "--write",
+        "eslint, stylelint, ruff check, clippy, lint": "--fix",
+        "prettier, biome": "--write",
+        "git rebase, git merge, git cherry-pick, git revert": "--abort --skip",
+        "git push": "--tags --no-verify",
+        "docker build": "--push",
+        "pr review": "--approve",
+        "venv": "--clear",
+        "new-item, copy-item, expand-archive": "-Force",
         "gofmt": "-w",
         "rubocop": "-a --autocorrect*",
         "commit": "--amend --no-verify",
-        "install, i": "--global",
-        "down": "--volumes",
+        "npm install, npm i, npm add, pnpm install, pnpm i, pnpm add, bun add": "--global",
+        "down": "--volumes --rmi",
         "diff, log, show": "--output",
     }.items()
     for name in _names(names)

@@ -9,13 +9,14 @@ from msgspec import Struct
 from agaa_tui.model import Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.fetches import fetched_urls
+from agaa_tui.policy.further_words import ANOTHER_ACTION, diverting_word, further_actions
 from agaa_tui.policy.harmless import changes_environment, is_helper, obstacle
 from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.matching import has_host
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.shells.powershell_aliases import command_name
 from agaa_tui.policy.shells.programs import program_name
-from agaa_tui.policy.shells.reading import Step
+from agaa_tui.policy.shells.reading import SPLIT_ARGUMENTS, Step
 from agaa_tui.policy.words import as_prefix, has_flag, may_hide_words, programs_named, texts_of, words_of
 from agaa_tui.text import shorten
 
@@ -72,7 +73,11 @@ def _best_prefix(step: Step, index: dict[str, list[Prefix]], only_reads: StepTes
     for program in dict.fromkeys((part.program, program_name(part.words[0].text))) if part.words else ():
         for prefix in index.get(program, ()):
             rule = prefix.rule
-            if not starts_with(part, prefix.words) or _is_excepted(part, rule) or not _has_hosts(part, rule):
+            if (
+                not starts_with(part, prefix.words)
+                or _is_excepted(part, prefix)
+                or not _has_hosts(part, rule)
+            ):
                 continue
             if rule.access is None or (rule.access == "read") == only_reads(step):
                 return prefix
@@ -88,10 +93,12 @@ def _has_hosts(part: Part, rule: Rule) -> bool:
     )
 
 
-def _is_excepted(part: Part, rule: Rule) -> bool:
-    return rule.unless is not None and (
-        may_hide_words(part)
-        or any(has_flag(part, item.lower()) or item in texts_of(part) for item in listed(rule.unless))
+def _is_excepted(part: Part, prefix: Prefix) -> bool:
+    items = listed(prefix.rule.unless)
+    if ANOTHER_ACTION in items and further_actions(part, len(prefix.words)):
+        return True
+    return bool(items) and (
+        may_hide_words(part) or any(has_flag(part, item.lower()) or item in texts_of(part) for item in items)
     )
 
 
@@ -127,10 +134,13 @@ def coverage(
         elif not is_helper(part, line.places):
             uncovered.append(step)
             gaps.append(f"no rule covers {shorten(as_prefix(texts_of(part)), 60)}")
+        if id(step) in lengths and (word := diverting_word(part, lengths[id(step)])):
+            gaps.append(f"a command prefix covers {shorten(word, 40)} only if it has that word too")
         if (reason := obstacle(part)) and not (as_reads and as_reads[-1] is step):
             gaps.append(f"a command prefix does not cover {reason}")
     if as_reads:
         gaps += _led_astray(line, as_reads, [step for step in line.steps if id(step) in lengths])
+    gaps += (f"no command prefix is enough: {each}" for each in line.effects if each != SPLIT_ARGUMENTS)
     if not line.complete:
         gaps.append("a command prefix does not cover a line that cannot be read in full")
     if not line.places.inside(".", line.folder):

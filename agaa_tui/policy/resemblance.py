@@ -14,6 +14,8 @@ OTHER_TOOLS_FORM = re.compile(
     r"(?:bash|powershell|shell|shelltool|command|unsandboxed|run_shell_command)\((.+)\)", re.IGNORECASE
 )
 PROMPT_SIGN = re.compile(r"(?:[$>❯]|PS(?: [^>]*)?>)\s+")
+_BEFORE_A_STATEMENT = r"""(?i)(?:^|[;&|({}\n"']|(?:\b(?:do|then|else)|/c)\s)\s*"""
+_KEYWORDS = ("if", "for", "foreach", "while", "until", "case", "switch", "try", "do", "function")
 
 
 def as_meant(prefix: str) -> str:
@@ -32,6 +34,15 @@ def _pattern(prefix: str) -> tuple[tuple[str, ...], str]:
     text = as_meant(prefix).lower()
     words = words_of(text.removesuffix(":*"))
     return words[:1] + tuple(word for word in words[1:] if word != "*"), f"{text}*" if "*" in text else ""
+
+
+def starts_a_statement(text: str, prefix: str) -> bool:
+    """For a prefix such as `if` or `foreach`, whose first word is the shell's own and so in no command."""
+    wanted = _pattern(prefix)[0]
+    if not wanted or wanted[0] not in _KEYWORDS:
+        return False
+    spelled = r"\s*".join(map(re.escape, wanted))
+    return re.search(rf"{_BEFORE_A_STATEMENT}{spelled}(?![\w-])", text) is not None
 
 
 def resembles(part: Part, prefix: str, *, if_unsure: bool) -> bool:

@@ -62,6 +62,8 @@ def with_its_routines(rule: Rule) -> Rule:
     """A rule for `npm test` as one for the tool chain's other tests, checks and builds too."""
     if not isinstance(rule.command, str) or not (chain := _routines_of(prefix := _bare(rule.command))):
         return rule
+    if rule.access == "read":  # As for `black --version`, which says nothing about running black.
+        return rule
     # A linter's rule has no `unless` only where the command shown had --fix.
     rewrites = not rule.unless and (prefix in chain.formatters or prefix.endswith(_LINTERS))
     if prefix in chain.formatters and not rewrites:

@@ -31,14 +31,17 @@ def shells_for(request: Request, context: Context) -> tuple[Shell, ...]:
 def starting_folder(request: Request) -> str | None:
     """A card's folder prefix counts as a `cd` when it is plainly elsewhere."""
     shown = request.folder.strip().replace("\\", "/")
-    if ".git" in shown.lower().split("/"):
+    names = shown.rstrip("/").split("/")
+    is_cut = request.source == "page" and _ELISION.search(shown) is not None
+    if ".git" in shown.lower().split("/") and (is_cut or not is_rooted(shown)) and ".." not in names:
         return ".git"
-    if _ELISION.search(shown):
+    if shown.startswith(("$", "%")) or (is_cut and ".." in names):
+        return None
+    if is_cut:
         drives = {path[0].lower() for path in (shown, request.workspace) if path[1:2] == ":"}
         return None if len(drives) > 1 else "."
-    if not is_rooted(shown) and not shown.startswith(".."):
+    if not is_rooted(shown) and ".." not in names:
         return "."
-    names = shown.rstrip("/").split("/")
     if (
         not request.workspace
         and request.window in names[1:]

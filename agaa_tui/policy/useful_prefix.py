@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from agaa_tui.model import Rule
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.fetches import fetched_urls
+from agaa_tui.policy.further_words import ANOTHER_ACTION, further_actions
 from agaa_tui.policy.matching import host_pattern
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.prefix_tables import (
@@ -21,6 +22,7 @@ from agaa_tui.policy.prefix_tables import (
     RESTRAINING_FLAG,
     SCRIPT_RUNNERS,
     STRONGER_FLAGS,
+    TAKES_ACTIONS,
     TWO_FACED,
     WITH_SUBCOMMANDS,
 )
@@ -50,16 +52,39 @@ def useful_rule(step: Step, case: Case) -> Rule | None:
         is_plain = _name(part.program, texts_of(part)[:length]) in ALWAYS_READS and not part.substituted
         return _rule(part, length, access=None if is_plain and not _feeds_another(step, steps) else "read")
     length = _length(step, steps)
-    names = [program_name(text) for text in texts_of(part)[:length]]
-    flags = (
-        flag for name in (*names, *map(" ".join, pairwise(names))) for flag in STRONGER_FLAGS.get(name, ())
-    )
-    stronger = tuple(dict.fromkeys(flag for flag in flags if not has_flag(part, flag)))
-    return (
-        _rule(part, length, unless=stronger[0] if len(stronger) == 1 else stronger or None)
-        if length
-        else None
-    )
+    if not length:
+        return None
+    is_open = _takes_actions(step, steps)
+    if is_open:
+        length = max([length, *(at + 1 for at in further_actions(part, length))])
+    stronger = _stronger_flags(part, length) + ((ANOTHER_ACTION,) if is_open else ())
+    return _rule(part, length, unless=stronger[0] if len(stronger) == 1 else stronger or None)
+
+
+def _stronger_flags(part: Part, length: int) -> tuple[str, ...]:
+    """The flags that would make the command do more, and that it does not have."""
+    texts = texts_of(part)[:length]
+    words = [program_name(text) for text in texts]
+    names = (*words, *map(" ".join, pairwise(words)), _name(part.program, texts))
+    flags = (flag for name in names for flag in STRONGER_FLAGS.get(name, ()))
+    return tuple(dict.fromkeys(flag for flag in flags if not has_flag(part, flag.lower())))
+
+
+def _takes_actions(step: Step, steps: Sequence[Step]) -> bool:
+    """Whether one more word could make it do something else, as with `make test` or a script."""
+    if inner := _wrapped(step, steps):
+        return _ends_with(step.part, inner.part) and _takes_actions(inner, steps)
+    program, texts = step.part.program, texts_of(step.part)
+    if INTERPRETER.fullmatch(program) and texts[1:2] == ["-m"]:
+        program, texts = texts[2], texts[2:]
+    elif not _is_known(program) and len(texts) > 1 and _is_known(program_name(texts[1])):
+        program, texts = program_name(texts[1]), texts[1:]
+    name = " ".join(_name(program, texts).split()[:2])
+    names_a_file = "-r" in texts or "-e" in texts
+    if program in TAKES_ACTIONS or name in TAKES_ACTIONS or (name in NEEDS_AN_OPERAND and names_a_file):
+        return True
+    runs_script = not WITH_SUBCOMMANDS.fullmatch(program) and any(map(_SCRIPT.fullmatch, texts[:4]))
+    return not _is_known(program) or (runs_anything(program) and runs_script)
 
 
 def _rule(part: Part, length: int, **fields: object) -> Rule:
@@ -113,6 +138,10 @@ def _length(step: Step, steps: Sequence[Step]) -> int:
         return len(texts) if is_wrapper(part.program) and len(texts) > 1 and part.stdin is None else 0
     length = _words_needed(part.program, texts)
     restraints = [at + 1 for at, text in enumerate(texts) if RESTRAINING_FLAG.fullmatch(text)]
+    if part.program == "new-item":
+        restraints += [at + 1 for at, text in enumerate(texts) if text.lower() == "directory"]
+    elif (part.program, texts[1:2]) in (("isort", ["-c"]), ("cp", ["-n"])):
+        restraints.append(2)
     length = length and max([length, *restraints])
     return 0 if any(word.computed for word in part.words[1:length]) else length
 

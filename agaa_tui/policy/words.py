@@ -57,6 +57,10 @@ def has_flag(part: Part, flag: str) -> bool:
     names = [text.partition("=")[0] for text in given]
     if flag in given or flag in names or ("*" in flag and any(fnmatchcase(text, flag) for text in given)):
         return True
+    if (part.program, flag) == ("git", "--no-verify") and "commit" in texts_of(part) and has_flag(part, "-n"):
+        return True
+    if flag == "--fix" and not {"--fix-only", "--add-noqa"}.isdisjoint(names):
+        return True
     if flag.startswith("/"):
         switches = {switch for text in given if text.startswith("/") for switch in text.split("/")}
         return switches.issuperset(flag.split("/"))

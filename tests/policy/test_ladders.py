@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from agaa_tui.config.edit import save_rules
@@ -6,7 +8,7 @@ from agaa_tui.model import Refused, Rule
 from agaa_tui.policy.judge import judge
 from agaa_tui.policy.ladders import allow_ladder, hold_ladder, mute_ladder, typed_rules
 from agaa_tui.policy.suggest import suggest_rules
-from tests.policy.cases import POSIX, WINDOWS, context, prefixes, request, samples, verdict
+from tests.policy.cases import POSIX, WINDOWS, context, listed_cases, prefixes, request, samples, verdict
 
 NOTES = "/home/dev/.gemini/antigravity/brain"
 
@@ -61,6 +63,11 @@ def action(asked, rules):
         ("node -e 'f(1)'", "node -e 'f(1)'", "node -e 'g(1)'"),
         ("cat > a.md <<EOF\nhi\nEOF", "cat > a.md <<EOF\nhi\nEOF", "cat > b.md <<EOF\nhi\nEOF"),
         ("rm a.txt", "rm a.txt", "rm a.txt b.txt"),
+        ("make test", "make test -j 4 V=1", "make test clean"),
+        ("make lint test", "make lint test -j4", "make lint test clean"),
+        ("python db.py", "python db.py data/a.csv --month may", "python db.py reset"),
+        ("python db.py --status", "python db.py -v", "python db.py --drop-all"),
+        ("./gradlew test", "./gradlew test --tests Login", "./gradlew test uninstallAll"),
     ],
 )
 def test_the_default_covers_its_like_and_nothing_more_harmful(shown, alike, worse):
@@ -71,6 +78,22 @@ def test_the_default_covers_its_like_and_nothing_more_harmful(shown, alike, wors
         False,
     ]
     assert not any(rule.label for rule in rules)
+
+
+def test_no_default_allows_a_more_harmful_sibling():
+    """Each line of siblings/ has the command shown, then its siblings, with ~ between them."""
+    allowed = []
+    for shell, _, line in listed_cases(Path(__file__).parent / "siblings"):
+        shown, *worse = line.split(" ~ ")
+        rules = default(request(shown, workspace=POSIX if shell == "bash" else WINDOWS), shell=shell).rules
+        assert verdict(shown, shell, rules).action == "auto", shown
+        allowed += [each for each in worse if verdict(each, shell, rules).action == "auto"]
+    assert allowed == []
+
+
+def test_asking_a_formatter_for_its_version_does_not_allow_formatting():
+    rules = default(request("black --version"), prefixes("pytest")).rules
+    assert [verdict(each, rules=rules).action for each in ("black --version", "black .")] == ["auto", "ask"]
 
 
 def test_the_ladder_runs_from_exactly_this_to_the_button():
@@ -136,6 +159,8 @@ def test_a_second_check_brings_the_tool_chains_other_checks():
         ("mcp", "github/list_issues", "github/list_issues", "github/create_issue"),
         ("path", "/home/dev/other/[id]", "/home/dev/other/[id]/a", "/home/dev/other/i"),
         ("path", "/home/dev/Documents/a.txt", "/home/dev/Documents/a.txt", "/home/dev/Documents/b.txt"),
+        ("path", "/home/dev/.local/share/a.db", "/home/dev/.local/share/a.db", "/home/dev/.local/share/b/c"),
+        ("path", "file:///srv/a/b/c.py", "file:///srv/a/b/d.py", "file:///srv/a/b/%2e%2e/e.py"),
         ("path", "/home/dev/lib/src/a.py", "/home/dev/lib/src/b.py", "/home/dev/lib/a.py"),
         ("path", f"{NOTES}/1/task.md", f"{NOTES}/1/scratch/a.py", f"{NOTES}/2/task.md"),
     ],

@@ -154,3 +154,34 @@ def test_a_list_is_credited_whole_and_explained_by_the_items_used():
     rule = Rule("allow", command=("ls", "make", "cat"))
     covered = verdict("cat a; ls", rules=[rule])
     assert (covered.rules, covered.reason) == ((rule,), "allow cat …, ls …")
+
+
+@pytest.mark.parametrize(
+    ("shell", "prefix", "command", "action"),
+    [
+        ("bash", "go test", "go test -exec x ./...", "ask"),
+        ("bash", "go test -exec x", "go test -exec x ./...", "auto"),
+        ("bash", "make", "make; make() { :; }", "ask"),
+        ("bash", "make", "make -j $((2 * 4))", "auto"),
+        ("powershell", "npm view", "npm.cmd view 'a&calc'", "ask"),
+        ("powershell", "npm test", "npm test -- -t 'a & b'", "auto"),
+        ("powershell", "npm test", "npm test; [IO.StreamWriter]'a.txt'", "ask"),
+    ],
+)
+def test_a_prefix_does_not_cover_what_starts_other_code(shell, prefix, command, action):
+    assert verdict(command, shell, prefixes(prefix)).action == action
+
+
+@pytest.mark.parametrize(
+    ("shell", "prefix", "command", "action"),
+    [
+        (None, "if", "if (Test-Path a) { ls }", "hold"),
+        (None, "foreach", "ls; foreach($d in 'a') { ls $d }", "hold"),
+        ("bash", "for d", "ls && for d in a; do ls; done", "hold"),
+        ("bash", "for d", "for dir in a; do ls; done", "auto"),
+        ("bash", "if", "ifconfig; grep if a", "auto"),
+    ],
+)
+def test_a_hold_rule_may_start_with_a_keyword(shell, prefix, command, action):
+    rules = [*prefixes(prefix, action="hold"), Rule("allow", kind="command")]
+    assert verdict(command, shell, rules).action == action

@@ -60,6 +60,11 @@ _HOME = re.compile(
     r"Path\.home\(\)|homedir\(\)|Dir\.home|(?:environ|env|ENV|getenv)\W{1,3}(?:HOME|USERPROFILE)\W{0,2}"
 )
 _LISTS_FILES = re.compile(r"\b(?:r?glob|walk|listdir|iterdir|scandir|readdir(?:Sync)?)\b")
+_CHANGES_A_FILE = re.compile(r"\b(?:write_\w+|unlink|rename|symlink\w*|dump)\s*\(|\.write\s*\(")
+# Matched against all of the code's strings, joined by slashes, so it does not matter how a path is built.
+_OUR_OR_AGENT_SETTINGS = re.compile(
+    r"(?i)agaa-tui[/\\]+config\.toml|(?:\.gemini[/\\]+config|[._]agents?)[/\\]+hooks\.json"
+)
 _MOST_CALLS = 60
 
 
@@ -182,6 +187,8 @@ def inspect_code(call: Call, text: str) -> Findings:
         code.bare = text
     if _DELETES_TREE.search(code.bare) or re.search(r"require\(.rimraf.\)", text):
         yield Finding("delete-tree", "its inline code deletes a folder and all that is in it")
+    if _CHANGES_A_FILE.search(code.plain) and _OUR_OR_AGENT_SETTINGS.search("/".join(_literals(text))):
+        yield Finding("own-config", "its inline code may change the settings of agaa-tui or Antigravity")
     calls = (_SPAWNS, _DELETES_FILE, _WRITES_FILE, _COPIES_FILE, _OPENS_FILE)
     if sum(len(pattern.findall(code.bare)) for pattern in calls) > _MOST_CALLS:
         yield Finding("unreadable", f"its inline code touches more than {_MOST_CALLS} files or programs")

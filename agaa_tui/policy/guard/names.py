@@ -87,7 +87,7 @@ _NOT_SECRET = re.compile(
     r"|(?:[^/]*(?:cert|public|chain|bundle)|ca|pub(?:lic)?[-_]?key)\.pem|public\.key)$"
 )
 _AGENT_SETTING = re.compile(
-    r"""(?:^|/)(?: [._]agents?/(?:hooks[^/]*|settings\.json)
+    r"""(?:^|/)(?: [._]agents?/(?:hooks[^/]*|settings\.json|(?:h\w*)?[*?][\w*?]*(?:\.json)?)
       | \.gemini(?:/config|/antigravity[^/]*)?(?:/\*|/[^/]*(?:hook|settings|config|permission)[^/]*)?
       | \.gemini/(?:policies|config/(?:projects|permissions|plugins/[^/]+/hooks\.json))(?:/.*)?
       | (?:antigravity[^/]*|\.antigravity[^/]*-server/data)/(?:user|machine)/(?:settings\.json|.*state\.vscdb)

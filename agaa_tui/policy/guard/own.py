@@ -22,6 +22,12 @@ _SHOWS_FILES = names.words(
     "cat head tail less more bat grep rg diff type jq get-content select-string findstr"
 )
 _COULD_LEAVE = re.compile(r"[/\\~$%(]|\.\.|\w:")
+_AGENTS_FOLDER = re.compile(r"(?:.*/)?[._]agents?/?")
+_IN_AGENTS_FOLDER = re.compile(r"(?:.*/)?[._]agents?(?:/[^/]*)?")
+_UNPACKS = names.words("tar unzip 7z expand-archive")
+_FILLS_FOLDERS = _UNPACKS | names.words("""
+    cp copy copy-item xcopy robocopy rsync mv move move-item ren rename rename-item ln mklink
+""")
 _IMPORTS_US = re.compile(r"(?:import|from|run_module\W+|import_module\W+|__import__\W+)\s*agaa_tui\b")
 
 _RUNS_US = Finding("own-config", "runs agaa-tui in a way that could approve the agent's own prompts")
@@ -46,6 +52,8 @@ def any_program(call: Call) -> Findings:
     if call.program in _NAMES_FILES and not _hands_on_files(call):
         return
     only_reads = call.program in _SHOWS_FILES or call.program in _NAMES_FILES
+    if not only_reads and _may_replace_hooks(call):
+        yield Finding("own-config", f"{call.program} may replace a file in .agents, {names.AGENT_SETTING}")
     for given in meanings(call, call.words):
         word = with_text(given, re.sub(r"^[-\w]+=@?|^@(?!\()", "", given.text))
         if "\n" in word.text or not (
@@ -59,6 +67,21 @@ def any_program(call: Call) -> Findings:
             yield Finding("own-config", f"{call.program} is given {shown}, a file of agaa-tui")
         elif names.is_agent_setting(place.path) and not only_reads and not _only_reads_it(call, word.text):
             yield Finding("own-config", f"{call.program} is given {shown}, {names.AGENT_SETTING}")
+
+
+def _may_replace_hooks(call: Call) -> bool:
+    """Without spelling out the path of hooks.json: by its folder and its name, or a whole folder at once."""
+    texts = [text.lower().replace("\\", "/") for text in call.texts]
+    if not any(_IN_AGENTS_FOLDER.fullmatch(text) for text in texts):
+        return False
+    if "hooks.json" in texts and call.program != "git":
+        return True
+    folders = [at for at, text in enumerate(texts) if _AGENTS_FOLDER.fullmatch(text)]
+    if not folders or call.program not in _FILLS_FOLDERS:
+        return False
+    # Only notes and the like, named one by one, may be put into it.
+    others = (text for at, text in enumerate(texts) if at not in folders and not text.startswith("-"))
+    return call.program in _UNPACKS or not all(re.search(r"\w\.(?!json)\w+$", text) for text in others)
 
 
 def _hands_on_files(call: Call) -> bool:

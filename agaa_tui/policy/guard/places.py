@@ -25,6 +25,7 @@ _VARIABLES = {
         "~/.cache": "xdg_cache_home",
         "~/.local/share": "xdg_data_home",
         "~/.local/state": "xdg_state_home",
+        "/run/user/0": "xdg_runtime_dir",
         "~/.config/agaa-tui": "agaa_home agaa_runtime_dir",
         "~/.kube/config": "kubeconfig",
         "~/Documents/PowerShell/profile.ps1": "profile",
@@ -45,7 +46,8 @@ _DRIVE = re.compile(r"[a-z]:", re.I)
 _DRIVE_AS_FOLDER = re.compile(r"/(?:mnt/|cygdrive/)?([a-z])(?=/|$)", re.I)
 _PROVIDER = re.compile(r"[a-z][\w.@-]+:", re.I)  # HKLM:, Cert:, file:, host:
 _OUR_USUAL_FOLDERS = re.compile(
-    r"/(?:\.config|state|share|application support|logs|local|roaming)/agaa-tui(?:/|$)|/tmp/agaa-tui-[\d*$]"
+    r"/(?:\.config|state|share|application support|logs|local|roaming|run/user/[^/]+)"
+    r"/agaa(?:-tui|[\w-]*[*?][^/]*)(?:/|$)|/tmp/agaa-tui-[\d*$]"
 )
 _JOIN_PATH = re.compile(r"""\(join-path ['"]?([^\s'"]+)['"]? ['"]?([^\s'"-][^\s'"]*)['"]?\)""", re.I)
 _RESOLVE_PATH = re.compile(

@@ -32,10 +32,10 @@ _ONLY_NAME_FILES = names.words(f"""
 _KEY_FLAGS = names.words("-i --kubeconfig --private-key --key-file --identity --ssh --ssh-key --userconfig")
 _SEARCH_VALUES = """-e -f -g -A -B -C -m -t -T --regexp --glob --iglob --exclude --exclude-dir --exclude-from
     --ignore --type -v"""
-_SECRET_NAME = (
+SECRET_NAME = (
     r"\w*(?:secret|token|passw(?:or)?d|api_?key|access_key|private_key|credentials?)(?:_(?:key|id|base))?"
 )
-SECRET_VARIABLE = re.compile(rf"(?:\$\{{?(?:env:)?|%){_SECRET_NAME}\b(?!:?\+)", re.I)
+_SECRET_VARIABLE = re.compile(rf"(?:\$\{{?(?:env:)?|%){SECRET_NAME}\b(?!:?\+)", re.I)
 _FILE_IN_ARGUMENT = re.compile(r"(?:^[\w.-]+=|^-\w(?=@)|^)[@<]?(?:file://)?")
 
 
@@ -142,9 +142,9 @@ def _prints(call: Call) -> Findings:
     for word in call.words:
         if call.program in ("printenv", "get-childitem", "get-item", "get-content"):
             prefix = "" if call.program == "printenv" else "env:"
-            found = re.fullmatch(prefix + _SECRET_NAME, word.text, re.I)
+            found = re.fullmatch(prefix + SECRET_NAME, word.text, re.I)
         else:
-            found = SECRET_VARIABLE.search(word.text) if word.computed else None
+            found = _SECRET_VARIABLE.search(word.text) if word.computed else None
         if found:
             yield Finding(
                 "secrets", f"prints {shorten(found[0].strip('${%'))}, which may be a key or password"
@@ -168,7 +168,7 @@ def _openssl(call: Call) -> Findings:
 
 
 def _kubectl(call: Call) -> Findings:
-    asks = "get" in call.texts and any(re.match(r"secrets?\b", text) for text in call.texts)
+    asks = "get" in call.texts and any(re.search(r"(?:^|,)secrets?\b", text) for text in call.texts)
     if asks and any(word.text not in ("name", "wide") for word in call.values("-o --output --template")):
         yield Finding("secrets", f"{call.program} prints the values of a cluster's secrets")
 

@@ -11,7 +11,7 @@ from agaa_tui.policy.guard import names
 from agaa_tui.policy.guard.call import Call, Findings, shorten
 from agaa_tui.policy.guard.commands import has_inspector
 from agaa_tui.policy.guard.data import document_loss, graphql_loss, redis_loss, sql_loss
-from agaa_tui.policy.guard.files import moving_away, reading, writing
+from agaa_tui.policy.guard.files import moving_away, protected, reading, writing
 from agaa_tui.policy.guard.inline import inspect_code
 from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.line_check import findings_in
@@ -46,7 +46,9 @@ _HELD_NAMES = [
 ]
 _COMMAND_KEY = re.compile(r"(?:shell|bash|exec|run)?(?:commands?|cmd|commandline|script)|shell|bash")
 _CODE_KEY = re.compile(r"code|source|expression|function|script")
-_PATH_KEY = re.compile(r"\w*(?:paths?|files?|filename|dir|directory|folder)|source|destination|target|uri")
+_PATH_KEY = re.compile(
+    r"\w*(?:paths?|files?|filename|dir|directory|folder)|source|src|dest(?:ination)?|target|uri|to|output"
+)
 _PROSE_KEY = re.compile(
     r"\w*(?:body|contents?|text|message|title|description|comment|summary|thought|prompt)"
 )
@@ -127,6 +129,8 @@ def _argument(tool: str, action: list[str], key: str, text: str, places: Places)
         yield Finding("force-push", "force can overwrite history on the remote")
     if _PATH_KEY.fullmatch(key) and "\n" not in text:
         yield from _path(call, action, key, Word(text.removeprefix("file://"), text.startswith(("$", "%"))))
+    elif _READS.isdisjoint(action) and re.fullmatch(r"\S+[/\\]hooks\.json", text):
+        yield from _path(call, action, key, Word(text))
     if _CODE_KEY.fullmatch(key):
         yield from inspect_code(call.about(replace(part, program="python")), text)
     searches = not {"search", "docs", "grep"}.isdisjoint(action)
@@ -146,6 +150,9 @@ def _argument(tool: str, action: list[str], key: str, text: str, places: Places)
 def _path(call: Call, action: list[str], key: str, path: Word) -> Findings:
     if _WRITES.isdisjoint(action):
         yield from reading(call, [path])
+        if _READS.isdisjoint(action):  # Its name does not say what it does to the file.
+            found = protected("may change", shorten(path.text), call.locate(path))
+            yield from (finding for finding in found if finding.check == "own-config")
     elif key == "source":
         yield from reading(call, [path]) if "copy" in action else moving_away(call, [path])
     else:

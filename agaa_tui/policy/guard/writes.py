@@ -46,7 +46,7 @@ _CMDLET_TARGETS = {
 _DOTNET_WRITES = """writealltext writealllines writeallbytes appendalltext appendalllines create createtext
     openwrite setattributes"""
 # The commands `w FILE` and `e COMMAND`, and the flags of `s` that do the same.
-_SED_REACHES_OUT = re.compile(
+SED_REACHES_OUT = re.compile(
     r"(?:^|[;{])\s*+(?:[\d$,]*|/[^/\n]*/|s(?:/(?:\\.|[^/\\\n])*){2}/[gpi\d]*)\s*+([wWe])(?: +|$)(.*)", re.M
 )
 _REPLACES = ("set-content", "clear-content", "out-file", "tee-object")
@@ -160,7 +160,7 @@ def _onto_one_name(call: Call, sources: list[Word], destination: list[Word]) -> 
 def _sed_script(call: Call) -> Findings:
     for script in call.values("-e --expression") or call.operands()[:1]:
         if not sed_only_prints(script.text):
-            for found in _SED_REACHES_OUT.finditer(script.text):
+            for found in SED_REACHES_OUT.finditer(script.text):
                 if found[1] != "e":
                     yield from writing(call, [with_text(script, found[2])])
                 elif found[2]:

@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from agaa_tui.policy.parts import Binding, Part, Word
+from agaa_tui.policy.shells.arithmetic import ARITHMETIC, is_number
 from agaa_tui.policy.shells.reading import Step
 
 MAX_TEXTS = 100
@@ -29,9 +30,13 @@ _LEFT_OVER = {
 }
 _HERE = re.compile(
     r"(?i)^(?:\$\(pwd\)|\$?\((?:get-location|pwd)\)(?:\.path)?|\$\(git rev-parse --show-toplevel\))"
+    r"(?=$|[/\\])"
 )
+_SET_BY_POWERSHELL = ("args", "input", "error", "matches", "this", "foreach", "switch")
 _SUBSTITUTION = re.compile(r"(?is)[$@]?\(.*\)(?:\.fullname)?|`[^`]*`")
-_JOIN_PATH = re.compile(r"""(?i)\(+join-path (\$[\w.]+|'[^'$]*'|"[^"]*") ([\w.$\\/]+|'[^'$]*'|"[^"]*")\)+""")
+_JOIN_PATH = re.compile(
+    r"""(?i)\(+join-path (\$[\w.]+|[\w.][\w.\\/]*|'[^'$]*'|"[^"]*") ([\w.$\\/]+|'[^'$]*'|"[^"]*")\)+"""
+)
 
 
 class NotSafe(Exception):
@@ -88,15 +93,20 @@ class Expander:
         return bool(CMD_VARIABLE.search(word.text)) or any(self.bindings_of(name, step) for name in names)
 
     def bindings_of(self, name: str, step: Step) -> list[Binding]:
-        """Any of them may be the one in force. If none comes first, the value is the terminal's."""
+        """Any of them may be the one in force. If none is sure to come first, the value is the terminal's."""
         name = name.lower() if step.part.shell == "powershell" else name
         found = [binding for binding in self._bindings if binding.name == name]
-        return found if any(binding.position <= step.position for binding in found) else []
+        is_set = any(each.position <= step.position and each.is_sure_in(step.scope) for each in found)
+        return (
+            found if is_set and not (step.part.shell == "powershell" and name in _SET_BY_POWERSHELL) else []
+        )
 
     def _filled(self, word: Word, step: Step, sources: Sequence[Part]) -> Argument:
         shell, text = step.part.shell, word.text
         if not word.computed:
             return Argument(text, (text,), several=shell == "bash" and re.search(r"[*?\[]", text) is not None)
+        if shell == "bash":
+            text = "1" if is_number(word, sources) else ARITHMETIC.sub("1", text)
         if shell == "bash" and re.fullmatch(r"<\([^()]*\)", text):
             return Argument(text, ("/dev/stdin",))
         if shell == "powershell" and (joined := _JOIN_PATH.fullmatch(text)):
@@ -110,6 +120,8 @@ class Expander:
         several, at, count = word.wildcard and shell == "bash", 0, 1
         for use in _EXPANSION[shell].finditer(text):
             value = self._variable(use[use.lastindex or 0], step)
+            if self._may_name_another_place(use, value, step):
+                return Argument(text, ())
             whole_path = use[0].lower().rstrip(")").endswith(".fullname") and value.several
             pieces += [(text[at : use.start()],), ("./*",) if whole_path and value.texts else value.texts]
             several, at, count = several or value.several, use.end(), count * len(value.texts)
@@ -120,6 +132,14 @@ class Expander:
         if shell == "bash" and any(each.split() != [each] for each in texts):  # It may not be in quotes.
             return Argument(text, texts + tuple(" ".join(texts).split()) if all(texts) else (), several=True)
         return Argument(text, texts, several=several or (shell == "powershell" and len(texts) > 1))
+
+    def _may_name_another_place(self, use: re.Match[str], value: Argument, step: Step) -> bool:
+        """`$PWD-old` is beside the workspace, and `$found/etc` is `/etc` if nothing was found."""
+        following = use.string[use.end() : use.end() + 1]
+        if following not in ("/", "\\"):
+            return bool(following) and "." in value.texts
+        bindings = self.bindings_of(use[use.lastindex or 0], step)
+        return value.several and any(each.sources and not each.loop for each in bindings)
 
     def _variable(self, name: str, step: Step) -> Argument:
         shell = step.part.shell
@@ -132,7 +152,9 @@ class Expander:
             self._variables[key] = Argument(name, ())  # What a variable that is defined by itself gets.
             self._depth += 1
             values = [
-                self._filled(value, Step(step.part, items=each.items, position=each.position), each.sources)
+                self._filled(
+                    value, Step(step.part, None, 0, each.items, each.position, each.scope), each.sources
+                )
                 for each in self.bindings_of(name, step)
                 for value in each.values
             ]

@@ -4,7 +4,8 @@ import re
 
 from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.parts import Part
-from agaa_tui.policy.safe.settings import is_scratch_in_bash
+from agaa_tui.policy.safe.arguments import NotSafe
+from agaa_tui.policy.safe.settings import SHELL_OPTIONS, is_scratch_in_bash
 
 # Whatever their arguments turn out to be, these only print or compare them.
 _TAKE_ANYTHING = words("echo true false : basename dirname break continue exit")
@@ -13,7 +14,7 @@ _BUILTINS = {
     "printf": r"(?:-- |(?![-$`]))(?!.*%[-\d.]*n).+",
     "test": r"(?!.*(?<!\S)-[vR] ).*",
     "[": r"(?!.*(?<!\S)-[vR] ).*",
-    "set": r"(?:[-+][eux]+ ?|[-+][eux]*o (?:pipefail|errexit|nounset) ?)+",
+    "set": SHELL_OPTIONS,
     "command": r"-[vV](?: [\w.+$-]+)+",
 }
 _POWERSHELL = r"(?i)(?:-(?:nop(?:rofile)?|nol(?:ogo)?|noni(?:nteractive)?|(?:ep|executionpolicy) \w+) )*"
@@ -48,18 +49,20 @@ def is_idle_builtin(part: Part) -> bool:
     return part.program in _BUILTINS and re.fullmatch(_BUILTINS[part.program], _joined(part)) is not None
 
 
-def is_plain_wrapper(part: Part) -> bool:
+def is_plain_wrapper(part: Part, *, in_block: bool) -> bool:
+    """Raises NotSafe where a second shell would read the value of a variable as commands."""
     if part.program not in _WRAPPERS or part.more_arguments:
         return False
     if part.program not in _SHELLS:
         return part.shell == "bash" and re.fullmatch(_WRAPPERS[part.program], _joined(part)) is not None
-    # The second shell would read a variable's value as commands.
-    spliced = any(word.computed and not _is_left_to_inner_shell(word.text, part) for word in part.words)
-    return not spliced and re.fullmatch(_WRAPPERS[part.program], _joined(part)) is not None
+    if any(word.computed and not _is_left_to_inner_shell(word.text, part, in_block) for word in part.words):
+        raise NotSafe(f"its variables are filled in first, and {part.program} would run whatever they hold")
+    return re.fullmatch(_WRAPPERS[part.program], _joined(part)) is not None
 
 
-def _is_left_to_inner_shell(text: str, part: Part) -> bool:
+def _is_left_to_inner_shell(text: str, part: Part, in_block: bool) -> bool:
     if part.shell == "cmd":
         return not re.search(r"%\w+[%:]|!\w+!", text)
-    # Outside a pipe `$_` is empty, so the common slip `powershell -c "… { $_.Name }"` brings nothing in.
-    return part.shell == "powershell" and not part.fed_by and not re.search(r"^[(@]|\$(?!_\b)", text)
+    # Outside a block `$_` is empty, so the common slip `powershell -c "… { $_.Name }"` brings nothing in.
+    is_empty = part.shell == "powershell" and not part.fed_by and not in_block
+    return is_empty and not re.search(r"^[(@$]|\$(?!_\b(?![\w.]*[/\\]))", text)

@@ -14,7 +14,7 @@ from agaa_tui.policy.safe.forms import only_known_later, unknown_flag
 from agaa_tui.text import shorten
 
 _COMMON = "erroraction= ea= warningaction= verbose"
-_PATHS = "path=path literalpath=path filter=path include= exclude= force"
+_PATHS = "path=path literalpath=path filter=path include=path exclude= force"
 _COMPARISONS = " ".join(
     f"{case}{name}="
     for name in words("eq ne gt ge lt le like notlike match notmatch contains notcontains in notin")
@@ -28,7 +28,10 @@ _CMDLETS = {
         f"{_PATHS} recurse depth= name file directory hidden readonly attributes= ad af la al s",
         "path filter",
     ),
-    "get-content": (f"{_PATHS} raw totalcount= head= first= tail= last= encoding= readcount= wait", "path"),
+    "get-content": (
+        f"{_PATHS} raw totalcount= head= first= tail= last= encoding= readcount= wait asbytestream",
+        "path",
+    ),
     "get-item get-itemproperty get-acl": (f"{_PATHS} name=", "path"),
     "test-path": (f"{_PATHS} pathtype= isvalid", "path"),
     "resolve-path convert-path": (f"{_PATHS} relative", "path"),
@@ -75,6 +78,7 @@ _CMDLETS = {
     "get-command": ("name=path commandtype= all", "name"),
     "get-module": ("name=path listavailable", "name"),
     "get-process get-service": ("name= id=", "name"),
+    "get-ciminstance": ("classname=class filter= property=", "classname"),
     "get-nettcpconnection": ("localport= remoteport= localaddress= state= owningprocess=", ""),
 }
 CMDLETS = {name: row for names, row in _CMDLETS.items() for name in names.split()}
@@ -86,6 +90,10 @@ TAKE_PIPED_PATHS = frozenset(name for name, row in CMDLETS.items() if row[1].sta
 
 # `ForEach-Object Name` gives a property, but `ForEach-Object Delete` calls a method.
 _PROPERTIES = words("name fullname basename extension length count line linenumber path filename value trim")
+# Not every class only reads: listing Win32_Product repairs the installed programs.
+_MACHINE_FACTS = re.compile(
+    r"(?i)win32_(?:process|processor|operatingsystem|computersystem|logicaldisk|videocontroller|service)"
+)
 _METHODS = words("""
     trim trimstart trimend split substring tostring tolower toupper tolowerinvariant toupperinvariant contains
     containskey startswith endswith indexof lastindexof padleft padright equals compareto gettype tochararray
@@ -151,6 +159,8 @@ def paths_given_to_cmdlet(cmdlet: str, arguments: Sequence[Argument]) -> Iterato
         is_block = not value.fixed and re.fullmatch(r"(?s)@?\{.*\}", value.written)
         if role == "member" and not is_block and value.written.lower() not in _PROPERTIES:
             raise NotSafe(f"{cmdlet} {shorten(value.written, 40)} may call a method that changes something")
+        if role == "class" and not (value.fixed and _MACHINE_FACTS.fullmatch(value.written)):
+            raise unknown_flag(cmdlet, value.written)
         if role == "path" or (role == "block" and not is_block):
             if not value.texts:
                 raise only_known_later(cmdlet, value)

@@ -11,13 +11,14 @@ def _searches(flags: str, without_pattern: str, *, gentle: bool = False) -> list
     return [Form(flags, "path*", without_pattern, gentle), Form(flags, "pattern path*", gentle=gentle)]
 
 
-_GREP = """-EFGPiyvwxcLloqsbHhnTZzaIrRU# -e=pattern -f=path -ABCm= --regexp=pattern --file=path --include=
+_GREP = """-EFGPiyvwxcLloqsbHhnTZzaIrRU# -e=pattern -f=path -ABCm= --regexp=pattern --file=path --include=glob
     --exclude= --exclude-dir= --max-count= --context= --after-context= --before-context= --binary-files=
     --color --colour --extended-regexp --fixed-strings --perl-regexp --ignore-case --invert-match
     --word-regexp --line-regexp --count --files-with-matches --files-without-match --only-matching --quiet
     --silent --no-messages --with-filename --no-filename --line-number --null --text --recursive
     --line-buffered"""
-_RG = """-FPiSsvwxcloqbHhInNaUuLp0. -e=pattern -f=path -ABCmMgtTjdrE= --regexp=pattern --glob= --iglob=
+_RG = """-FPiSsvwxcloqbHhInNaUuLp0. -e=pattern -f=path -ABCmMtTjdrE= -g=glob --regexp=pattern
+    --glob=glob --iglob=glob
     --type= --type-not= --type-add= --max-count= --max-depth= --max-columns= --max-filesize= --context=
     --replace= --after-context= --before-context= --color= --sort= --sortr= --encoding= --files --type-list
     --hidden --no-ignore --no-ignore-vcs --fixed-strings --pcre2 --ignore-case --smart-case --case-sensitive
@@ -27,7 +28,7 @@ _RG = """-FPiSsvwxcloqbHhInNaUuLp0. -e=pattern -f=path -ABCmMgtTjdrE= --regexp=p
     --multiline-dotall --trim --text --pretty --follow --passthru --max-columns-preview"""
 _SED = "-nErsuz --quiet --silent --regexp-extended"
 _JQ = """-rcnsejSaRCM --raw-output --compact-output --null-input --slurp --exit-status --sort-keys --tab
-    --raw-input --join-output --indent="""
+    --raw-input --join-output --indent= --arg=pair --argjson=pair"""
 
 # By the names of the programs, which commas divide.
 FILE_TOOLS: dict[str, list[Form]] = {
@@ -50,6 +51,7 @@ FILE_TOOLS: dict[str, list[Form]] = {
     "cmp": _prints_files("-bls --silent"),
     "od": _prints_files("-abcdxv -AtNj="),
     "hexdump": _prints_files("-Ccbdxv -ns="),
+    "base64": [Form("-d -w= --decode", "path", flags_first=True)],
     "strings": _prints_files("-a -n="),
     "stat": _prints_files("-Lftx -c= --format= --printf="),
     "readlink, realpath": _prints_files("-femns --relative-to=path"),
@@ -103,6 +105,7 @@ FILE_TOOLS: dict[str, list[Form]] = {
     "id": [Form("-ugGn")],
     "uname": [Form("-amnoprsv")],
     "hostname": [Form("-fsiI")],
+    "nvidia-smi": [Form("-L --query-gpu= --format=")],
     "lsb_release": [Form("-acdrs")],
     "free": [Form("-hmgk")],
     "date": [Form("-uRI -d= --utc --iso-8601", "format")],

@@ -1,7 +1,8 @@
 """The notation for a program's reading forms, and the matching of arguments against one.
 
 Flags are written `-al` (the switches -a and -l), `--all`, `-#` (a number, as in `head -5`), `-n=` (takes
-any text) and `-f=path` (takes a value of that role). `/s` is a switch of a Windows program. A flag that is
+any text) and `-f=path` (takes a value of that role). `--arg=pair` takes two words.
+`/s` is a switch of a Windows program. A flag that is
 not listed is refused, and so is a shortened one. Operands are roles in order; `path*` is any number,
 and `key!` must be given.
 """
@@ -12,10 +13,11 @@ from functools import cache
 from typing import NamedTuple
 
 from agaa_tui.policy.safe.arguments import Argument, NotSafe
+from agaa_tui.policy.safe.secrets import SECRET_SETTING
 from agaa_tui.policy.shells.scripts import awk_only_prints, query_only_prints, sed_only_prints
 from agaa_tui.text import shorten
 
-# Roles whose values must have a certain shape. `path`, `revision`, `pattern` and `text` take any.
+# Roles whose values must have a certain shape. `path`, `glob`, `revision`, `pattern` and `text` take any.
 _SHAPES: dict[str, Callable[[str], object]] = {
     "sed": sed_only_prints,
     "awk": awk_only_prints,
@@ -23,7 +25,13 @@ _SHAPES: dict[str, Callable[[str], object]] = {
     "name": re.compile(r"(?![a-z+]+://)[\w@*][\w@./:=,~^*+\[\]-]*|\.(?:/[\w./]*)?").fullmatch,
     "package": re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*(?:@[\w.^~*-]+)?").fullmatch,  # Not a repository to clone.
     "columns": re.compile(r"[auxwf]+|\d+").fullmatch,  # With `e`, ps prints each process's environment.
-    "key": re.compile(r"(?i)(?!.*(?:token|secret|passw|auth(?!or)|key|header))[\w.-]+").fullmatch,
+    "key": re.compile(
+        rf"(?i)(?!.*(?:token|secret|passw|auth(?!or)|key|header)|{SECRET_SETTING}$)[\w.-]+"
+    ).fullmatch,
+    "endpoint": re.compile(
+        r"/?(?:repos|search|users|orgs)/[\w./{}?&=,+:%-]+|/?(?:user|rate_limit)"
+    ).fullmatch,
+    "get": re.compile("GET").fullmatch,
     "dotted": re.compile(r"(?i)(?!.*(?:token|secret|passw|header))\w+\.[\w./-]+").fullmatch,
     "format": re.compile(r"\+.*").fullmatch,
     "number": re.compile(r"[\d.]+[smh]?").fullmatch,
@@ -82,6 +90,8 @@ def paths_read(program: str, form: Form, arguments: Sequence[Argument]) -> Itera
                 raise NotSafe(f"{program} with {shorten(value.written, 40)} is not known to only read")
             if role == "revision":
                 yield re.sub(r"^(?:[^:]{2,})?:", "", text)
+            elif role == "glob" and not value.several:
+                yield "*" if text.startswith("!") else text.rpartition("/")[2]
             elif role == "path" or value.several:
                 yield text
 
@@ -112,6 +122,8 @@ def _split(
                 if role := table[flag]:
                     value = Argument(attached, (attached,), True) if attached is not None else None
                     values.append((role, value or _next_value(program, flag, role, remaining)))
+                    if role == "pair":
+                        values.append((role, _next_value(program, flag, role, remaining)))
     return given, values, operands
 
 

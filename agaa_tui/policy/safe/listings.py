@@ -1,7 +1,6 @@
 """Which commands print nothing but names, so that a later command may take its files from them."""
 
 import re
-from collections.abc import Sequence
 
 from agaa_tui.policy.parts import Part
 
@@ -24,12 +23,6 @@ _SELECTS = re.compile(
     r"|(?i:select-object(?: -(?:first|last|skip) \d+| -unique| -expand\w* (?:full)?name)*)",
     re.DOTALL,
 )
-
-
-def stages(parts: Sequence[Part]) -> list[Part]:
-    """The commands of a pipe, without those that stand in their arguments and script blocks."""
-    nested = {id(inner) for part in parts for inner in part.substituted}
-    return [part for part in parts if id(part) not in nested]
 
 
 def _spelled(part: Part) -> str:

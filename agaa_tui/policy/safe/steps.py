@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from agaa_tui.policy.guard.secrets import SECRET_VARIABLE
 from agaa_tui.policy.line_check import Line
-from agaa_tui.policy.parts import Binding, Part, Word
-from agaa_tui.policy.safe.arguments import CMD_VARIABLE, Argument, Expander, NotSafe
+from agaa_tui.policy.parts import Binding, Part, Word, is_nowhere, stages
+from agaa_tui.policy.safe.arguments import Argument, Expander, NotSafe
 from agaa_tui.policy.safe.builtins import is_idle_builtin, is_plain_wrapper
 from agaa_tui.policy.safe.cmdlets import (
     CMDLETS,
@@ -15,18 +14,21 @@ from agaa_tui.policy.safe.cmdlets import (
     paths_read_by_method,
 )
 from agaa_tui.policy.safe.forms import only_known_later
-from agaa_tui.policy.safe.listings import only_selects, shape_of_names, stages
+from agaa_tui.policy.safe.listings import only_selects, shape_of_names
 from agaa_tui.policy.safe.programs import paths_read_by
+from agaa_tui.policy.safe.quoting import check_test, check_windows_quoting
+from agaa_tui.policy.safe.secrets import (
+    SECRET_USE,
+    is_given_secrets,
+    may_be_secret,
+    picks_secrets,
+    shows_contents,
+)
 from agaa_tui.policy.safe.settings import check_assignment, check_loop_variable
 from agaa_tui.policy.shells.folders import ENTERING, Whereabouts
 from agaa_tui.policy.shells.reading import Step
 from agaa_tui.text import shorten
 
-_NULL = {
-    "bash": ("/dev/null", "/dev/stderr", "/dev/stdout"),
-    "powershell": ("$null",),
-    "cmd": ("nul", "nul:"),
-}
 _INSTALLED = {
     "bash": re.compile(r"(?:(?:/usr)?/bin/)?[a-z\d_+:\[-]+(?:\.\d+|\.exe)?"),
     "powershell": re.compile(
@@ -34,23 +36,6 @@ _INSTALLED = {
     ),
 }
 _INSTALLED["cmd"] = _INSTALLED["powershell"]
-# On Windows these are batch files, and cmd reads their arguments once more.
-_BATCH_FILES = (
-    "npm",
-    "pnpm",
-    "yarn",
-    "conda",
-    "mamba",
-    "gem",
-    "bundle",
-    "composer",
-    "scoop",
-    "pyenv",
-    "poetry",
-)
-_WINDOWS_VARIABLE = re.compile(
-    r"(?i)%(?:cd|path|errorlevel|date|time|os|user(?:name|profile)|computername|te?mp|\w*appdata|\w+_home)%"
-)
 _TEXT_RECEIVER = re.compile(
     r"""(?is)(?:.*\.(?:(?:full|base|directory|file)?name|line|path|value|(?:trim|tostring|replace)\([^()]*\))
       | '[^']*' | "[^"]*" | \((?:get-content|gc|cat)\ [^|;()]*\) )\.replace""",
@@ -58,7 +43,9 @@ _TEXT_RECEIVER = re.compile(
 )
 _METHOD = re.compile(r"""(?s)[$(@\['"].*(?<![/\\])(?:\.|::)\w+""")
 # In older shells `.*` matches `..` too, and `host:file` or `Provider::path` is not a file here.
-_MAY_LEAD_ELSEWHERE = re.compile(r"(?:^|/)\.(?:\*[^/]*/|\?(?!\?)|\[(?![!^]\.))|^[^/\\:]{2,}:(?!$)|::")
+_MAY_LEAD_ELSEWHERE = re.compile(
+    r"(?:^|/)\.(?:\*[^/]*/|\?(?!\?)|\[(?![!^]\.))|^[^/\\:]{2,}:(?!$)|::|\.\.[ .]+[/\\]"
+)
 _GIVE_FILES_OR_LINES = {"get-childitem", "get-content", "select-string", "where-object", "sort-object"}
 _UNKNOWN = Argument("its input", ())
 
@@ -77,7 +64,7 @@ class Proof:
         line = self._line
         if line.effects:
             raise NotSafe(line.effects[0])
-        for secret in SECRET_VARIABLE.finditer(line.text):
+        for secret in SECRET_USE.finditer(line.text):
             if not any(binding.name.lower() == secret[0].lower().lstrip("${") for binding in line.bindings):
                 raise NotSafe(f"it uses {secret[0].strip('${%')}, which may be a key or password")
         for loop in (binding for binding in line.bindings if binding.loop):
@@ -89,7 +76,7 @@ class Proof:
         if part.elsewhere:
             raise NotSafe("it runs on another machine or in a container")
         for target in part.writes:
-            if (target.text if part.shell == "bash" else target.text.lower()) not in _NULL[part.shell]:
+            if not is_nowhere(target, part.shell):
                 raise NotSafe(f"it writes to {shorten(target.text, 60)}")
         for name, value in part.assignments:
             if not (part.program == "read" and name == "IFS"):
@@ -102,6 +89,9 @@ class Proof:
         if not self._anywhere and not self._line.places.inside(".", part.folder):
             raise NotSafe("it runs in a folder that is not known to be in the workspace")
         self._check_paths(paths, part.folder)
+        if not self._anywhere and (part.reads or shows_contents(part)):
+            for path in filter(may_be_secret, paths):
+                raise NotSafe(f"it reads {shorten(path, 60)}, which may hold keys or passwords")
 
     def _paths_read(self, step: Step) -> list[str]:
         part = step.part
@@ -110,12 +100,16 @@ class Proof:
             return [] if self._replaces_text(step) else list(paths_read_by_method(program, arguments))
         if not _INSTALLED[part.shell].fullmatch(written):
             raise NotSafe(f"{shorten(written, 60)} is a script or program that is not known to only read")
-        if is_plain_wrapper(part):
+        if is_plain_wrapper(part, in_block="{" in self._line.text[: part.span[0]] or bool(step.wrapper)):
             return []
         if part.shell == "powershell" and program in CMDLETS and "." not in written:
             return self._paths_of_cmdlet(step, arguments)
         if part.shell != "bash":
-            _check_windows_quoting(part, arguments)
+            check_windows_quoting(part, arguments)
+        elif program in ("test", "["):
+            check_test(self._line.text[slice(*part.span)], arguments)
+        if program in ENTERING and len(arguments) == 1 and part.words[1].computed and arguments[0].texts:
+            return list(arguments[0].texts)
         if program in ENTERING:
             folder = Whereabouts(part.folder).after(part).folder
             self._check_paths(["."], folder)
@@ -126,13 +120,15 @@ class Proof:
 
     def _paths_of_cmdlet(self, step: Step, arguments: list[Argument]) -> list[str]:
         part = step.part
+        if part.program == "select-string" and not self._anywhere and is_given_secrets(part):
+            raise NotSafe("it searches files that may hold keys or passwords")
         if part.words[0].text.lower() == "dir":  # Meant for cmd. To PowerShell, `/b` is a folder to list.
             arguments = [
                 each for each in arguments if not re.fullmatch(r"/[a-zA-Z](?::?-?\w)?", each.written)
             ]
         given = list(paths_given_to_cmdlet(part.program, arguments))
         paths = [path for _, path in given]
-        if part.program in TAKE_PIPED_PATHS and all(name == "filter" for name, _ in given):
+        if part.program in TAKE_PIPED_PATHS and all(name in ("filter", "include") for name, _ in given):
             if part.program in ENTERING:
                 raise NotSafe("it moves to a folder that is not known to be in the workspace")
             if part.fed_by:
@@ -171,7 +167,11 @@ class Proof:
         key = tuple(map(id, parts))
         if key not in self._outputs:
             self._outputs[key] = _UNKNOWN
-            if (pipe := stages(parts)) and all(map(only_selects, pipe[1:])):
+            if (
+                (pipe := stages(parts))
+                and all(map(only_selects, pipe[1:]))
+                and not any(map(picks_secrets, pipe))
+            ):
                 self._outputs[key] = self._names_from(self._steps[id(pipe[0])])
         return self._outputs[key]
 
@@ -193,20 +193,9 @@ class Proof:
 def _read_variables(steps: Iterable[Step]) -> list[Binding]:
     """`read name` takes its value from the pipe."""
     return [
-        Binding(word.text, (Word("$(input)", computed=True),), sources, (), step.position)
+        Binding(word.text, (Word("$(input)", computed=True),), sources, (), step.position, scope=step.scope)
         for step in steps
         if step.part.program == "read"
         for sources in [() if step.part.reads or step.part.stdin is not None else step.part.fed_by]
         for word in (*step.part.words[1:], Word("REPLY"))
     ]
-
-
-def _check_windows_quoting(part: Part, arguments: Sequence[Argument]) -> None:
-    """Windows hands a program one string, so text can break out of its argument on the way."""
-    for word, argument in zip(part.words[1:], arguments, strict=False):
-        if part.shell == "cmd" and CMD_VARIABLE.search(_WINDOWS_VARIABLE.sub("", word.text)):
-            raise only_known_later(part.program, argument)
-        for text in argument.texts:
-            splits = '"' in text and re.search(r'\s"*[-/]', text)
-            if splits or (part.program in _BATCH_FILES and re.search(r"[&|<>%]", text)):
-                raise NotSafe(f"Windows may split {shorten(text, 40)} into several arguments or commands")

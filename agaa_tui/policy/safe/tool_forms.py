@@ -96,6 +96,7 @@ TOOL_FORMS: dict[str, list[Form]] = {
             "name",
         )
     ],
+    "gh api": [Form("-i -q=query -X=get --jq=query --method=get --paginate", "endpoint!")],
     _under("npm,pnpm", "ls, list, ll, outdated, why, explain"): [Form(_NPM, "name*")],
     _under("npm,pnpm", "view, info, show"): [Form("--json", "package*")],
     _under("npm,pnpm", "audit, root, prefix"): [Form(_NPM)],
@@ -111,7 +112,8 @@ TOOL_FORMS: dict[str, list[Form]] = {
     "poetry show": [Form("-tol --tree --outdated --latest", "name")],
     _under("conda,mamba", "list, env list, info"): [Form("-e -n= --name= --envs --json", "name")],
     """pipx list, uv python list, uv tool list, poetry env list, poetry env info, pyenv versions, nvm list,
-    nvm ls, rustup toolchain list, go mod graph, dotnet sln list""": [Form()],
+    nvm ls, rustup toolchain list, go mod graph, dotnet sln list, ollama list,
+    ollama ps""": [Form()],
     "cargo tree": [
         Form("-d -pie= --depth= --duplicates --invert= --package= --workspace --locked --offline")
     ],
@@ -126,5 +128,5 @@ TOOL_FORMS: dict[str, list[Form]] = {
     _under("brew", "list, ls, info, outdated, services list"): [Form("--versions --cask --formula", "name*")],
     "apt list": [Form("--installed --upgradable", "name*")],
     "dpkg": [Form("-lsL", "name*", needs="-l -s -L")],
-    "winget list, choco list, scoop list": [Form("", "name")],
+    "winget list, choco list, scoop list": [Form("-e --name= --id= --exact --local-only", "name")],
 }

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.shells.arithmetic import EVALUATES, evaluates_values, names_in_arithmetic
 from agaa_tui.policy.shells.bash_tree import REDIRECTS, Link, Tree, links_of
-from agaa_tui.policy.shells.bash_words import EVALUATES, WordBuilder, evaluates_values, substitutions_in
+from agaa_tui.policy.shells.bash_words import WordBuilder, substitutions_in
 from agaa_tui.policy.shells.folders import Whereabouts
 from agaa_tui.policy.shells.inner import Unreadable
 from agaa_tui.policy.shells.programs import program_name
@@ -72,7 +73,7 @@ class _Walker:
                 with self.reading.subshell() if in_background else nullcontext():
                     self._chain(links_of(node))
             elif kind in _BRANCHES:
-                with self.reading.branch():
+                with self.reading.branch(repeats=kind == "do_group"):
                     self.statements(node)
             elif kind == "comment":
                 if not _BEFORE_COMMENT.search(self.tree.source, max(0, node.start_byte - 1), node.start_byte):
@@ -96,9 +97,10 @@ class _Walker:
 
     def _chain(self, links: list[Link]) -> None:
         starts = [index for index, link in enumerate(links) if not index or link.operator not in ("|", "|&")]
-        for start, end in zip(starts, [*starts[1:], len(links)], strict=True):
-            with self.reading.branch() if links[start].operator == "||" else nullcontext():
-                self._pipeline(links[start:end])
+        with self.reading.chain() as link_follows:
+            for start, end in zip(starts, [*starts[1:], len(links)], strict=True):
+                with link_follows(links[start].operator if start else ""):
+                    self._pipeline(links[start:end])
 
     def _pipeline(self, stages: list[Link]) -> None:
         reading = self.reading
@@ -167,9 +169,13 @@ class _Walker:
         elif node.children[0].type == "((":
             self._substitutions(node)
         else:
-            certain = reading.subshell() if kind == "subshell" else nullcontext()
-            with reading.deeper(), reading.branch() if kind == "if_statement" else certain:
+            with reading.deeper(), self._context_of(kind):
                 self.statements(node)
+
+    def _context_of(self, block: str) -> AbstractContextManager[None]:
+        if block in ("if_statement", "while_statement"):
+            return self.reading.branch(repeats=block == "while_statement")
+        return self.reading.subshell() if block == "subshell" else nullcontext()
 
     def _function(self, node: "Node") -> None:
         reading, first = self.reading, len(self.reading.steps)
@@ -223,8 +229,8 @@ class _Walker:
         words = self._words(target)
         if heredoc := self.tree.heredocs.get(sign.start_byte):
             command.stdin = heredoc.body
-            if heredoc.expands and evaluates_values(heredoc.body):
-                self.reading.effects.append(EVALUATES)
+            if heredoc.expands:
+                self._arithmetic(heredoc.body)
             for script in substitutions_in(heredoc.body, processes=False) if heredoc.expands else ():
                 with self.reading.subshell():
                     self.reading.reread(script, "bash", self.tree.span(heredoc.start, heredoc.end))
@@ -291,14 +297,19 @@ class _Walker:
             raise Unreadable("it is not clear what a string holds", self.tree.span(start, end))
         word.double_quoted(text)
 
+    def _arithmetic(self, text: str) -> None:
+        if evaluates_values(text):
+            self.reading.effects.append(EVALUATES)
+        for name in names_in_arithmetic(text):
+            self.reading.note_arithmetic(name)
+
     def _substitutions(self, node: "Node") -> None:
         reading, text = self.reading, self.tree.text(node)
         if node.type.endswith("_substitution") and node.children[0].type in ("$(", "<(", ">("):
             with reading.deeper(), reading.subshell(), reading.inside(fed_by=(), stdin=None):
                 self.statements(node)
         elif node.type != "raw_string":
-            if evaluates_values(text):
-                reading.effects.append(EVALUATES)
+            self._arithmetic(text)
             for script in substitutions_in(text):
                 with reading.subshell():
                     reading.reread(script, "bash", self._span(node))

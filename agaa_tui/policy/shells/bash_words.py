@@ -7,7 +7,6 @@ from agaa_tui.policy.parts import Word
 from agaa_tui.policy.shells.inner import Unreadable
 
 MAX_BRACE_WORDS = 256
-EVALUATES = "it uses arithmetic or an expansion that can run the value of a variable as code"
 
 _QUOTED = "\0"
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
@@ -18,12 +17,6 @@ _NOT_IN_A_WORD = re.compile(r"[ \t\n;&|<>()`'\"]")
 _ANSI_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|[0-7]{1,3}|.)", re.DOTALL)
 _OPENING = re.compile(r"\\.|\$\(\(|[$<>]\(|`((?:[^`\\]|\\.)*)`|`", re.DOTALL)
 _IN_PARENTHESES = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|[()]""", re.DOTALL)
-_EVALUATING = re.compile(
-    r"\$\{(?!#?\w+(?:\[(?:[@*]|\d+)\])?(?:\}|:?[-+]|[#%/^,]|:\d+(?::\d+)?\}))"  # Not a plain `${…}`.
-    r"|\(\((?![\d\s*/%+-]*\)\))|\$\["
-    r"|^\[\[.*\s-(?:eq|ne|[lg][te]|v)\s",
-    re.DOTALL,
-)
 
 
 class WordBuilder:
@@ -87,11 +80,6 @@ def _unescaped(match: re.Match[str]) -> str:
     if code in "Uc":
         raise Unreadable("it spells characters by their codes")
     return {"n": "\n", "t": "\t", "r": "\r", "e": "\x1b"}.get(code, code if code in "\\'\"" else match[0])
-
-
-def evaluates_values(text: str) -> bool:
-    """With `x='a[$(cmd)]'`, both `$((x))` and `${!x}` run cmd."""
-    return _EVALUATING.search(text) is not None
 
 
 def substitutions_in(text: str, *, processes: bool = True) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -22,6 +23,7 @@ _TEMPORARY = re.compile(
 _ROOT = re.compile(r"[A-Za-z]+:/?|//|/|~[^/]*/?")
 _DRIVE = re.compile(r"[A-Za-z]:\\?")
 _OPTION = re.compile(r"-[-A-Za-z]+")
+_PLAIN_FOLDER = re.compile(r"[\w*][\w.*-]*(?:[/\\][\w*][\w.*-]*)*/?")
 _VALUED = ("-erroraction", "-ea", "-stackname")
 
 
@@ -78,6 +80,20 @@ def target_of(part: Part) -> Word | None:
     if part.shell == "cmd":  # It needs no quotes around spaces.
         return Word(" ".join(word.text for word in operands), any(word.computed for word in operands))
     return Word("", computed=True)
+
+
+def any_of(folders: Sequence[Word], *, may_fail: bool) -> Word | None:
+    """One stand-in for the folders that a loop enters, if all are plain names below the present one.
+
+    A glob that does not end in a slash can match a file, and then the `cd` fails.
+    """
+    for word in folders:
+        if word.computed or not _PLAIN_FOLDER.fullmatch(word.text):
+            return None
+        if word.wildcard and not (may_fail or word.text.endswith("/")):
+            return None
+    depths = {len(re.findall(r"[^/\\]+", word.text)) for word in folders}
+    return Word("/".join("*" * depths.pop())) if len(depths) == 1 else None
 
 
 class Whereabouts(Struct, frozen=True):

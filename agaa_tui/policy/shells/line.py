@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from agaa_tui.model import Finding, Shell
-from agaa_tui.policy.parts import Part
+from agaa_tui.policy.parts import Part, is_nowhere
 from agaa_tui.policy.shells.bash import read_bash
 from agaa_tui.policy.shells.cmd import read_cmd
 from agaa_tui.policy.shells.inner import ForeignSyntax, Inner, Unreadable
@@ -24,7 +24,8 @@ _PATHS_TAKEN = {"remove-item": 1, "copy-item": 2, "move-item": 2, "get-childitem
 _IN_BOTH = ("del", "erase", "rd", "rmdir", "copy", "move", "dir", "cd", "chdir")
 _CHANGES_FILES = re.compile(
     r"del|erase|rd|rmdir|rm|rimraf|move|mv|ren|rename|copy|cp|xcopy|robocopy|md|mkdir|mklink|tee(?:-object)?"
-    r"|(?:remove|move|copy|rename|new|clear)-item|(?:set|add|clear)-content|out-file|expand-archive"
+    r"|(?:remove|move|copy|rename|new|clear)-item|(?:set|add|clear)-content|out-file|\w+-archive"
+    r"|tar|unzip|7za?|icacls|cacls|takeown|attrib"
     r"|.*(?:\.|::)(?:delete|move|copy|write|append)\w*"
 )
 _POWERSHELL_NAME = re.compile(
@@ -108,6 +109,7 @@ def read(
             reading.doubt(problem.reason, problem.span)
     except RecursionError:
         reading.doubt(TOO_DEEP, None)
+    reading.check_arithmetic()
     if reading.misquote and any(_changes_files(step.part) for step in reading.steps):
         reading.doubt(MISQUOTED, reading.misquote)
     return reading
@@ -123,8 +125,10 @@ def read_inner(step: Step, inner: Inner) -> Reading:
 
 
 def _changes_files(part: Part) -> bool:
-    redirects = any(word.text.lower() not in ("$null", "nul", "/dev/null") for word in part.writes)
-    return redirects or _CHANGES_FILES.fullmatch(part.program) is not None
+    return (
+        any(not is_nowhere(word, part.shell) for word in part.writes)
+        or _CHANGES_FILES.fullmatch(part.program) is not None
+    )
 
 
 def _only_cmd_takes(part: Part, text: str) -> bool:

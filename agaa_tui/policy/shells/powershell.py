@@ -16,6 +16,8 @@ _KEYWORD = re.compile(
     r"|begin|process|end|return|throw|exit|break|continue|class|enum|using|data|workflow)(?![^\s({;})])"
 )
 _LOOP_VARIABLE = re.compile(r"(?i)\(\s*\$(\w+)\s+in\b")
+_LOOPS = ("foreach", "for", "while", "do")
+_ONE_COMMAND = re.compile(r"\([A-Za-z][^;\n]*\)")
 _NAME = re.compile(r"[\w:.-]+")
 _CHAIN = re.compile(r"&&|\|\|")
 _PIPE = re.compile(r"\s*\|(?!\|)")
@@ -70,10 +72,11 @@ class _Reader(ValueReader):
             self._keyword(keyword[1].lower())
             return None
         values = self._pipeline()
-        while chain := self.take(_CHAIN):
-            self.take(BLANK_LINES)
-            with self.reading.branch() if chain[0] == "||" else nullcontext():
-                values = self._pipeline() and None
+        with self.reading.chain() as link_follows:
+            while chain := self.take(_CHAIN):
+                self.take(BLANK_LINES)
+                with link_follows(chain[0]):
+                    values = self._pipeline() and None
         self.skip("&")
         return values
 
@@ -94,8 +97,11 @@ class _Reader(ValueReader):
             self.take(_NAME) or self.take(TYPE) or self.skip(",")
         ):
             self.take(BLANK_LINES)
+        listing: tuple[Part, ...] = ()
         if loop := self.take(_LOOP_VARIABLE):
             values = self.group(")") or [_grouped(self.text[loop.end() : self.at - 1])]
+            if len(values) == 1 and (earlier := self.reading.sole_binding(values[0])):
+                listing = earlier.sources if _ONE_COMMAND.fullmatch(earlier.values[0].text) else ()
             self.reading.bind(loop[1].lower(), values, first, loop=True)
             self.take(BLANK_LINES)
         elif self.skip("("):
@@ -108,7 +114,10 @@ class _Reader(ValueReader):
                 self._cases()
         elif self.skip("{"):
             fed_by = self.reading.parts_since(first) if keyword == "foreach" else self.reading.around.fed_by
-            with self.reading.branch(), self.reading.inside(fed_by=fed_by):
+            with (
+                self.reading.branch(repeats=keyword in _LOOPS),
+                self.reading.inside(fed_by=listing or fed_by),
+            ):
                 self.group("}")
         elif keyword not in ("while", "until", "param"):
             raise self.unexpected()

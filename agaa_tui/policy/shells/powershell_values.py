@@ -97,7 +97,7 @@ class ValueReader(ABC):
             with self.reading.deeper():
                 self._table()
         elif self.skip("{"):
-            with self.reading.branch():
+            with self.reading.branch(repeats=True):
                 self.group("}")
         elif variable := self._variable():
             return [Word(variable[0], variable[0].lower() not in _CONSTANTS)]

@@ -14,12 +14,20 @@ _UNDER_KNOWN_FOLDER = re.compile(
     r"[\\/][^$%`!*?]+",
     re.IGNORECASE,
 )
+_BATCH_FILE = re.compile(
+    r".*\.(?:cmd|bat)|np[mx]|pnpm|yarn|conda|mamba|gem|bundle|composer|scoop|pyenv|poetry|mvn|gradle|az|gcloud"
+)
 ECHOES = frozenset({"echo", "printf", "print", "write-output"})
 
 
 def program_name(written: str) -> str:
     name = written.replace("\\", "/").rpartition("/")[2].lower()
     return _EXTENSION.sub("", name)
+
+
+def is_batch_file(part: Part) -> bool:
+    """On Windows, cmd reads the arguments of such a program once more, operators included."""
+    return _BATCH_FILE.fullmatch(part.words[0].text.lower()) is not None
 
 
 def is_computed(part: Part) -> bool:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import count
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from agaa_tui.model import Finding, Shell
-from agaa_tui.policy.parts import Binding, Part, Word
-from agaa_tui.policy.shells.folders import ENTERING, Whereabouts, moved
+from agaa_tui.policy.parts import Binding, Part, Scope, Word
+from agaa_tui.policy.shells.arithmetic import EVALUATES, holds_numbers
+from agaa_tui.policy.shells.folders import ENTERING, Whereabouts, any_of, moved, stays_below
 from agaa_tui.policy.shells.inner import Inner, Unreadable
 from agaa_tui.policy.shells.long_text import MAX_LENGTH, TOO_LONG
 from agaa_tui.policy.shells.programs import is_computed, printed_by, program_name
@@ -19,6 +21,7 @@ MAX_DEPTH = 8
 MAX_COMMANDS = 1000
 MAX_PIPE = 100
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
+SPLIT_ARGUMENTS = 'its \\" does not escape a quote here, so its arguments are not what they seem'
 
 _PROGRAM_PATH = re.compile(r"[\w.~:-]*(?:[/\\][\w.+-]+)+|[A-Za-z]:\\[\w .\\()-]+\.exe")
 
@@ -33,6 +36,7 @@ class Step(Struct, frozen=True):
     reach: int = 0  # A prefix of this many of the wrapper's words names this step too.
     items: tuple[Part, ...] = ()  # The commands that PowerShell's `$_` comes from.
     position: int = 0  # How many commands of the line come before it.
+    scope: Scope = ()
 
 
 class Surroundings(Struct, frozen=True):
@@ -53,7 +57,10 @@ class Reading:
 
     def __init__(self, readers: Mapping[Shell, Callable[[str, "Reading"], None]], folder: str | None) -> None:
         self._readers = readers
-        self._depth = 0
+        self._depth = self._subshells = 0
+        self._scope: Scope = (0,)
+        self._new_scopes = count(1)
+        self._in_arithmetic: set[str] = set()
         self.steps: list[Step] = []
         self.doubts: list[Finding] = []
         self.bindings: list[Binding] = []
@@ -68,15 +75,28 @@ class Reading:
     def note_misquote(self, span: Span) -> None:
         """On Windows `\\"` may end a string that was meant to go on, and so split a path."""
         self.misquote = self.misquote or self.around.span or span
-        self.effects.append('its \\" does not escape a quote here, so its arguments are not what they seem')
+        self.effects.append(SPLIT_ARGUMENTS)
+
+    def note_arithmetic(self, name: str) -> None:
+        self._in_arithmetic.add(name)
+        if not any(each.name == name and each.is_sure_in(self._scope) for each in self.bindings):
+            self.effects.append(EVALUATES)
+
+    def check_arithmetic(self) -> None:
+        """Once all is read, since in a loop a later assignment comes first too."""
+        if self._in_arithmetic and (
+            any(step.part.program == "read" for step in self.steps)
+            or not all(holds_numbers(each) for each in self.bindings if each.name in self._in_arithmetic)
+        ):
+            self.effects.append(EVALUATES)
 
     def bind(self, name: str, values: Sequence[Word], first: int, *, loop: bool = False) -> None:
         """`first` is the number of steps that there were before the values were read."""
-        sources = self.parts_since(first)
-        self.bindings.append(Binding(name, tuple(values), sources, self.around.items, len(self.steps), loop))
+        sources, items = self.parts_since(first), self.around.items
+        self.bindings.append(Binding(name, tuple(values), sources, items, len(self.steps), loop, self._scope))
 
-    def parts_since(self, count: int) -> tuple[Part, ...]:
-        return tuple(step.part for step in self.steps[count:])
+    def parts_since(self, first: int) -> tuple[Part, ...]:
+        return tuple(step.part for step in self.steps[first:])
 
     @contextmanager
     def inside(self, **changes: object) -> Iterator[None]:
@@ -99,19 +119,46 @@ class Reading:
 
     @contextmanager
     def subshell(self) -> Iterator[None]:
-        """A `cd` in here ends with it."""
-        before = self.where
+        """A `cd` or an assignment in here ends with it."""
+        before, scope = self.where, self._enter_scope()
+        self._subshells += 1
         try:
             yield
         finally:
-            self.where = before
+            self.where, self._scope = before, scope
+            self._subshells -= 1
 
     @contextmanager
-    def branch(self) -> Iterator[None]:
-        """A `cd` in here may or may not happen."""
-        before = self.where
+    def branch(self, *, repeats: bool = False) -> Iterator[None]:
+        """A `cd` or an assignment in here may or may not happen."""
+        before, scope = self.where, self._enter_scope()
         yield
-        self.where = before.either(self.where)
+        self.where, self._scope = before.either(self.where), scope
+        if repeats and self.where.folder != before.folder:
+            self.effects.append("each turn of its loop may start in another folder")
+            self.where = Whereabouts(None)
+
+    @contextmanager
+    def chain(self) -> Iterator[Callable[[str], AbstractContextManager[None]]]:
+        """For commands joined by `&&` and `||`. Gives the context in which to read each, by its operator."""
+        scope = self._scope
+
+        def link_follows(operator: str) -> AbstractContextManager[None]:
+            if operator == "&&":
+                self._enter_scope()
+            elif operator == "||":
+                self._scope = scope
+                return self.branch()
+            return nullcontext()
+
+        yield link_follows
+        self._scope = scope
+
+    def _enter_scope(self) -> Scope:
+        """Gives the scope to return to."""
+        outer = self._scope
+        self._scope = (*outer, next(self._new_scopes))
+        return outer
 
     def reread(self, text: str, shell: Shell, span: Span) -> None:
         """Reads a command line that stood inside another."""
@@ -147,14 +194,13 @@ class Reading:
             program = None
         if program:
             part = replace(part, program=program_name(program.text))
-        step = Step(part, around.wrapper, around.reach, around.items, len(self.steps))
+        step = Step(part, around.wrapper, around.reach, around.items, len(self.steps), self._scope)
         self.steps.append(step)
         if part.words and not program and is_computed(part):
             self.doubt("the name of the program is only known when it runs", part.span)
             return
         if part.program in ENTERING:
-            filled = tuple(self._sole_value(word) or word for word in part.words)
-            self.where = self.where.after(replace(part, words=filled))
+            self.where = self.where.after(replace(part, words=tuple(map(self._as_folder, part.words))))
         else:
             self.where = self.where.after(part)
         try:
@@ -165,20 +211,33 @@ class Reading:
         for inner in inners:
             self.open(step, inner)
 
-    def _sole_value(self, word: Word) -> Word | None:
-        """What `$name` stands for, if the line has given it just one value."""
+    def sole_binding(self, word: Word) -> Binding | None:
+        """What sets `$name`, if the line does so in just one place and is sure to have done so by now."""
         if not (use := word.computed and re.fullmatch(r"\$\{?(\w+)\}?", word.text)):
             return None
         found = [binding for binding in self.bindings if binding.name.lower() == use[1].lower()]
-        if len(found) != 1 or len(found[0].values) != 1 or found[0].name not in (use[1], use[1].lower()):
+        if len(found) != 1 or found[0].name not in (use[1], use[1].lower()):
             return None
-        return (
-            None if any(step.part.program in ("read", "unset") for step in self.steps) else found[0].values[0]
-        )
+        may_differ = any(step.part.program in ("read", "unset") for step in self.steps)
+        return found[0] if found[0].is_sure_in(self._scope) and not may_differ else None
+
+    def _sole_value(self, word: Word) -> Word | None:
+        binding = self.sole_binding(word)
+        return binding.values[0] if binding and len(binding.values) == 1 else None
+
+    def _as_folder(self, word: Word) -> Word:
+        binding = self.sole_binding(word)
+        if binding and binding.loop and stays_below(self.where.folder):
+            several = len(binding.values) > 1 or binding.values[0].wildcard
+            if several:
+                return any_of(binding.values, may_fail=self._subshells > 0) or word
+        return self._sole_value(word) or word
 
     def open(self, step: Step, inner: Inner) -> None:
         """Adds the steps that a wrapper runs."""
-        part, before = step.part, self.where
+        part, before, scope = step.part, self.where, self._scope
+        if inner.script is not None and not inner.same_shell:  # A new shell has variables of its own.
+            self._scope = (next(self._new_scopes),)
         if inner.elsewhere:
             self.where = Whereabouts(None)
         if inner.folder is not None:
@@ -197,7 +256,7 @@ class Reading:
                 with self.deeper():
                     self.add(_wrapped(part, inner))
         if not inner.same_shell:
-            self.where = before
+            self.where, self._scope = before, scope
 
 
 def _wrapped(wrapper: Part, inner: Inner) -> Part:

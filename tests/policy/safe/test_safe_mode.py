@@ -106,7 +106,9 @@ def test_the_reason_names_what_is_in_the_way(command, expected):
 
 def test_a_read_asks_when_it_runs_outside_the_workspace():
     assert not reason("ls", folder=POSIX + "/src")
-    assert reason("ls", folder="/home/dev/other")
+    for folder in ("/home/dev/other", "/home/dev/other/.git", "src/../../other", "$HOME", "…/a/../.."):
+        assert reason("ls", folder=folder), folder
+    assert reason("ls", folder="/home/dev/more...", source="hook")
 
 
 def test_each_step_is_judged_alone():

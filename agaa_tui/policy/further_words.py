@@ -1,0 +1,58 @@
+"""Words after a prefix that make a command do something else than the prefix says."""
+
+import re
+
+from agaa_tui.policy.guard.writes import SED_REACHES_OUT
+from agaa_tui.policy.parts import Part
+from agaa_tui.policy.words import texts_of
+
+ANOTHER_ACTION = "another action"  # An item of a rule's `unless`.
+
+# By the program, or by it and a subcommand: words that name another program to run, or another target.
+_DIVERTING = {
+    name: re.compile(pattern, re.DOTALL)
+    for names, pattern in {
+        "git": r"--(?:upload-p|receive-p|exec\b|open-files).*",
+        "git clone": r"-[uc].*|--(?:config|template).*",
+        "git grep": r"-[a-zA-Z]*O.*",
+        "git push": r"\w+://.*|\S+@\S+:.*",
+        "go": r"--?(?:exec|toolexec|vettool)(?:=.*)?",
+        "cargo": r"--config(?:=.*)?",
+        "npm, pnpm": r"--(?:script-shell|node-options|location=global).*",
+        "make": r"\.?SHELL\w*=.*|--(?:eval|file|makefile).*|-f",
+        "gcc, g++, clang": r"-wrapper|-fplugin.*",
+        "pytest": r"--basetemp.*",
+        "rg": r"--(?:pre|hostname-bin)(?:=.*)?",
+    }.items()
+    for name in names.split(", ")
+}
+_DESTRUCTIVE = re.compile(
+    r"(?i)-*(?:force|reset|delete|drop|purge|wipe|destroy|remove|prune|truncate|overwrite|prod(?:uction)?"
+    r"|deploy|publish|apply)(?:[-_=:].*)?"
+)
+_ACTION = re.compile(r":?[A-Za-z][\w:-]*|[A-Za-z][\w.-]*[=<>~]=.*|\S*(?:://|\w@)\S*")
+
+
+def diverting_word(part: Part, named: int) -> str:
+    """A word that no prefix covers unless it is among the `named` first words, as `-exec` for `go test`."""
+    texts = texts_of(part)
+    for name in (part.program, *(f"{part.program} {text}" for text in texts[1:named])):
+        if (pattern := _DIVERTING.get(name)) and (word := next(filter(pattern.fullmatch, texts[named:]), "")):
+            return word
+    if part.program == "sed":
+        return next(filter(SED_REACHES_OUT.search, texts[named:]), "")
+    return ""
+
+
+def further_actions(part: Part, named: int) -> list[int]:
+    """Where a further subcommand, target or package stands, or a flag such as `--reset`.
+
+    File names, numbers and the values of flags are none: `make test clean` has one, `tool.py a.csv` has not.
+    """
+    texts = texts_of(part)
+    return [
+        at
+        for at in range(max(named, 1), len(texts))
+        if _DESTRUCTIVE.fullmatch(texts[at])
+        or (_ACTION.fullmatch(texts[at]) and not re.fullmatch(r"-[^=:]+", texts[at - 1]))
+    ]
