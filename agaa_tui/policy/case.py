@@ -73,7 +73,12 @@ class Case:
 
     @cached_property
     def why_not_safe(self) -> str:
-        return why_not_safe(self.request, self.line, self.context)
+        if reason := why_not_safe(self.request, self.line, self.context):
+            return reason
+        # To allow a path may be to start the command that waits for it.
+        if not self.line and any(why_not_safe(self.request, line, self.context) for line in self._causes):
+            return "the command that it is asked for is not known to only read"
+        return ""
 
     @cached_property
     def access(self) -> Access | None:

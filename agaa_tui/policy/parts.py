@@ -1,5 +1,6 @@
 """What the shell readers give the guard: one simple command at a time, in any shell."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from agaa_tui.model import Shell
 
 Scope = tuple[int, ...]  # The branches and subshells around a place in the line, outermost first.
 
+_SET_BY_SHELLS = ("_", "REPLY")
 _NOWHERE = {
     "bash": ("/dev/null", "/dev/stderr", "/dev/stdout"),
     "powershell": ("$null", "nul"),
@@ -56,8 +58,13 @@ class Binding(Struct, frozen=True):
     scope: Scope = ()
 
     def is_sure_in(self, scope: Scope) -> bool:
-        """Whether it was made in this scope or one around it, and so not in a branch that may be skipped."""
-        return scope[: len(self.scope)] == self.scope
+        """Whether it was made in this scope or one around it, and so is not skipped or overwritten unseen."""
+        return scope[: len(self.scope)] == self.scope and self.name not in _SET_BY_SHELLS
+
+
+def spelled_arguments(part: Part) -> str:
+    """For matching against a pattern: joined by spaces, with `_` for the white space within a word."""
+    return " ".join(re.sub(r"\s", "_", word.text) for word in part.words[1:])
 
 
 def stages(parts: Sequence[Part]) -> list[Part]:

@@ -8,6 +8,7 @@ from agaa_tui.model import Finding, Shell
 from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.guard.places import Place, Places
 from agaa_tui.policy.parts import Part, Word
+from agaa_tui.text import shorten as shorten_to
 
 Nested = Callable[[str, Shell], Iterable[Finding]]
 Findings = Iterator[Finding]
@@ -32,7 +33,7 @@ def program_of(part: Part) -> str:
 
 
 def shorten(text: str) -> str:
-    return text if len(text) <= 80 else text[:79] + "…"
+    return shorten_to(text, 80)
 
 
 def with_text(word: Word, text: str) -> Word:

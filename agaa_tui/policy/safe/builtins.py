@@ -3,7 +3,7 @@
 import re
 
 from agaa_tui.policy.guard.names import words
-from agaa_tui.policy.parts import Part
+from agaa_tui.policy.parts import Part, spelled_arguments
 from agaa_tui.policy.safe.arguments import NotSafe
 from agaa_tui.policy.safe.settings import SHELL_OPTIONS, is_scratch_in_bash
 
@@ -31,10 +31,6 @@ _WRAPPERS = {
 _SHELLS = words("cmd powershell pwsh bash sh zsh")
 
 
-def _joined(part: Part) -> str:
-    return " ".join(re.sub(r"\s", "_", word.text) for word in part.words[1:])
-
-
 def is_idle_builtin(part: Part) -> bool:
     if part.shell == "powershell":
         return False
@@ -46,7 +42,10 @@ def is_idle_builtin(part: Part) -> bool:
         return False
     if part.program == "read":
         return all(word.text == "-r" or is_scratch_in_bash(word.text) for word in part.words[1:])
-    return part.program in _BUILTINS and re.fullmatch(_BUILTINS[part.program], _joined(part)) is not None
+    return (
+        part.program in _BUILTINS
+        and re.fullmatch(_BUILTINS[part.program], spelled_arguments(part)) is not None
+    )
 
 
 def is_plain_wrapper(part: Part, *, in_block: bool) -> bool:
@@ -54,10 +53,13 @@ def is_plain_wrapper(part: Part, *, in_block: bool) -> bool:
     if part.program not in _WRAPPERS or part.more_arguments:
         return False
     if part.program not in _SHELLS:
-        return part.shell == "bash" and re.fullmatch(_WRAPPERS[part.program], _joined(part)) is not None
+        return (
+            part.shell == "bash"
+            and re.fullmatch(_WRAPPERS[part.program], spelled_arguments(part)) is not None
+        )
     if any(word.computed and not _is_left_to_inner_shell(word.text, part, in_block) for word in part.words):
         raise NotSafe(f"its variables are filled in first, and {part.program} would run whatever they hold")
-    return re.fullmatch(_WRAPPERS[part.program], _joined(part)) is not None
+    return re.fullmatch(_WRAPPERS[part.program], spelled_arguments(part)) is not None
 
 
 def _is_left_to_inner_shell(text: str, part: Part, in_block: bool) -> bool:

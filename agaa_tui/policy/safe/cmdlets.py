@@ -11,6 +11,7 @@ from functools import cache
 from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.safe.arguments import Argument, NotSafe
 from agaa_tui.policy.safe.forms import only_known_later, unknown_flag
+from agaa_tui.policy.safe.secrets import is_plain_key
 from agaa_tui.text import shorten
 
 _COMMON = "erroraction= ea= warningaction= verbose"
@@ -106,6 +107,7 @@ _STATIC_METHODS = re.compile(
     r"|\[text\.(?:utf8)?encoding\]::(?:new|getencoding)"
 )
 _READS_FILE = re.compile(r"\[io\.(?:file|directory)\]::(?:exists|read(?:all(?:text|lines|bytes)|lines))")
+_LISTS_FOLDER = re.compile(r"\[io\.directory\]::get(?:files|directories)")
 
 
 @cache
@@ -173,6 +175,14 @@ def paths_read_by_method(method: str, arguments: Sequence[Argument]) -> tuple[st
         if not arguments[0].texts:
             raise only_known_later(method, arguments[0])
         return arguments[0].texts
+    if _LISTS_FOLDER.fullmatch(method) and arguments:
+        for argument in arguments:
+            if not argument.texts:
+                raise only_known_later(method, argument)
+        return tuple(text for argument in arguments for text in argument.texts)
+    names_plain_key = arguments and arguments[0].fixed and is_plain_key(arguments[0].written)
+    if method == "[environment]::getenvironmentvariable" and names_plain_key:
+        return ()
     if method.removeprefix(".") not in _METHODS and not _STATIC_METHODS.fullmatch(method):
         raise NotSafe(f"the method {shorten(method.removeprefix('.'), 60)} is not known to only read")
     return ()

@@ -13,7 +13,7 @@ from functools import cache
 from typing import NamedTuple
 
 from agaa_tui.policy.safe.arguments import Argument, NotSafe
-from agaa_tui.policy.safe.secrets import SECRET_SETTING
+from agaa_tui.policy.safe.secrets import is_plain_key
 from agaa_tui.policy.shells.scripts import awk_only_prints, query_only_prints, sed_only_prints
 from agaa_tui.text import shorten
 
@@ -25,9 +25,7 @@ _SHAPES: dict[str, Callable[[str], object]] = {
     "name": re.compile(r"(?![a-z+]+://)[\w@*][\w@./:=,~^*+\[\]-]*|\.(?:/[\w./]*)?").fullmatch,
     "package": re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*(?:@[\w.^~*-]+)?").fullmatch,  # Not a repository to clone.
     "columns": re.compile(r"[auxwf]+|\d+").fullmatch,  # With `e`, ps prints each process's environment.
-    "key": re.compile(
-        rf"(?i)(?!.*(?:token|secret|passw|auth(?!or)|key|header)|{SECRET_SETTING}$)[\w.-]+"
-    ).fullmatch,
+    "key": is_plain_key,
     "endpoint": re.compile(
         r"/?(?:repos|search|users|orgs)/[\w./{}?&=,+:%-]+|/?(?:user|rate_limit)"
     ).fullmatch,

@@ -2,7 +2,7 @@
 
 import re
 
-from agaa_tui.policy.parts import Part
+from agaa_tui.policy.parts import Part, spelled_arguments
 
 # Matched against a command's words, joined by spaces. The value is what each name looks like.
 _LISTS_NAMES = {
@@ -26,7 +26,7 @@ _SELECTS = re.compile(
 
 
 def _spelled(part: Part) -> str:
-    return " ".join((part.program, *(word.text.replace(" ", "_") for word in part.words[1:])))
+    return f"{part.program} {spelled_arguments(part)}".rstrip()
 
 
 def shape_of_names(part: Part) -> str:

@@ -40,9 +40,9 @@ def is_number(value: Word, sources: Sequence[Part]) -> bool:
         return True
     if not sources or not _ONE_PIPE.fullmatch(value.text) or "||" in value.text:
         return False
-    words = stages(sources)[-1].words
-    is_fixed = not any(word.computed or word.wildcard for word in words)
-    return is_fixed and _COUNTS.fullmatch(" ".join(word.text for word in words)) is not None
+    last = stages(sources)[-1]
+    is_fixed = not last.more_arguments and not any(word.computed or word.wildcard for word in last.words)
+    return is_fixed and _COUNTS.fullmatch(" ".join(word.text for word in last.words)) is not None
 
 
 def holds_numbers(binding: Binding) -> bool:

@@ -1,4 +1,4 @@
-"""Reads PowerShell: statements, pipelines, commands and their arguments."""
+"""Reads PowerShell: statements, pipelines, expressions and commands."""
 
 import re
 from contextlib import nullcontext
@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.shells.inner import ForeignSyntax, Unreadable
 from agaa_tui.policy.shells.powershell_aliases import command_name
-from agaa_tui.policy.shells.powershell_values import BLANK_LINES, BLANKS, TYPE, ValueReader, literal
+from agaa_tui.policy.shells.powershell_arguments import ArgumentReader
+from agaa_tui.policy.shells.powershell_values import BLANK_LINES, BLANKS, TYPE
 from agaa_tui.policy.shells.reading import Reading
 
 _KEYWORD = re.compile(
@@ -27,14 +28,9 @@ _NUMBER = re.compile(r"(?i)(?:0x[\da-f]+|\d+(?:\.\d+)?|\.\d+)(?:[kmgt]b)?(?![\w\
 _EXPRESSION = re.compile(r"[$(@\['\"{!,+-]")
 _ASSIGN = re.compile(r"(?:[-+*/%]|\?\?)?=")
 _OPERATOR = re.compile(r"(\+\+|--)|-[A-Za-z]+|\.\.|\?\??|[-+*/%!:]")
-_REDIRECT = re.compile(r"[1-6*]?>(?:&[12]|(>?))")
-_BARE = re.compile(r"[^\s;|&(){},'\"`$]+")
-_PARAMETER = re.compile(r"-[A-Za-z]+:(?!\$(?:true|false)\b)", re.IGNORECASE)
-_VERBATIM = re.compile(r"--%(?=[ \t])([^\n|&]*)")
 _QUOTED_PROGRAM = re.compile(r'(?i)"[^"$`\n]*\.(?:exe|bat|cmd)" +(?:[a-z.]|--[a-z]|-[a-eg-z]\b|-version)')
-_REVISION = re.compile(r"\{(?:-?\d+|u|upstream|push)\}")  # As in git's `stash@{0}`.
-_COMMA = re.compile("," + BLANK_LINES.pattern, re.DOTALL)
 _COUNTER = re.compile(r"\$\w+(?![\w.\[:])")
+_ENDS_IN_COUNTER = re.compile(r"(?:^|[\s,])\$\w+(?:\[[^\[\]]*\])?$")
 _FROM_FILE = re.compile(r"(?i)(?:-\w+\s+)*-f")
 _REMOTE = re.compile(r"(?i)\s-(?:computername|cn|session|hostname|vmname)\b")
 
@@ -56,7 +52,7 @@ def _grouped(code: str) -> Word:
     return Word(f"({code.strip()})", computed=True, expression=True)
 
 
-class _Reader(ValueReader):
+class _Reader(ArgumentReader):
     def statements(self, closer: str) -> list[Word] | None:
         results = []
         while self.take(BLANK_LINES) and not (self.skip(closer) if closer else self.at >= len(self.text)):
@@ -193,7 +189,7 @@ class _Reader(ValueReader):
         before = self.text[start : operator.start()]
         if not before or before.endswith((" ", ",")):
             return _COUNTER.match(self.text, self.at) is not None
-        return _COUNTER.fullmatch(before) is not None
+        return _ENDS_IN_COUNTER.search(before) is not None
 
     def _assignment(self, target: str, start: int, *, replaces: bool) -> None:
         self.take(BLANK_LINES)
@@ -237,68 +233,6 @@ class _Reader(ValueReader):
         self.at = resume
         if cmdlet in ("set-alias", "new-alias"):
             reading.doubt("it gives a command another name, which hides what later words mean", (start, end))
-
-    def _argument(self, splits: bool) -> list[Word]:
-        if self.take(_COMMA):
-            return []
-        if verbatim := self.take(_VERBATIM):
-            texts = (text.replace('"', "") for text in re.findall(r'(?:"[^"]*"?|[^\s"])+', verbatim[1]))
-            return [Word(text, "%" in text, literal(text).wildcard) for text in texts]
-        if splits and (parameter := self.take(_PARAMETER)):
-            return [Word(parameter[0][:-1])]
-        if self.peek() == "<" or not (words := self._word(splits=splits)):
-            raise self.unexpected()
-        return words
-
-    def _word(self, *, splits: bool) -> list[Word]:
-        """One argument. `splits` ends it at a comma, as a cmdlet would."""
-        start, opener = self.at, self.peek()
-        words = self.value(in_expression=False) or []
-        if words and opener != "$" and not (opener in "'\"" and self.peek() in ("\\", "/")):
-            return words
-        text = "".join(word.text for word in words)
-        computed = any(word.computed for word in words) or (opener == "@" and not words)
-        while True:
-            at = self.at
-            if words and self.peek() == ">":
-                break
-            if bare := self.take(_BARE):
-                text += bare[0]
-            elif string := self.string():
-                text, computed = text + string.text, computed or string.computed
-            elif self.expansion():
-                piece = self.text[at : self.at]
-                text, computed = text + piece, computed or piece.lower() not in ("$true", "$false")
-            elif self.peek() == "`":
-                if text.startswith("-") or self.text[at + 1 : at + 2] in ("\n", ""):
-                    raise self.unexpected()  # Glued to a word, it may or may not continue the line.
-                text += self.text[at + 1]
-                self.at += 2
-            elif self.skip("$") or (not splits and self.skip(",")):
-                text += self.text[at]
-            elif text.endswith("@") and self.peek() == "{":
-                if not (braces := self.take(_REVISION)):
-                    raise self.unexpected()
-                text += braces[0]
-            else:
-                break
-        if ">" in self.text[start : self.at] and (
-            hidden := re.search(r"^[^'\"]*?>", self.text[start : self.at])
-        ):
-            raise Unreadable("it is not clear whether a > redirects", (start, start + hidden.end()))
-        expression = any(word.expression for word in words)
-        return (
-            [Word(text, computed, literal(text).wildcard, expression=expression)] if self.at > start else []
-        )
-
-    def _redirect(self, writes: list[Word]) -> bool:
-        redirect = self.take(_REDIRECT)
-        if redirect and redirect[1] is not None:
-            self.take(BLANKS)
-            if not (target := self._word(splits=False)):
-                raise self.unexpected()
-            writes += (replace(word, appended=bool(redirect[1])) for word in target)
-        return redirect is not None
 
     def _add(
         self,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from agaa_tui.policy.judge import judge
 from agaa_tui.policy.line_check import check_line
 from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
 from tests.policy.cases import POSIX, WINDOWS, context, listed_cases, request, samples
@@ -109,6 +110,14 @@ def test_a_read_asks_when_it_runs_outside_the_workspace():
     for folder in ("/home/dev/other", "/home/dev/other/.git", "src/../../other", "$HOME", "…/a/../.."):
         assert reason("ls", folder=folder), folder
     assert reason("ls", folder="/home/dev/more...", source="hook")
+
+
+def test_a_path_is_safe_only_if_the_command_that_waits_for_it_is():
+    def action(cause):
+        asked = request(POSIX + "/a.txt", "path", access="read", causes=(cause,))
+        return judge(asked, (), context(mode="safe")).action
+
+    assert (action("cat a.txt"), action("sed -i d a.txt")) == ("auto", "ask")
 
 
 def test_each_step_is_judged_alone():
