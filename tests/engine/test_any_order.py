@@ -213,6 +213,7 @@ class Day:
         assert all("answering a request (ZeroDivisionError)" in each for each in self.scene.status.failures)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_nothing_is_answered_twice_unrecorded_or_against_its_verdict_and_all_is_counted(seed, paths):
     chance, record = random.Random(seed), History.record
