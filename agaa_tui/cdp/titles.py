@@ -48,7 +48,8 @@ def workspace_in_title(title: str, surface: str, known_name: str = "") -> Worksp
     name = _name_in(marked, surface, known_name)
     # A page without a title is given its URL as one.
     name = "" if _URL.search(name) else name.strip()
-    return Workspace((name or known_name)[:LONGEST_NAME], "", _REMOTE_KINDS.get(label, label))
+    multi_root = _MULTI_ROOT.search(title) is not None
+    return Workspace((name or known_name)[:LONGEST_NAME], "", _REMOTE_KINDS.get(label, label), multi_root)
 
 
 def _name_in(title: str, surface: str, known_name: str) -> str:

@@ -160,7 +160,7 @@ class Window:
     def _workspace_of(self, document: Document) -> Workspace:
         known = document.place.workspace.completed_by(self._configured())
         titled = workspace_in_title(self._title() or document.facts.title, _surface_of(document), known.name)
-        return Workspace(titled.name or UNNAMED, known.folder, known.remote or titled.remote)
+        return Workspace(titled.name or UNNAMED).completed_by(known).completed_by(titled)
 
     def target_of(self, frame_id: str, document: Document) -> Target:
         facts, workspace = document.facts, self._workspace_of(document)
@@ -195,6 +195,7 @@ class Window:
                 target=target_id,
                 window=workspace.name,
                 workspace=workspace.folder,
+                multi_root=workspace.multi_root,
                 remote=workspace.remote,
                 doubt=request.doubt or (UNKNOWN_WORKSPACE if doubted else ""),
             )

@@ -32,9 +32,11 @@ class Workspace(Struct, frozen=True):
     name: str = ""
     folder: str = ""
     remote: str = ""  # Such as `wsl` or `ssh-remote`.
+    multi_root: bool = False
 
     def completed_by(self, other: "Workspace") -> "Workspace":
-        return Workspace(self.name or other.name, self.folder or other.folder, self.remote or other.remote)
+        name, folder = self.name or other.name, self.folder or other.folder
+        return Workspace(name, folder, self.remote or other.remote, self.multi_root or other.multi_root)
 
 
 class _Configuration(Struct):
@@ -72,7 +74,7 @@ def _at(scheme: str, authority: str, path: str, *, multi_root: bool) -> Workspac
     if multi_root:
         # The file can lie anywhere, even in the home folder, so its place says nothing about the folders.
         saved = name.endswith(_WORKSPACE_FILE)
-        return Workspace(name.removesuffix(_WORKSPACE_FILE) if saved else "", "", remote)
+        return Workspace(name.removesuffix(_WORKSPACE_FILE) if saved else "", "", remote, bool(path))
     if scheme == "file" and authority:
         path = f"//{authority}{path}"
     elif re.match(r"/[A-Za-z]:", path):

@@ -39,6 +39,7 @@ class Request(Struct, frozen=True, kw_only=True):
     target: str = ""
     window: str = ""
     workspace: str = ""  # The folder, where the source can tell it.
+    multi_root: bool = False  # The window has several folders open, and does not say which.
     remote: str = ""  # The kind of remote (wsl, ssh-remote), if the workspace is on one.
     conversation: str = ""
     kind: Kind

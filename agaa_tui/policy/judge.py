@@ -48,9 +48,8 @@ def _naming_each(findings: Sequence[Finding]) -> str:
 def _by_rules(case: Case, rules: Sequence[Rule]) -> Verdict:
     for action in ("hold", "mute"):
         if rule := next((rule for rule in rules if rule.action == action and case.is_caught_by(rule)), None):
-            return Verdict(
-                "hold" if action == "hold" else "muted", f"your rule says: {describe(rule)}", (rule,)
-            )
+            reason = f"your rule {action}s it ({describe(rule)})"
+            return Verdict("hold" if action == "hold" else "muted", reason, (rule,))
     if case.request.kind == "quota":
         return Verdict("ask", "its buttons can spend money, so none is pressed; wait, or see it in the IDE")
     if case.request.kind not in ALLOWABLE_KINDS:

@@ -29,6 +29,8 @@ def same_text(one: str, other: str) -> bool:
 def in_workspace(rule: Rule, request: Request, context: Context) -> bool:
     if rule.workspace is None:
         return True
+    if rule.action == "hold" and request.multi_root and not request.workspace:
+        return True  # Any folder may be one of those that the window has open.
     place = (request.workspace, request.window, context.home, on_windows(request, context))
     return any(_is_workspace(wanted, rule.action, *place) for wanted in listed(rule.workspace))
 

@@ -153,3 +153,8 @@ def test_name_and_remote_are_read_from_every_form_of_title(form):
 )
 def test_titles_that_could_be_read_in_two_ways(title, surface, known_name, name):
     assert workspace_in_title(title, surface, known_name).name == name
+
+
+def test_a_title_tells_whether_the_window_has_several_folders():
+    titles = ("shop (Workspace) - Antigravity", "shop - Antigravity")
+    assert [workspace_in_title(title, "").multi_root for title in titles] == [True, False]

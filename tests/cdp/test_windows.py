@@ -62,6 +62,7 @@ async def test_the_first_report_of_a_request_has_the_workspace(browser, site, st
         await tab.goto(site.url("/workbench.html"))
         await until(lambda known=known: len({request.id for request in seen.requests} - known) == 2)
         assert {where(request) for request in reports if request.id not in known} == {expected}
+        assert reports[-1].multi_root == ("configPath" in configuration.get("workspace", {}))
 
 
 @pytest.mark.parametrize("body", ["for (;;);", "throw 1", "return new Promise(() => {})"])

@@ -236,3 +236,10 @@ def test_an_exact_rule_covers_one_command_and_the_guard_still_comes_first():
 )
 def test_rules_in_words(rule, words):
     assert describe(rule) == words
+
+
+@pytest.mark.parametrize(("multi_root", "expected"), [(True, "hold"), (False, "auto")])
+def test_a_hold_rule_for_a_folder_applies_in_a_window_with_several_folders(multi_root, expected):
+    rules = (Rule("hold", command="make", workspace="~/code/shop"), Rule("allow", kind="command"))
+    asked = request("make", workspace="", window="everything", multi_root=multi_root)
+    assert judge(asked, rules, context()).action == expected

@@ -57,7 +57,7 @@ async def test_a_hold_rule_from_either_key(open_app):
     for command, keys in (("make deploy", "Ah"), ("npm start", "H")):
         await ui.show(command)
         await ui.press("G", *keys, "enter")
-        await ui.sees(f"Held: your rule says: hold {command}")
+        await ui.sees(f"Held: your rule holds it (hold {command}")
         await ui.settle()
     assert not ui.source.answers
 

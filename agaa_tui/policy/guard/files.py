@@ -57,6 +57,8 @@ def deleting(call: Call, targets: Iterable[Word], recursive: bool) -> Findings:
             )
         if place.zone in ("outside", "unknown", "null"):
             yield Finding("delete-outside", f"deletes {_where(call, word, place)}")
+            if "delete-outside" not in call.places.disabled:
+                continue  # To say that it is a whole tree too would add nothing.
         many = word.wildcard or "*" in word.text or "?" in word.text
         if (recursive or many or place.vague) and not _is_expendable(place, recursive):
             yield Finding("delete-tree", _tree_reason(word, place, many))
@@ -93,7 +95,7 @@ def _tree_reason(word: Word, place: Place, many: bool) -> str:
     if place.vague:
         return f"deletes {_named(word)}, which is only known when it runs"
     what = f"everything that matches {_named(word)}" if many else f"{_named(word)} and all that is in it"
-    return f"deletes {what}, which is not known to be rebuildable"
+    return f"deletes {what}, which is not build output that can be made again"
 
 
 def moving_away(call: Call, sources: Iterable[Word]) -> Findings:

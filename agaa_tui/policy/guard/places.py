@@ -98,6 +98,7 @@ class Places:
 
     def __init__(self, workspace: str, context: Context, windows: bool) -> None:
         self.windows = windows
+        self.disabled = context.disabled
         self.downloaded: set[str] = set()
         self.looked_for: set[str] = set()  # The line has tested whether these exist, or made them as folders.
         self.variables = Variables()

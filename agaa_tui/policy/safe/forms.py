@@ -78,7 +78,8 @@ def paths_read(program: str, form: Form, arguments: Sequence[Argument]) -> Itera
     roles = form.operands.split()
     for operand in operands:
         if not roles or (operand.several and not roles[-1].endswith("*")):
-            raise NotSafe(f"{program} with {shorten(operand.written, 40)} is not known to only read")
+            joiner = " " if operand is arguments[0] else " with "
+            raise NotSafe(f"{program}{joiner}{shorten(operand.written, 40)} is not known to only read")
         values.append(((roles[0] if roles[0].endswith("*") else roles.pop(0)).rstrip("*!"), operand))
     if any(role.endswith("!") for role in roles):
         raise NotSafe(f"this form of {program} is not known to only read")

@@ -67,6 +67,14 @@ def test_switching_off_one_check_leaves_the_others():
     assert verdict("rm -r ../a", disabled={"delete-outside"}).finding.check == "delete-tree"
 
 
+def test_one_target_gets_one_finding():
+    assert [finding.check for finding in verdict("rm -rf ~").findings] == ["delete-outside"]
+    assert [finding.check for finding in verdict("rm -rf ~ src").findings] == [
+        "delete-outside",
+        "delete-tree",
+    ]
+
+
 def test_the_finding_marks_the_part_and_names_the_target():
     command = "npm test && rm -rf ~/Documents && echo done"
     finding = verdict(command).finding

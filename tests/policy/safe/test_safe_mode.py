@@ -95,6 +95,7 @@ def test_adding_a_writing_flag_redirect_or_part_never_leaves_a_command_safe():
     [
         ("sed -i s/a/b/ a", "sed -i is not known to only read"),
         ("git commit -m a", "git commit is not known to only read"),
+        ("npm run build", "npm run build is not known to only read"),
         ("ls > a.txt", "it writes to a.txt"),
         ("cat /etc/hosts", "it reads /etc/hosts, which is not known to be in the workspace"),
         ("cat $f", "cat is given $f, which is only known when it runs"),
