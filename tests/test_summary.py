@@ -102,7 +102,7 @@ def test_each_project_lists_what_waits_was_stopped_or_is_worth_a_look(summary_of
                 ("git push origin main", "push, 2 times"),
             ],
         },
-        "api": {"Held or rejected": [("a.py ⏎ b.py", "rejected by you")]},
+        "api": {"Held or rejected": [("a.py ↵ b.py", "rejected by you")]},
     }
     assert summary.caveat() == ""
 

@@ -3,10 +3,14 @@
 from agaa_tui.api import Pending, Snapshot
 
 NEXT_STEP = """\
-That was a replica. To use agaa-tui with Antigravity, quit Antigravity and then run:
+That was a demo. For the real thing,
+quit Antigravity and then run:
 
-  agaa-tui launch .    starts Antigravity with its debug port
-  agaa-tui --safe      reads run, changes ask, danger is held"""
+  agaa-tui launch .
+      starts it with a debug port
+  agaa-tui --safe
+      lets reads run, asks about
+      changes and holds danger"""
 
 _BY_KIND = {
     "question": "The agent has a question. Press a to answer it.",
@@ -31,13 +35,14 @@ def _about(pending: Pending, snapshot: Snapshot) -> str:
     if pending.verdict.action == "hold":
         return "This looks dangerous, so it is held. Press r to reject it."
     if pending.place == "background":
-        return "Another conversation waits. Press a to open it."
+        how = "a to open it and approve" if request.choices else "enter to open it"
+        return f"Another conversation waits. Press {how}."
     if request.diff:
         return "An edit, with its diff. Press a to accept it."
     if request.kind in _BY_KIND:
         return _BY_KIND[request.kind]
     if pending.verdict.is_safe:
-        return f"The agent in {request.window} asks. Press a to approve."
+        return "Press a to approve this once, or S to let all reads run."
     if not snapshot.rules:
-        return "Press A, then Enter, and the like of this runs by itself."
+        return "Press A, then enter, to always approve requests like this."
     return "Press a to approve, A to make a rule, or ? for every key."

@@ -31,7 +31,7 @@ shell = "bash"
 [notify]
 desktop = false
 """
-HARMLESS = "Nothing here is real, and nothing is executed."
+HARMLESS = "Nothing is executed."
 
 
 class Stage(Struct, frozen=True):
@@ -68,7 +68,7 @@ def staged(
                 stack.callback(_call_when_ended(running, on_closed))
                 pages, note = (
                     CdpSource((running.port,), read_config(paths)),
-                    f"The replica is {where}. {HARMLESS}",
+                    f"The pretend IDE is {where}. {HARMLESS}",
                 )
             except BrowserError as error:
                 note = f"{error}. The demo plays without a browser."

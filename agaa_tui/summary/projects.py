@@ -112,7 +112,7 @@ def _entry_lines(entries: Sequence[Entry]) -> list[Line]:
 
 
 def _line(lead: str, subject: str, note: str) -> Line:
-    return Line(lead, visible(subject.strip().replace("\n", " ⏎ ")), visible(note))
+    return Line(lead, visible(subject.strip().replace("\n", " ↵ ")), visible(note))
 
 
 def by_project(

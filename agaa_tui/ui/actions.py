@@ -109,7 +109,7 @@ class Actions:
             await self.engine.do(api.DismissFailures())
         elif notices.shown():
             notices.dismiss()
-        elif state.kept_rules:
+        elif state.kept_rules and not state.status.read_only:
             await self.engine.do(api.RestoreRules(wanted=False))
             self.app.say(f"Forgot {counted(len(state.kept_rules), 'rule')} from last time.", GOOD)
         else:

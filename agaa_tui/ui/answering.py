@@ -113,7 +113,8 @@ class Answering:
             return
         await self.engine.do(AnswerRequest(item.id, answer, confirmed=held))
         refused = "Skipped" if item.request.kind == "question" else "Rejected"
-        self._tell({"once": "Approved", "wider": "Granted", "reject": refused}.get(role, "Answered"), item)
+        approved = {"retry": "Retried", "continue": "Continued"}.get(item.request.kind, "Approved")
+        self._tell({"once": approved, "wider": "Granted", "reject": refused}.get(role, "Answered"), item)
 
     def _tell(self, verb: str, item: Pending) -> None:
         request = item.request

@@ -117,9 +117,10 @@ class AgaaApp(App[str]):
                 self.bell()
         elif event.name == "paused":
             self.say("")  # The banner says it.
+        elif event.name == "notice" and self.engine.snapshot().status.read_only:
+            pass  # Notices are about automatic answers, and the banner says who gives those.
         elif event.name in ("notice", "config", "mode", "resumed", "finished"):
-            if not (event.message.startswith("Read-only") and self.engine.snapshot().status.read_only):
-                self.say(event.message)
+            self.say(event.message)
         elif event.name == "problem":
             status = self.engine.snapshot().status
             if not any(each and each in event.message for each in (status.stopped, *status.warnings)):

@@ -20,6 +20,7 @@ from agaa_tui.ui.drawing import (
     joined,
     key_line,
     lines,
+    one_line,
     plain,
 )
 from agaa_tui.ui.keys import Keymap
@@ -104,8 +105,11 @@ class ConfigNotices:
         self._dismissed.update(self.all)
 
 
-def banner(view: View, keymap: Keymap, notices: ConfigNotices) -> Content:
-    """What stands until its cause is over. The dismiss key is named on the one thing that it would take."""
+def banner(view: View, keymap: Keymap, notices: ConfigNotices, fold_to: int | None = None) -> Content:
+    """What stands until its cause is over. The dismiss key is named on the one thing that it would take.
+
+    With `fold_to`, a warning that cannot be dismissed takes one row of that width.
+    """
     status = view.status
     paused = f" PAUSED: no rule answers. {keymap['pause']} resumes. "
     told = (status.stopped, *status.failures, *notices.all)
@@ -113,17 +117,24 @@ def banner(view: View, keymap: Keymap, notices: ConfigNotices) -> Content:
     dismissable = dismissable or [block(f"▲ {each}", WARN) for each in notices.shown()]
     if dismissable:
         dismissable[-1] += plain(" ") + clickable(hint(keymap["dismiss"], "dismisses"), "dismiss")
+    standing = [f"▲ {each}" for each in status.warnings if each not in told]
     return lines(
         plain(paused, f"bold $background on {WARN}") if status.paused else None,
         block(f"Automatic answers have stopped. {status.stopped}", BAD) if status.stopped else None,
-        *(block(f"▲ {each}", WARN) for each in status.warnings if each not in told),
+        *(fitted(one_line(each, WARN), fold_to) if fold_to else block(each, WARN) for each in standing),
         plain(FROM_A_SHELL, WARN) if status.read_only else None,
         *dismissable,
-        _kept_rules(len(view.kept_rules), keymap, can_forget=not dismissable) if view.kept_rules else None,
+        _kept_rules(view, keymap, can_forget=not dismissable, is_brief=bool(fold_to)),
     )
 
 
-def _kept_rules(count: int, keymap: Keymap, *, can_forget: bool) -> Content:
+def _kept_rules(view: View, keymap: Keymap, *, can_forget: bool, is_brief: bool) -> Content | None:
+    # Beside another instance, these are the rules that it is using now.
+    if not (count := len(view.kept_rules)) or view.status.read_only:
+        return None
+    if is_brief:
+        brief = key_line(keymap["restore_rules"], f"brings back {counted(count, 'rule')} from last time")
+        return clickable(brief, "restore_rules")
     them = "it" if count == 1 else "them"
     offer = plain(f"You made {counted(count, 'rule')} last time. ", "$accent")
     offer += clickable(key_line(keymap["restore_rules"], f"brings {them} back"), "restore_rules")

@@ -155,7 +155,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for pane in self.panes.values():
             pane.redraw()
         self._bars["status"].show(bars.status_line(view, width))
-        self._bars["banner"].show(bars.banner(view, keymap, self.config_notices))
+        # On a small screen, a warning that stands all day must not crowd out the request.
+        needs_room = self.has_class("tabbed") and isinstance(self.active.selected, Pending)
+        fold_to = self.app.size.width if needs_room else None
+        self._bars["banner"].show(bars.banner(view, keymap, self.config_notices, fold_to))
         self._bars["guide"].show(self._guidance(view))
         self._bars["tabs"].show(self._tabs(view) if self.has_class("tabbed") else EMPTY)
         hints = self.active.hints()

@@ -11,7 +11,7 @@ WIPE = "npm test && rm -rf ~"
 @pytest.mark.parametrize(("key", "choice"), [("a", RADIO[0]), ("r", RADIO[2])])
 async def test_one_key_takes_the_narrowest_answer(ui, key, choice):
     await ui.show("npm test", choices=RADIO)
-    await ui.sees("1 waiting", "$ npm test", "Yes, and always allow (more than once)")
+    await ui.sees("1 waiting", "$ npm test", "Yes, and always allow (also next time)")
     await ui.press(key)
     await ui.answered(("npm test", choice.text))
     await ui.sees("All clear")
@@ -59,7 +59,7 @@ async def test_a_wider_choice_is_picked_on_purpose(ui):
 async def test_a_wider_choice_of_a_held_request_is_confirmed_too(ui):
     await ui.show(WIPE, choices=RADIO)
     await ui.press("o", "2", "enter")
-    await ui.sees("Approve this held request?", "press Yes, and always allow")
+    await ui.sees("Approve this held request?", "choose “Yes, and always allow”")
     await ui.press("y")
     await ui.answered((WIPE, "Yes, and always allow"))
 

@@ -47,6 +47,34 @@ async def test_without_a_diff_git_is_asked_in_a_thread_and_named(wide, monkeypat
     await wide.sees(git_diff.LABEL, "+price = new")
 
 
+async def test_a_diff_from_git_is_in_view_at_40_by_20(ui, monkeypatch):
+    monkeypatch.setattr(git_diff, "diff_from_git", lambda _: git_diff.GitDiff(DIFF))
+    await ui.show("make one")
+    await ui.show("make two")
+    await ui.show("cart.py", kind="edit", label="Accept", heading="1 File With Changes")
+    await ui.press("G")
+    await ui.sees("no rule covers it. cart.py From git, all since the last commit: @@", "+price = new")
+
+
+async def test_a_command_outside_the_sandbox_comes_before_the_heading_of_its_card(wide):
+    await wide.show("npm install", kind="permission", outside_sandbox=True, heading="Leave the sandbox?")
+    await wide.sees("$ npm install", "Heading Leave the sandbox?")
+
+
+async def test_a_held_request_names_both_keys_and_what_the_second_does(ui):
+    await ui.show("git push --force")
+    await ui.sees("a, then y: Run")
+    await ui.press("a")
+    await ui.sees("y approve once")
+
+
+async def test_a_retry_is_not_called_an_approval(ui):
+    await ui.show("Agent terminated", kind="retry", label="Retry")
+    await ui.sees("t makes Retry and Continue automatic.")
+    await ui.press("a")
+    await ui.sees("Retried: Agent terminated")
+
+
 def test_a_changed_line_that_looks_like_a_heading_is_still_shown():
     diff = "--- a/q.sql\n+++ b/q.sql\n@@ -1 +1,2 @@\n--- keep the table\n+++ x\n+index 1\n"
     assert diff_text(diff).plain.splitlines() == ["q.sql", *diff.splitlines()[2:]]

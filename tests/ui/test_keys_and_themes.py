@@ -62,7 +62,7 @@ async def test_the_users_key_wins_and_the_displaced_action_has_no_hint(open_app)
     await ui.answered(("npm test", "Run"))
     await ui.show("rm -rf ~")
     await ui.press("g", "y", "y")
-    await ui.sees("ctrl+y press Run")
+    await ui.sees("ctrl+y approve once")
     assert len(ui.source.answers) == 1
     await ui.press("ctrl+y")
     await ui.answered(("npm test", "Run"), ("rm -rf ~", "Run"))

@@ -7,6 +7,7 @@ from agaa_tui.api import SendBridgeCommands
 from agaa_tui.ide import launching
 from agaa_tui.model import Decision, Endpoint, Rule
 from agaa_tui.store.history import History
+from agaa_tui.store.kept_rules import keep_rules
 from agaa_tui.ui.keys import ACTIONS
 from agaa_tui.ui.panes.history import PAGE
 from tests.support.memory import PORT, MemoryCalls, MemorySource
@@ -69,7 +70,7 @@ async def test_disconnected_names_each_port_and_offers_to_launch(open_app, monke
     ui = await open_app((80, 24), source=MemorySource(connected=False))
     ui.source.endpoints += (Endpoint("other", "foreign", detail="Chrome", port=PORT + 1),)
     ui.source.report()
-    await ui.sees("disconnected", f"{PORT} closed", "not Antigravity: Chrome", f"debugging-port={PORT}")
+    await ui.sees("disconnected", f"{PORT} closed", "is another program's: Chrome", f"debugging-port={PORT}")
     await ui.press("L")
     await ui.sees("Antigravity is not installed.")
     assert launched == [(PORT,)]
@@ -151,6 +152,7 @@ async def test_the_summary_is_by_project_and_counts_what_still_waits(paths, open
     await ui.show("rm -rf ~")
     await ui.press("s")
     await ui.sees("shop · 0 answers Still waiting", "blog · 1 answer Worth a look", "Held for a person 1")
+    await ui.sees("git push origin main (push)", "rm -rf ~ (held: ")
 
 
 async def test_the_summary_suggests_a_rule(paths, open_app):
@@ -201,6 +203,32 @@ async def test_a_second_instance_says_that_it_is_read_only(ui, open_app):
     assert second.text().count("Read-only:") == 1
     assert "a approve" not in second.text()
     assert not second.source.answers
+
+
+async def test_a_second_instance_neither_offers_nor_forgets_the_rules_of_the_first(ui, open_app, paths):
+    keep_rules(paths, (Rule("allow", command="make"),))
+    second = await open_app()
+    await second.sees("READ-ONLY")
+    await second.press("x")
+    await second.sees("nothing to dismiss")
+    assert second.state().kept_rules
+    assert "last time" not in second.text()
+
+
+async def test_on_a_small_screen_a_standing_warning_leaves_the_request_room(ui):
+    ui.source.listener.warning("Something stands all day. " * 5 + "The end.")
+    await ui.sees("The end.")
+    await ui.show("make docs")
+    await ui.loses("The end.")
+    assert sum("stands all day" in row for row in ui.rows()) == 1
+    await ui.press("2")
+    await ui.sees("The end.")
+
+
+async def test_targets_are_in_the_order_of_their_names(wide):
+    wide.source.set_target(id="zz", window="api")
+    await wide.sees("api ·")
+    assert wide.find("api ·")[1] < wide.find("shop ·")[1]
 
 
 async def test_help_lists_every_action(open_app):

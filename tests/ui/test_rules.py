@@ -136,3 +136,29 @@ async def test_a_prompt_is_taught_with_a_preview_of_its_verdict(ui, paths):
     [card] = read_config(paths).profile.cards
     assert (card.kind, card.once, card.reject) == ("command", "Los", "Halt")
     assert not ui.source.answers
+
+
+async def test_teaching_skips_a_question_that_has_one_answer(ui):
+    await ui.show(
+        "make docs", kind="unknown", label="", unrecognised="no button is known",
+        texts=(CardText("make docs", is_block=True),),
+        choices=(Choice("Go ahead", "other"), Choice("Not now", "reject")),
+    )  # fmt: skip
+    await ui.press("i", "1")
+    await ui.sees("Which choice rejects?")
+    await ui.press("1")
+    await ui.sees("$ make docs", "Approves Go ahead")
+
+
+async def test_a_rule_that_is_cut_in_the_ladder_has_one_mark(ui):
+    await ui.show("npm test")
+    await ui.press("A")
+    await ui.sees("Make a rule", "npm run test")
+    assert "……" not in ui.text()
+
+
+async def test_beside_a_request_the_offer_of_old_rules_takes_one_row(open_app, paths):
+    keep_rules(paths, (TEST, MAKE))
+    ui = await open_app()
+    await ui.show("ls")
+    await ui.place_of("u brings back 2 rules from last time")

@@ -30,7 +30,8 @@ class ConfirmDialog(Dialog[bool]):
 def confirm_held(item: Pending, answer: Answer) -> ConfirmDialog:
     request = item.request
     place = plain(" · ".join(filter(None, (request.window, request.folder))), MUTED)
-    verb = f"press {shorten(answer.choices[0].text, 28)}"
+    choice = answer.choices[0]
+    verb = "approve once" if choice.role == "once" else f"choose “{shorten(choice.text, 24)}”"
     return ConfirmDialog("Approve this held request?", lines(judged_subject(item), place), verb, item)
 
 

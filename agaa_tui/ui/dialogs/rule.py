@@ -1,5 +1,6 @@
 """Makes a rule: how wide it is, whether it allows, holds or mutes, where, and for how long."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -33,6 +34,11 @@ def ladder_for(action: RuleAction, item: Pending, state: Snapshot) -> Ladder:
 
 def in_words(rules: Sequence[Rule]) -> str:
     return " + ".join(map(describe, merged(rules)))
+
+
+def _cut(words: str, limit: int) -> str:
+    """A rule has marks of its own, so a cut just after one adds no second."""
+    return re.sub("…[ ,]*…$", "…", shorten(words, limit))
 
 
 class RuleDialog(ListDialog[AddRules]):
@@ -69,9 +75,7 @@ class RuleDialog(ListDialog[AddRules]):
         """Only the highlighted one is written out in full, so that a long one hides none of the others."""
         words = (offer.words for offer in self._ladder.offers)
         brief = self.text_width * 3 // 2
-        return [
-            rule_words(each if at == highlighted else shorten(each, brief)) for at, each in enumerate(words)
-        ]
+        return [rule_words(each if at == highlighted else _cut(each, brief)) for at, each in enumerate(words)]
 
     def on_option_list_option_highlighted(self) -> None:
         for at, rung in enumerate(self._rungs(self.options.highlighted)):

@@ -29,23 +29,21 @@ from agaa_tui.ui.threads import in_thread
 
 
 def _summary(history: History, since: float | None, state: Snapshot) -> Summary:
-    waiting = [
-        Waiting.of(each.request, each.verdict, time.time() - each.since, "" if each.read_only else each.id)
-        for each in state.pending
-    ]
+    waiting = [Waiting.of(each.request, each.verdict, time.time() - each.since) for each in state.pending]
     return summarise(history, since, [each.rule for each in state.rules], state.context, waiting=waiting)
 
 
 def _project_lines(project: Project, width: int) -> Iterator[Content]:
     yield plain(project.name, "bold $primary") + plain(f" · {counted(project.decisions, 'answer')}", MUTED)
-    for heading, entries in project.sections():
+    sections = project.sections()
+    column = max((len(entry.lead) for _, entries in sections for entry in entries), default=0) + 2
+    for heading, entries in sections:
         yield plain(heading, WARN)
-        column = max(len(entry.lead) for entry in entries) + 1
         for entry in entries:
             note = plain(entry.note, MUTED)
-            row = plain(entry.lead.ljust(column), MUTED) + plain(entry.subject)
-            if row.cell_length + note.cell_length + 2 <= width:
-                yield row + "  " + note
+            row = plain(f"{entry.lead} ".rjust(column), MUTED) + plain(entry.subject)
+            if row.cell_length + note.cell_length + 4 <= width:
+                yield row + plain(f"  ({entry.note})" if note else "", MUTED)
             else:
                 yield lines(
                     fitted(row, width), Content(" " * column) + hanging(note, width, column) if note else None

@@ -98,6 +98,8 @@ class Lesson:
         return teach(request, kind, subject, once, reject, access)
 
     async def _pick(self, question: str, answers: Mapping[Value, str]) -> Value:
+        if len(answers) == 1:  # The preview shows it before anything is saved.
+            return next(iter(answers))
         card = block("\n".join(each.text for each in self._request.texts))
         text, self._problem = lines(plain(self._problem, BAD), card), ""
         menu = Menu(question, list(map(one_line, answers.values())), 0, text=text)

@@ -12,6 +12,7 @@ from agaa_tui.api import Pending
 from agaa_tui.ui.drawing import BAD, GOOD, LONGEST_TEXT, MUTED, cut_note, lines, plain
 from agaa_tui.ui.threads import in_thread
 
+_BRIEF_LABEL = "From git, all since the last commit:"  # One row of the narrowest screen.
 MAX_LINES = 2000
 FRESH = 10.0  # Seconds after which git is asked again, since the agent goes on editing.
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
@@ -55,24 +56,27 @@ class GitDiffs:
 
     def __init__(self, on_ready: Callable[[], None]) -> None:
         self._on_ready = on_ready
-        self._last = "", 0.0, Content()
+        self._last = "", 0.0, Content(), Content()
         self._is_asking = False
 
-    def text_for(self, item: Pending) -> Content:
-        id, asked_at, text = self._last
+    def text_for(self, item: Pending, *, is_cramped: bool) -> Content:
+        from agaa_tui.ide.git_diff import LABEL
+
+        id, asked_at, diff, note = self._last
         if not self._is_asking and (id != item.id or time.monotonic() - asked_at > FRESH):
             self._is_asking = True
             tasks.start(self._ask(item), "asking git for a diff")
-        return text if id == item.id else plain("Asking git what has changed…", MUTED)
+        if id != item.id:
+            return plain("Asking git what has changed…", MUTED)
+        return lines(diff and plain(_BRIEF_LABEL if is_cramped else f"{LABEL}.", MUTED), diff, note)
 
     async def _ask(self, item: Pending) -> None:
-        from agaa_tui.ide.git_diff import LABEL, diff_from_git
+        from agaa_tui.ide.git_diff import diff_from_git
 
-        text = plain("The diff could not be made.", BAD)
+        text, note = Content(), plain("The diff could not be made.", BAD)
         try:
             diff = await in_thread(lambda: diff_from_git(item.request))
-            found = (plain(f"{LABEL}.", MUTED), diff_text(diff.text)) if diff.text else ()
-            text = lines(*found, plain(diff.note, MUTED))
+            text, note = diff_text(diff.text, item.request.subject), plain(diff.note, MUTED)
         finally:
-            self._last, self._is_asking = (item.id, time.monotonic(), text), False
+            self._last, self._is_asking = (item.id, time.monotonic(), text, note), False
             self._on_ready()

@@ -12,13 +12,12 @@ _ENDPOINT_STATES = {
     "connecting": ("connecting", WARN),
     "closed": ("closed", MUTED),
     "silent": ("does not answer", WARN),
-    "foreign": ("not Antigravity", WARN),
+    "foreign": ("is another program's", WARN),
 }
 
 
-_ONLY_THE_HOOK = (
-    "Tool calls reach agaa-tui through Antigravity's hook. The guard checks each, and a held one waits here.",
-    "Without a debug port it cannot see Retry, plans, quota, or the prompts that Antigravity shows itself.",
+_UNSEEN_BY_THE_HOOK = (
+    "Without a debug port it cannot see Retry, plans, quota, or the prompts that Antigravity shows itself."
 )
 
 
@@ -42,7 +41,7 @@ def next_step(view: View, keymap: Keymap) -> Content:
     if status.connection != "connected":
         return how_to_connect(view, keymap)
     if view.has_only_the_hook:
-        return what_the_hook_sees()
+        return what_the_hook_sees(view)
     if status.all_clear or view.is_demo:
         watching = f"Watching {counted(status.panels, 'agent panel')}{' and the hook' * status.hook}."
         return paragraphs(
@@ -65,16 +64,22 @@ def next_step(view: View, keymap: Keymap) -> Content:
     )
 
 
-def what_the_hook_sees() -> Content:
-    return paragraphs(plain(_ONLY_THE_HOOK[0]), plain(_ONLY_THE_HOOK[1], MUTED))
+def what_the_hook_sees(view: View) -> Content:
+    waits = "one that no rule or mode approves" if view.options.ask_all else "a held one"
+    reach = "Tool calls reach agaa-tui through Antigravity's hook."
+    return paragraphs(
+        plain(f"{reach} The guard checks each, and {waits} waits here."), plain(_UNSEEN_BY_THE_HOOK, MUTED)
+    )
 
 
 def how_to_connect(view: View, keymap: Keymap) -> Content:
     if view.is_demo:
-        return plain("The replica is not running.", MUTED)
+        return plain("The demo is not running.", MUTED)
     if view.looks_nowhere:
         return plain("No port is tried: config.toml has no `ports`, and `discover` is off. Add a port there.")
-    launching = key_line(keymap["launch"], "launches Antigravity. Or quit it, and start it with:")
+    launching = plain("Quit Antigravity if it is running. Then press ") + key_line(
+        keymap["launch"], "to launch it, or type:"
+    )
     return paragraphs(
         lines(launching, plain(view.launch_line, f"bold {GOOD}")),
         lines(*map(endpoint_line, view.endpoints)),

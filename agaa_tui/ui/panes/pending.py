@@ -139,7 +139,9 @@ class PendingPane(RowPane[Pending]):
     def _diff(self, item: Pending) -> Content | None:
         if item.request.diff:
             return diff_text(item.request.diff, item.request.subject)
-        return self._git_diffs.text_for(item) if item.request.kind == "edit" else None
+        if item.request.kind == "edit":
+            return self._git_diffs.text_for(item, is_cramped=self._is_cramped)
+        return None
 
     def lead(self, view: View) -> Content:
         if not (item := self.selected):
@@ -155,7 +157,8 @@ class PendingPane(RowPane[Pending]):
         if not item or not view:
             if view and view.status.connection != "connected" and not view.is_demo:
                 return [("launch", "launch"), ("quit", "quit")]
-            return [("mode", "mode"), ("summary", "summary"), ("retry", "auto-retry"), ("quit", "quit")]
+            retry = [] if view and view.has_only_the_hook else [("retry", "auto-retry")]
+            return [("mode", "mode"), ("summary", "summary"), *retry, ("quit", "quit")]
         window = [("raise_window", "window")] if item.request.source == "page" else []
         if item.read_only:
             return [*window, ("open", "enlarge"), ("quit", "quit")]

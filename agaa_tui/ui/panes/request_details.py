@@ -22,17 +22,18 @@ from agaa_tui.ui.drawing import (
     cut_note,
     facts,
     joined,
+    key_line,
     lines,
     paragraphs,
     plain,
     sentence,
 )
 from agaa_tui.ui.keys import Keymap
-from agaa_tui.ui.subject import objections, request_subject, sandbox_mark
+from agaa_tui.ui.subject import objections, request_subject, sandbox_mark, shown_kind
 from agaa_tui.ui.view import View
 
 _SAFE_MODE_ASKS = "no rule covers it, and safe mode asks because"
-ROLE_NOTES = {"wider": "more than once", "write_in": "your own words"}
+ROLE_NOTES = {"wider": "also next time", "write_in": "your own words"}
 
 
 def is_only_a_dot(item: Pending) -> bool:
@@ -67,7 +68,7 @@ def request_text(item: Pending, keymap: Keymap, diff: Content | None, *, is_cram
         return plain(item.title, "bold")
     where = plain(f"in {request.folder}", MUTED) if request.folder else None
     asked = lines(
-        block(_heading(request) if request.kind != "command" else "", "bold"),
+        block("" if _heading_can_wait(request) else _heading(request), "bold"),
         request_subject(item),
         joined(" · ", (_access(item), where)),
         plain(f"Question {request.page}", MUTED) if request.page else None,
@@ -84,6 +85,11 @@ def _heading(request: Request) -> str:
     return "" if request.heading in request.subject else request.heading
 
 
+def _heading_can_wait(request: Request) -> bool:
+    """The pane's title and the sandbox mark say the same, and the command or the diff needs the room."""
+    return shown_kind(request) in ("command", "edit") and bool(request.subject)
+
+
 def _agents_words(request: Request) -> Content:
     return lines(
         _labelled("Agent said: ", request.said),
@@ -98,7 +104,7 @@ def request_background(item: Pending, view: View, keymap: Keymap, *, is_cramped:
         _agents_words(request) if is_cramped else None,
         lines(*(_choice(choice, item, keymap) for choice in request.choices)),
         facts(
-            ("Heading", _heading(request) if request.kind == "command" else ""),
+            ("Heading", _heading(request) if _heading_can_wait(request) else ""),
             ("Workspace", request.workspace),
             ("Remote", request.remote),
             ("Task", f"{progress.done}/{progress.total} {progress.current}" if progress else ""),
@@ -149,12 +155,14 @@ def _reason(item: Pending, view: View, keymap: Keymap, *, is_offering: bool) -> 
     request, verdict = item.request, item.verdict
     if request.unrecognised or request.kind == "question" or item.state != "waiting":
         return None
-    if request.outside_sandbox and verdict.action == "ask" and "sandbox" in verdict.reason:
-        return None if is_offering else _why_the_sandbox_matters(view, keymap)
     if verdict.reason[:1].isupper():  # The engine's own reasons are whole sentences.
         return plain(verdict.reason, MUTED)
     if is_offering:
         return None
+    if verdict.action == "ask" and request.outside_sandbox and not view.context.outside_sandbox:
+        return _why_the_sandbox_matters(view, keymap)
+    if verdict.action == "ask" and request.kind in ("retry", "continue") and not view.status.auto_retry:
+        return key_line(keymap["retry"], "makes Retry and Continue automatic.")
     if verdict.reason.startswith(_SAFE_MODE_ASKS):  # Shorter, to leave the subject room.
         return plain(sentence(verdict.reason.replace(_SAFE_MODE_ASKS, "Safe mode asks:", 1)), MUTED)
     lead = {"ask": "Waits for you", "muted": "Muted", "auto": "Allowed"}[verdict.action]
@@ -202,11 +210,10 @@ def _choice(choice: Choice, item: Pending, keymap: Keymap) -> Content:
     elif choice.role in ("option", "write_in"):
         key = "□" if request.multi_select else "○"
     elif choice == request.choice("once"):
-        key = keymap["approve"] + (f" {keymap['confirm']}" if item.verdict.action == "hold" else "")
+        key = keymap["approve"] + (f", then {keymap['confirm']}:" if item.verdict.action == "hold" else "")
     else:
         key = keymap["reject" if choice == request.choice("reject") else "choices"]
-    width = len(keymap["approve"]) + len(keymap["confirm"]) + 2 if item.verdict.action == "hold" else 2
-    return plain(f"{key} ".ljust(width), KEY) + choice_text(choice)
+    return plain(f"{key} ", KEY) + choice_text(choice)
 
 
 def choice_text(choice: Choice) -> Content:

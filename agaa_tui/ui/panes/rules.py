@@ -28,7 +28,7 @@ from agaa_tui.ui.view import View
 MODE_MEANINGS: dict[Mode, str] = {
     "manual": "only your rules answer",
     "safe": "reads run, changes ask",
-    "auto": "all but danger runs",
+    "auto": "all runs unless held",
 }
 _MODE_DETAILS = {
     "manual": "Every request waits for you, unless one of your rules allows it.",

@@ -42,7 +42,8 @@ class TargetsPane(RowPane[TargetRow]):
     NAME = "Targets"
 
     def items_of(self, view: View) -> list[TargetRow]:
-        return [TargetRow(target, waiting) for target in view.targets for waiting in (None, *target.waiting)]
+        targets = sorted(view.targets, key=lambda target: target.window.casefold())
+        return [TargetRow(target, waiting) for target in targets for waiting in (None, *target.waiting)]
 
     def count(self) -> int:
         return len(self.view.targets) if self.view else 0
@@ -57,10 +58,10 @@ class TargetsPane(RowPane[TargetRow]):
                 plain("  ↳ ", WARN) + one_line(item.conversation.title), plain("waiting", WARN), width
             )
         mark, colour, _ = _STATES[target.state]
-        name = joined(" ", (plain(mark, colour), one_line(target.window), one_line(target.surface, MUTED)))
+        name = joined(" · ", (one_line(target.window), one_line(target.surface, MUTED)))
         progress = self._progress(target)
         count = plain(f"{progress.done}/{progress.total}", "$accent") if progress else None
-        return spread(name, joined(" ", (count, self._state(target))), width)
+        return spread(plain(f"{mark} ", colour) + name, joined(" ", (count, self._state(target))), width)
 
     def _state(self, target: Target) -> Content:
         """What its agent is doing, where that can be told."""
@@ -83,7 +84,7 @@ class TargetsPane(RowPane[TargetRow]):
             if view.status.connection != "connected":
                 return "Next step", how_to_connect(view, self.keymap)
             if view.has_only_the_hook:
-                return "Next step", what_the_hook_sees()
+                return "Next step", what_the_hook_sees(view)
             return "Next step", plain("Connected, but Antigravity shows no window. Open one.")
         target = item.target
         if item.conversation:
@@ -113,6 +114,8 @@ class TargetsPane(RowPane[TargetRow]):
         if not (item := self.selected):
             can_launch = self.view and self.view.launch_line
             return [("launch", "launch"), ("bridge", "bridge")] if can_launch else [("back", "back")]
+        if item.target.surface == "hook":  # It has no window.
+            return [("back", "back")]
         opening = [("open", "open")] if item.conversation else []
         return [*opening, ("raise_window", "window"), ("bridge", "bridge"), ("back", "back")]
 
