@@ -35,9 +35,9 @@ def _ask_what_waits() -> tuple[list[tuple["Address", "Reply"]], list[str]]:
 @click.command(epilog=EXAMPLES)
 @json_option
 def pending(as_json: bool) -> None:
-    """List what waits in every running instance, with the ids that `approve` and `reject` take.
+    """List the waiting requests, each with its id.
 
-    Exits with 1 if none is running.
+    `approve` and `reject` take these ids. Exits with 1 if agaa-tui is not running.
     """
     import json
 
@@ -83,15 +83,14 @@ def _lines(item: "Pending") -> Iterator[str]:
     for lead, text in (("    ", request.arguments), ("  The agent says: ", request.summary)):
         if text:
             yield lead + shorten(" ".join(mask_secrets(text[:5000]).split()), 500)
-    reason = mask_secrets(verdict.reason)
-    yield f"  {sentence(reason[:1].upper() + reason[1:])}"
+    yield f"  {'Held' if verdict.action == 'hold' else 'Reason'}: {sentence(mask_secrets(verdict.reason))}"
 
 
 @click.command(epilog=EXAMPLES)
 @click.argument("request_id", metavar="ID")
-@click.option("--held", is_flag=True, help="Approve it even though it is held.")
+@click.option("--held", is_flag=True, help="Approve it even though the guard or a hold rule holds it.")
 def approve(request_id: str, held: bool) -> None:
-    """Approve one request once, through the running instance.
+    """Approve one request, by the id that `pending` shows.
 
     Exits with 1 if the request has gone or changed, or if it is held and --held is missing.
     """
@@ -109,7 +108,7 @@ def approve(request_id: str, held: bool) -> None:
 @click.argument("request_id", metavar="ID")
 @click.option("--note", metavar="TEXT", default="", help="Tell the agent what to do instead.")
 def reject(request_id: str, note: str) -> None:
-    """Reject one request, through the running instance.
+    """Reject one request, by the id that `pending` shows.
 
     Exits with 1 if the request has gone or changed.
     """

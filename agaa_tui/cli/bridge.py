@@ -29,10 +29,13 @@ program_option = click.option(
 
 @click.group(epilog=EXAMPLES)
 def bridge() -> None:
-    """Manage the optional companion extension of the IDE.
+    """Manage the bridge, an optional extension for Antigravity IDE.
 
     It shows agaa-tui in the status bar, and can run the IDE's own accept commands where no button is
     recognised. Everything else works without it.
+
+    `agaa-tui --blind-commands` sends those commands over and over. They accept whatever is waiting, unseen,
+    so neither the guard nor your rules apply.
     """
 
 
@@ -100,7 +103,7 @@ def pack(file: Path) -> None:
 def status(program: str | None, as_json: bool) -> None:
     """Show where it is installed and running.
 
-    Exits with 1 if it is neither.
+    Exits with 1 if it is neither installed nor running.
     """
     with _reporting_errors():
         rows = [*_installations(program), *_windows()]

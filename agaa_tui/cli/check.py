@@ -12,7 +12,7 @@ import click
 import msgspec
 from msgspec.structs import replace
 
-from agaa_tui.cli.options import config_or_exit, json_option, rule_options, rules_from
+from agaa_tui.cli.options import config_or_exit, json_option, mode_from, rule_options, rules_from
 from agaa_tui.model import Choice, Request, Rule, Shell, Verdict
 from agaa_tui.text import shorten, visible
 
@@ -36,18 +36,24 @@ class Query(msgspec.Struct):
 @click.option(
     "--shell",
     type=click.Choice(get_args(Shell), case_sensitive=False),
-    help="The shell that would run it. By default the config's, else the system's.",
+    help="The shell that would run it. The default is `shell` in the config, or this system's usual shell.",
 )
 @click.option(
-    "--workspace", metavar="DIR", help="The workspace's folder. Without it, absolute paths are outside."
+    "--workspace",
+    metavar="DIR",
+    help="The project's folder. Without it, every absolute path counts as outside the project.",
 )
-@click.option("--batch", is_flag=True, help="Read JSON Lines with command, shell and workspace from stdin.")
+@click.option(
+    "--batch",
+    is_flag=True,
+    help="Check many commands: read JSON objects with command, shell and workspace from stdin.",
+)
 @rule_options
 @json_option
 def check(
     command: str | None, shell: Shell | None, workspace: str | None, batch: bool, as_json: bool, **flags: Any
 ) -> None:
-    """Explain the verdict on a command, without running it.
+    """Say what would happen to a command, without running it.
 
     Put the command in quotes. Exits with 0 if it would run by itself, and with 1 if it would wait.
     """
@@ -63,7 +69,7 @@ def check(
     context = replace(
         context,
         shell=shell or context.shell,
-        mode="auto" if flags["auto"] else "safe" if flags["safe"] else context.mode,
+        mode=mode_from(flags) or context.mode,
         outside_sandbox=flags["outside_sandbox"] or context.outside_sandbox,
     )
     rules = (*rules_from(flags), *config.rules)

@@ -22,9 +22,9 @@ _SPAN = (
 @click.command()
 @json_option
 def pause(as_json: bool) -> None:
-    """Stop all automatic answers, in every running instance.
+    """Stop all automatic answers, in every running agaa-tui.
 
-    The pause lasts until `resume`, also across a restart.
+    The pause lasts until you run `agaa-tui resume`, even across a restart.
     """
     _tell_all("pause", as_json)
 
@@ -32,7 +32,10 @@ def pause(as_json: bool) -> None:
 @click.command()
 @json_option
 def resume(as_json: bool) -> None:
-    """End the pause. What is pending is judged at once."""
+    """End the pause.
+
+    Your mode and rules then answer the requests that are waiting.
+    """
     _tell_all("resume", as_json)
 
 
@@ -40,7 +43,7 @@ def resume(as_json: bool) -> None:
 @click.option("--short", is_flag=True, help="Print one short line, for tmux or a shell prompt.")
 @json_option
 def status(short: bool, as_json: bool) -> None:
-    """Show the state of every running instance.
+    """Show the state of every running agaa-tui.
 
     Exits with 1 if none is running.
     """
@@ -86,21 +89,26 @@ def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> fl
         raise click.BadParameter("write a number and its unit, such as 90s, 60m, 2h or 1h30m")
     seconds = sum(float(number) * _UNITS["".join(unit)] for number, *unit in re.findall(_SPAN, span))
     if not 0 < seconds <= LONGEST_MODE:
-        raise click.BadParameter("it must be more than nothing, and at most 7 days")
+        raise click.BadParameter("it must be more than 0 and at most 7 days")
     return seconds
 
 
 @click.command()
 @click.argument("name", required=False, type=click.Choice(["manual", "safe", "auto"], case_sensitive=False))
 @click.option(
-    "--for", "seconds", metavar="TIME", callback=_seconds, help="Go back after this long, such as 60m."
+    "--for",
+    "seconds",
+    metavar="TIME",
+    callback=_seconds,
+    help="Return to the previous mode after this long, such as 60m.",
 )
 @json_option
 def mode(name: Mode | None, seconds: float | None, as_json: bool) -> None:
-    """Show or set the mode of every running instance.
+    """Show or set the mode of every running agaa-tui.
 
     In manual mode only your rules approve anything. Safe mode also approves what only reads, and auto mode
-    every routine request. The guard holds dangerous requests in every mode.
+    approves commands, edits, file access, sites, tools and Retry. In every mode, a request that looks
+    dangerous is held, and waits for you.
     """
     from agaa_tui.api import SetMode
     from agaa_tui.control.messages import Call

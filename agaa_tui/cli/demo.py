@@ -9,23 +9,22 @@ from agaa_tui.cli.options import config_or_exit, options_from, rule_options
 EXAMPLES = """\b
 Examples:
   agaa-tui demo                       answer each prompt yourself
-  agaa-tui demo --auto --background   see what is left for a person
+  agaa-tui demo --auto --background   see what auto mode leaves for you
 """
 
 
 @click.command(epilog=EXAMPLES)
 @rule_options
 @click.option("--dry-run", is_flag=True, help="Show what would be approved, and answer nothing.")
-@click.option("--background", is_flag=True, help="Visit conversations that wait in the background.")
+@click.option("--background", is_flag=True, help="Open each conversation that waits in the background.")
 @click.option("--headless", is_flag=True, help="Show no browser window, even where there is a display.")
-@click.option("--no-browser", is_flag=True, help="Play the story without a browser.")
+@click.option("--no-browser", is_flag=True, help="Start no browser at all.")
 @click.pass_context
 def demo(ctx: click.Context, /, headless: bool, no_browser: bool, **flags: Any) -> None:
-    """Try it on a replica of the agent panel, without Antigravity.
+    """Try it with pretend agents, without Antigravity.
 
-    Agents work on three projects. One shows its panel in a local Chrome, Chromium or Edge if there is one,
-    and two come through the hook. No command is executed, and
-    neither your files nor a real IDE are touched.
+    Three pretend agents work on three projects. If you have Chrome, Chromium or Edge, it shows an imitation
+    of Antigravity's panel for the first agent. No command is executed, and your files are not touched.
     """
     import contextlib
     import signal

@@ -20,10 +20,14 @@ _INDENT = "\n" + " " * 17
 
 @click.command(epilog=EXAMPLES)
 @port_option
-@click.option("--test-alert", is_flag=True, help="Send a test alert through every configured channel.")
+@click.option(
+    "--test-alert",
+    is_flag=True,
+    help="Send a test alert to the desktop, and to your phone or program if set up.",
+)
 @json_option
 def doctor(ports: tuple[int, ...], test_alert: bool, as_json: bool) -> None:
-    """Find out why nothing is seen, and how to mend it.
+    """Find out why a prompt is not seen, and how to fix that.
 
     Checks the config, the hook, Antigravity, its debug port, its panels and each waiting prompt. It clicks
     nothing, and exits with 1 if it finds a problem.

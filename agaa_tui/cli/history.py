@@ -67,9 +67,15 @@ def _one_of(names: tuple[str, ...]) -> "click.Choice[str]":
 
 @click.command(epilog=EXAMPLES)
 @click.argument("words", nargs=-1)
-@click.option("--kind", metavar="KIND", type=_one_of(KINDS), help=f"Only one of: {', '.join(KINDS)}.")
-@click.option("--by", type=_one_of(get_args(Decider)), help="Only decisions made by you, a rule or the IDE.")
-@click.option("--outcome", type=_one_of(get_args(Outcome)), help="Only what ended this way.")
+@click.option(
+    "--kind", metavar="KIND", type=_one_of(KINDS), help=f"Only requests of this kind: {', '.join(KINDS)}."
+)
+@click.option(
+    "--by",
+    type=_one_of(get_args(Decider)),
+    help="Only what you, or a rule, answered here, or what was answered in the IDE.",
+)
+@click.option("--outcome", type=_one_of(get_args(Outcome)), help="Only decisions with this outcome.")
 @click.option("--window", metavar="TEXT", default="", help="Only windows with this in their name.")
 @click.option(
     "--project", metavar="NAME", default="", callback=_project, help="Only this project, by name or folder."
@@ -82,12 +88,14 @@ def _one_of(names: tuple[str, ...]) -> "click.Choice[str]":
     "--limit",
     metavar="N",
     type=click.IntRange(0, 1_000_000_000),
-    help=f"Only the newest N; 0 is all. By default {LISTED}, and all in an export.",
+    help=f"Only the newest N, or all with 0. The default is {LISTED}, or all with --json or --csv.",
 )
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe to open in a spreadsheet.")
 @click.option(
-    "--summary", is_flag=True, help="Print counts, and for each project what waits or is worth a look."
+    "--summary",
+    is_flag=True,
+    help="Sum up each project: what waits, what was held, and what is worth a look.",
 )
 def history(
     words: tuple[str, ...], limit: int | None, as_json: bool, as_csv: bool, summary: bool, **filters: Any
@@ -101,7 +109,7 @@ def history(
     from agaa_tui.store.paths import Paths
 
     if as_csv and (as_json or summary):
-        raise click.UsageError("--csv goes with neither --json nor --summary")
+        raise click.UsageError("--csv cannot be combined with --json or --summary")
     if summary and limit is not None:
         raise click.UsageError("--summary counts every match; narrow it with --since, not --limit")
     paths = Paths.for_user()
@@ -146,7 +154,7 @@ def _print_list(stored: "History", wanted: "Filter", limit: int) -> None:
         click.echo(empty, err=True)
         return
     if limit and stored.page(wanted, before=decisions[0].id, limit=1):
-        click.echo(f"The newest {limit}; --limit 0 lists all.", err=True)
+        click.echo(f"These are the newest {limit}; --limit 0 lists all.", err=True)
     for line in table(decisions, terminal_width()):
         print(line)
 

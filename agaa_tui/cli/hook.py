@@ -27,9 +27,11 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 
 @click.group(epilog=EXAMPLES)
 def hook() -> None:
-    """Have Antigravity show each tool call to agaa-tui before it runs.
+    """Check each of the agent's tool calls before it runs.
 
-    The hook covers the app, the IDE and the CLI, also under Turbo, and needs no debug port.
+    The hook is a small program that Antigravity starts before each command, edit or other tool call. It
+    passes the call to agaa-tui, so dangerous calls wait for you even under the Turbo preset, which shows no
+    prompts. It works in the app, the IDE and the CLI, and needs no debug port.
     """
 
 
@@ -73,9 +75,7 @@ def uninstall(yes: bool) -> None:
         _show(changes)
         _ask(yes)
         installing.uninstall(changes)
-    click.echo(
-        "The hook is removed. Restart Antigravity now: until then it may still call the hook, and fail."
-    )
+    click.echo("The hook is removed. Restart Antigravity now, because its tool calls may fail until you do.")
 
 
 @hook.command()
@@ -94,13 +94,17 @@ def status() -> None:
     if not found.installed:
         click.echo(visible(found.problem) or "The hook is not installed. `agaa-tui hook install` adds it.")
         sys.exit(1)
-    lines = [f"The hook is installed{' as required' if found.required else ''} in {hooks_path()}."]
+    lines = [f"The hook is installed{' with --required' if found.required else ''} in {hooks_path()}."]
     if not found.enabled:
         lines.append('It is switched off there by "enabled": false.')
     elif found.problem:
         lines.append(found.problem)
     else:
-        running = "agaa-tui is running and replies" if found.instance_replies else "no agaa-tui replies"
+        running = (
+            "agaa-tui is running and replies"
+            if found.instance_replies
+            else "agaa-tui is not running or does not reply"
+        )
         lines += [f"Its command works, and {running}.", REQUIRED if found.required else OPTIONAL]
     if found.last_call is None:
         lines.append("No call has arrived yet.")
@@ -143,5 +147,5 @@ def _ask(yes: bool) -> None:
     with contextlib.suppress(click.Abort):
         if yes or click.confirm("Go ahead?"):
             return
-    click.echo("Nothing was changed. --yes goes ahead without asking.", err=True)
+    click.echo("Nothing was changed. To go ahead without being asked, add --yes.", err=True)
     sys.exit(1)

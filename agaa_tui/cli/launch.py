@@ -12,7 +12,7 @@ EXAMPLES = """\b
 Examples:
   agaa-tui launch .                          open this folder
   agaa-tui launch --port 9444                on another port
-  agaa-tui launch --program antigravity-ide  the IDE, where the app is installed too
+  agaa-tui launch --program antigravity-ide  start the IDE and not the desktop app
 """
 
 
@@ -29,7 +29,12 @@ def checked_program(ctx: click.Context, param: click.Parameter, name: str | None
 
 @click.command(epilog=EXAMPLES)
 @click.argument("folder", required=False, type=click.Path(exists=True, path_type=Path))
-@click.option("--program", metavar="PATH", callback=checked_program, help="Start this program.")
+@click.option(
+    "--program",
+    metavar="PATH",
+    callback=checked_program,
+    help="Where Antigravity is installed, if it is not found.",
+)
 @port_option
 @click.option(
     "--wait",
@@ -42,7 +47,8 @@ def checked_program(ctx: click.Context, param: click.Parameter, name: str | None
 def launch(folder: Path | None, program: Path | None, ports: tuple[int, ...], wait: int) -> None:
     """Start Antigravity with its debug port.
 
-    It outlives this terminal. One that already runs is never stopped.
+    agaa-tui reads and answers prompts through that port. If Antigravity is already running, quit it first,
+    because this command never stops it. Antigravity keeps running after you close this terminal.
     """
     from agaa_tui.ide.launching import launch_ide
     from agaa_tui.store.paths import Paths

@@ -1,5 +1,6 @@
 """The entry point. Each command is imported when called, so that none pays for another."""
 
+import difflib
 import importlib
 import io
 import sys
@@ -36,14 +37,14 @@ RARELY_NEEDED = ("bridge",)
 
 EXAMPLES = """\b
 Examples:
-  agaa-tui demo                        try it on a replica, without Antigravity
+  agaa-tui demo                        try it with pretend agents, without Antigravity
   agaa-tui launch .                    start Antigravity with its debug port
   agaa-tui                             answer each prompt with a key
   agaa-tui --safe                      let what only reads run by itself
-  agaa-tui --auto --background         walk away, and be called for what is held
+  agaa-tui --auto --background         walk away, and get an alert when you are needed
   agaa-tui pending                     see what waits, from any other terminal
 
-Few people need the optional IDE extension. `agaa-tui bridge --help` describes it and --blind-commands.
+Each command has its own --help. For the optional IDE extension, see `agaa-tui bridge --help`.
 """
 
 
@@ -59,6 +60,14 @@ class LazyGroup(click.Group):
         command.hidden = cmd_name in RARELY_NEEDED
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            for close in difflib.get_close_matches(args[0].lower(), COMMANDS, n=1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {close!r}?")
+        return super().resolve_command(ctx, args)
+
 
 @click.group(
     cls=LazyGroup,
@@ -72,14 +81,15 @@ class LazyGroup(click.Group):
 def cli(ctx: click.Context, /, **flags: Any) -> None:
     """See and answer the prompts of Antigravity's agent from a side terminal.
 
-    Without a command, opens the interface. Nothing is automatic until a key, a flag or the config says so.
+    Without a command, opens the interface. Nothing is approved automatically until you choose a mode or add
+    a rule. Even then, a set of fixed checks called the guard holds dangerous requests: they wait for you.
     """
     if ctx.invoked_subcommand is None:
         from agaa_tui.cli.interface import open_interface
 
         open_interface(flags)
     elif any(flags.values()):
-        raise click.UsageError(f"flags follow the command: agaa-tui {ctx.invoked_subcommand} [FLAGS]")
+        raise click.UsageError(f"put the flags after the command: agaa-tui {ctx.invoked_subcommand} [FLAGS]")
 
 
 def main() -> None:

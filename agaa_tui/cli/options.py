@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from agaa_tui.model import ALLOWABLE_KINDS, KINDS, Rule
+from agaa_tui.model import ALLOWABLE_KINDS, KINDS, Mode, Rule
 
 if TYPE_CHECKING:
     from agaa_tui.api import Options
@@ -35,7 +35,7 @@ def _kind_rule(flag: str, kinds: tuple[str, ...], description: str) -> Callable[
 
 
 def json_option(command: Command) -> Command:
-    return click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")(command)
+    return click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")(command)
 
 
 def port_option(command: Command) -> Command:
@@ -45,7 +45,7 @@ def port_option(command: Command) -> Command:
         metavar="N",
         multiple=True,
         type=click.IntRange(1, 65535),
-        help="Use this debug port and no other. Repeatable.",
+        help="Use this debug port and no other. You can give several.",
     )(command)
 
 
@@ -58,9 +58,13 @@ def _with_options(command: Command, *options: Callable[[Command], Command]) -> C
 def rule_options(command: Command) -> Command:
     return _with_options(
         command,
-        click.option("--safe", is_flag=True, help="Approve what only reads, and ask about the rest."),
         click.option(
-            "--auto", is_flag=True, help="Approve all routine requests that the guard does not hold."
+            "--safe", is_flag=True, help="Safe mode: approve what only reads, and ask about the rest."
+        ),
+        click.option(
+            "--auto",
+            is_flag=True,
+            help="Auto mode: approve commands, edits, sites, tools and Retry, unless they look dangerous.",
         ),
         click.option(
             "--outside-sandbox",
@@ -69,12 +73,16 @@ def rule_options(command: Command) -> Command:
         ),
         _text_rule("--allow", "TEXT", "Allow prompts with this button text."),
         _text_rule("--allow-command", "PREFIX", "Allow commands that start with these words."),
-        _kind_rule("--allow-kind", ALLOWABLE_KINDS, f"Allow a kind: {', '.join(ALLOWABLE_KINDS)}."),
-        _text_rule("--hold", "TEXT", "Keep prompts with this button text for a person."),
-        _text_rule("--hold-command", "PREFIX", "Keep commands that start with these words for a person."),
-        _kind_rule("--hold-kind", KINDS, "Keep a kind for a person."),
-        _text_rule("--mute", "TEXT", "Neither answer nor announce prompts with this button text."),
-        _kind_rule("--mute-kind", KINDS, "Neither answer nor announce a kind."),
+        _kind_rule(
+            "--allow-kind",
+            ALLOWABLE_KINDS,
+            f"Allow every request of this kind: {', '.join(ALLOWABLE_KINDS)}.",
+        ),
+        _text_rule("--hold", "TEXT", "Always ask you about prompts with this button text."),
+        _text_rule("--hold-command", "PREFIX", "Always ask you about commands that start with these words."),
+        _kind_rule("--hold-kind", KINDS, "Always ask you about requests of this kind."),
+        _text_rule("--mute", "TEXT", "Let prompts with this button text wait, without an alert."),
+        _kind_rule("--mute-kind", KINDS, "Let requests of this kind wait, without an alert."),
     )
 
 
@@ -84,11 +92,15 @@ def run_options(command: Command) -> Command:
         port_option,
         rule_options,
         click.option("--dry-run", is_flag=True, help="Show what would be approved, and answer nothing."),
-        click.option("--background", is_flag=True, help="Visit conversations that wait in the background."),
+        click.option(
+            "--background",
+            is_flag=True,
+            help="Open each conversation that waits in the background, so that your rules can answer it.",
+        ),
         click.option(
             "--ask-all",
             is_flag=True,
-            help="With the hook: ask here about every call that no rule covers, not only about held ones.",
+            help="With the hook, make every tool call wait for you unless a rule or the mode allows it.",
         ),
         click.option("--blind-commands", is_flag=True, hidden=True),
     )
@@ -104,16 +116,20 @@ def rules_from(flags: Mapping[str, Any]) -> tuple[Rule, ...]:
     )
 
 
+def mode_from(flags: Mapping[str, Any]) -> Mode | None:
+    if flags.get("auto") and flags.get("safe"):
+        raise click.UsageError("--safe and --auto are two modes, so choose one")
+    return "auto" if flags.get("auto") else "safe" if flags.get("safe") else None
+
+
 def options_from(flags: Mapping[str, Any]) -> "Options":
     from agaa_tui.api import Options
 
-    if flags.get("auto") and flags.get("safe"):
-        raise click.UsageError("--safe and --auto are two modes, so choose one")
     switches = ("outside_sandbox", "ask_all", "dry_run", "background", "blind_commands")
     return Options(
         ports=tuple(dict.fromkeys(flags.get("ports", ()))),
         rules=rules_from(flags),
-        mode="auto" if flags.get("auto") else "safe" if flags.get("safe") else None,
+        mode=mode_from(flags),
         **{name: flags.get(name, False) for name in switches},
     )
 

@@ -30,14 +30,14 @@ Examples:
 @click.option(
     "--file",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Read a capture or saved HTML in a local browser, with its scripts and network off.",
+    help="Read a file from `agaa-tui capture`, or a saved page, instead. Its scripts do not run.",
 )
 @rule_options
 @json_option
 def scan(file: Path | None, as_json: bool, **flags: Any) -> None:
-    """List what is pending now, and exit. Never clicks.
+    """List the prompts that Antigravity shows now, and exit.
 
-    Exits with 1 if no IDE was found.
+    It answers nothing, and needs no running agaa-tui. Exits with 1 if Antigravity was not found.
     """
     import asyncio
     import contextlib

@@ -34,10 +34,11 @@ WARNING = (
 @click.option("--undo", is_flag=True, help="Restore what was there before.")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 def setup(ports: tuple[int, ...], program: Path | None, undo: bool, yes: bool) -> None:
-    """Make the debug port permanent.
+    """Have Antigravity always start with its debug port.
 
-    Adds it to the IDE's argv.json, and to the shortcuts on Windows, your copy of the desktop entry on Linux
-    or a small launcher on macOS. Any local program can control an IDE whose port is open.
+    Adds the port to the IDE's argv.json. It also changes Antigravity's shortcuts on Windows and its desktop
+    entry on Linux, and creates a launcher on macOS. While the port is open, any program on this machine can
+    control Antigravity.
     """
     from agaa_tui.ide.setup.changes import Setup, system_for
     from agaa_tui.ide.setup.starter import SetupError
@@ -121,7 +122,7 @@ def _make(changes: list["Change"], make: Callable[["Change"], None], yes: bool) 
         agreed = False
         click.echo()
     if not agreed:
-        click.echo("Nothing was changed. --yes goes ahead without asking.", err=True)
+        click.echo("Nothing was changed. To go ahead without being asked, add --yes.", err=True)
         sys.exit(1)
     failures = 0
     for change in changes:

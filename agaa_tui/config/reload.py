@@ -9,7 +9,7 @@ from agaa_tui.config.validate import read_config
 from agaa_tui.store.paths import Paths
 
 SETTLING = 0.2  # Seconds. An editor may empty the file before it writes it, and hold rules with it.
-MISSING = "the file is gone, and its hold rules with it. Put it back, or restart agaa-tui to do without"
+MISSING = "the file is gone, and so are any hold rules in it. Put it back, or restart agaa-tui"
 
 
 class LiveConfig:

@@ -30,7 +30,7 @@ def check_rule(path: Path, key: str, rule: Rule) -> None:
     if subjects == ["command", "host"] and rule.action == "allow" and rule.access is None:
         programs = (prefix.split()[0] for prefix in listed(rule.command))
         if any(FETCHERS.isdisjoint(programs_named(program)) for program in programs):
-            problem = "beside a command, host is only for curl, Invoke-WebRequest and Invoke-RestMethod"
+            problem = "host only goes with the commands curl, Invoke-WebRequest and Invoke-RestMethod"
             raise config_error(path, f"{key}.host", problem)
         subjects = ["command"]
     if len(subjects) > 1:
@@ -45,7 +45,9 @@ def check_rule(path: Path, key: str, rule: Rule) -> None:
             raise config_error(path, f"{key}.kind", problem)
     kinds = set(listed(rule.kind) or (_KINDS_WITH[subjects[0]] if subjects else ()))
     if rule.access and kinds and kinds.isdisjoint(_KINDS_WITH_ACCESS):
-        raise config_error(path, f"{key}.access", "only a command, a path, an edit or a site reads or writes")
+        raise config_error(
+            path, f"{key}.access", "this key only applies to a command, a path, an edit or a site"
+        )
     if rule.outside_sandbox and kinds and kinds.isdisjoint(("command", "permission")):
         raise config_error(path, f"{key}.outside_sandbox", "only a command can leave the sandbox")
     if rule.unless and (rule.action != "allow" or rule.command is None):

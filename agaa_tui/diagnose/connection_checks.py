@@ -69,7 +69,7 @@ def _not_connected(
         return Check("running", status, detail, fix, port)
     if port:
         fix = f"Another program may have had that port first. Quit {product.name}. {start}"
-        return Check("running", status, f"{who} was given port {port}, but is not there", fix, port)
+        return Check("running", status, f"{who} was given port {port}, but does not answer on it", fix, port)
     fix = f"Quit it, with all of its windows. {start}\n`agaa-tui setup` makes the port permanent."
     return Check("running", status, f"{who} runs without a debug port", fix)
 

@@ -40,7 +40,9 @@ async def diagnose(
         if config.discover:
             checks += running_checks(running, survey, start, narrowed=bool(ports), port_needed=port_needed)
         else:
-            checks.append(Check("running", "note", "not looked up, since `discover` is false"))
+            checks.append(
+                Check("running", "note", "Running programs were not checked, because `discover` is false.")
+            )
         checks += port_checks(survey, start, narrowed=bool(ports), port_needed=port_needed)
         checks += panel_checks(survey)
     return checks + (await _alert_checks(config, paths) if test_alert else [])
@@ -85,7 +87,8 @@ def _hook_checks(hook: HookStatus) -> Iterator[Check]:
         yield Check("hook", "ok", f"The hook is installed in {hooks_path()}, and its command works. {last}")
         if not hook.instance_replies:
             effect = "are denied" if hook.required else "are left to Antigravity, without the guard"
-            yield Check("hook", "note", f"No agaa-tui replies, so tool calls {effect}.", "Start agaa-tui.")
+            detail = f"agaa-tui is not running or does not reply, so tool calls {effect}."
+            yield Check("hook", "note", detail, "Start agaa-tui.")
     if hook.unknown_tools:
         tools = ", ".join(hook.unknown_tools)
         yield Check("hook", "note", f"agaa-tui does not know these tools, so no rule answers them: {tools}")
@@ -94,12 +97,13 @@ def _hook_checks(hook: HookStatus) -> Iterator[Check]:
 async def _alert_checks(config: Config, paths: Paths) -> list[Check]:
     statuses: dict[str, Status] = {"sent": "ok", "unconfirmed": "note", "failed": "fail"}
     where = f"under [notify] in {paths.config}"
+    fixes = {"desktop": f"To do without desktop notifications, set desktop = false {where}."}
     checks = [
         Check(
             "alert",
             statuses[each.state],
             f"{each.channel}: {each.detail}",
-            f"Check this channel's setting {where}." if each.state == "failed" else "",
+            fixes.get(each.channel, f"Check that setting {where}.") if each.state == "failed" else "",
         )
         for each in await send_test_alert(config.notify)
     ]

@@ -19,6 +19,10 @@ def batch(stdin, *arguments):
     return [json.loads(line) for line in check("--batch", *arguments, code=0, stdin=stdin).splitlines()]
 
 
+def test_two_modes_are_refused():
+    assert "choose one" in check("ls", "--safe", "--auto", code=2)
+
+
 def test_each_verdict_is_explained():
     assert check("./wipe.sh", code=1) == "ask: the guard found nothing, but no rule covers it\n"
     assert "--safe would run it" in check("ls", code=1)

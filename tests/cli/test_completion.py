@@ -48,3 +48,9 @@ def test_version_and_help():
     listed = run("--help").stdout
     assert all(f"\n  {name} " in listed for name in COMMANDS if name not in RARELY_NEEDED)
     assert "Examples:" in listed
+    assert "...\n" not in listed.partition("Commands:")[2]
+
+
+def test_a_mistyped_command_gets_a_suggestion(machine):
+    assert "Did you mean 'history'?" in machine.run("histroy", code=2)
+    assert "Did you mean" not in machine.run("xyzzy", code=2)

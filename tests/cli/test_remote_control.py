@@ -51,6 +51,7 @@ async def test_approve_and_reject_answer_exactly_the_request_that_was_listed(pag
     changing = page.add("npm test")
     listed = await ids()
     assert f"{listed[HELD]}  shop, command, HELD" in await command("pending")
+    assert "\n  Held: " in await command("pending")
     page.withdraw(changing)
     page.add("npm test")
 

@@ -91,7 +91,7 @@ def test_a_file_as_people_save_it(load, content):
         (RULE + 'access = "reads"', 'Did you mean "read"?'),
         (RULE + "outside_sandbox = true", "say what to allow"),
         (RULE + 'path = "a"\noutside_sandbox = true', "only a command can leave the sandbox"),
-        (RULE + 'tool = "a"\naccess = "read"', "reads or writes"),
+        (RULE + 'tool = "a"\naccess = "read"', "only applies to a command"),
         (RULE + 'command = "ls"\nexact = "ls"', "either command or exact"),
         (RULE + 'command = "ls"\nhost = "a.org"', "only for curl"),
         (RULE + 'kind = "command"\nunless = "-f"', "an allow rule that has a command"),
