@@ -31,7 +31,7 @@ def hook() -> None:
 
     The hook is a small program that Antigravity starts before each command, edit or other tool call. It
     passes the call to agaa-tui, so dangerous calls wait for you even under the Turbo preset, which shows no
-    prompts. It works in the app, the IDE and the CLI, and needs no debug port.
+    prompts. It is for the app, the IDE and the CLI, and needs no debug port.
     """
 
 

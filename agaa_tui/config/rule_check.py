@@ -30,7 +30,9 @@ def check_rule(path: Path, key: str, rule: Rule) -> None:
     if subjects == ["command", "host"] and rule.action == "allow" and rule.access is None:
         programs = (prefix.split()[0] for prefix in listed(rule.command))
         if any(FETCHERS.isdisjoint(programs_named(program)) for program in programs):
-            problem = "host only goes with the commands curl, Invoke-WebRequest and Invoke-RestMethod"
+            problem = (
+                "in a rule with a command, host is only for curl, Invoke-WebRequest and Invoke-RestMethod"
+            )
             raise config_error(path, f"{key}.host", problem)
         subjects = ["command"]
     if len(subjects) > 1:

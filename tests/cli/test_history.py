@@ -169,7 +169,7 @@ async def test_the_summary_asks_the_running_instance_what_still_waits():
     [
         (["--since", "01/02/2026"], "not a time"),
         (["--since", "3 months"], "not a time"),
-        (["--csv", "--json"], "neither"),
+        (["--csv", "--json"], "cannot be combined"),
         (["--summary", "-n", "3"], "--since"),
     ],
 )
