@@ -44,7 +44,9 @@ Examples:
   agaa-tui --auto --background         walk away, and get an alert when you are needed
   agaa-tui pending                     see what waits, from any other terminal
 
-Each command has its own --help. For the optional IDE extension, see `agaa-tui bridge --help`.
+Each command has its own --help.
+
+For the optional IDE extension, see `agaa-tui bridge --help`.
 """
 
 
