@@ -40,6 +40,10 @@ def headline(about: Request | Decision) -> str:
     return f"{about.window}: {about.kind}{where}: {_subject(about, LINE_SUBJECT)}"
 
 
+def brief(request: Request) -> str:
+    return f"“{_subject(request, LINE_SUBJECT)}” in {request.window}"
+
+
 def sentence(text: str) -> str:
     text = text.strip()
     return text if text.endswith((".", "!", "?", "…")) else f"{text}."
@@ -116,6 +120,7 @@ def status_line(status: Status) -> str:
         "dry run" if status.dry_run else "",
         "read-only" if status.read_only else "",
         "all clear" if status.all_clear else f"{status.waiting} waiting",
+        f"{status.held} held" if status.held else "",
     ]
     return " · ".join(filter(None, parts))
 

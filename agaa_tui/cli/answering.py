@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from agaa_tui.control.instances import Address
     from agaa_tui.control.messages import Reply
 
+OPENED = (
+    "Nothing was answered, because that conversation had not shown its request. "
+    "It is open now, so run `agaa-tui pending` again."
+)
 MOST_LINES = 40  # Of one subject or diff.
 NO_REPLY = "agaa-tui did not reply. `agaa-tui pending` shows whether it still waits."
 EXAMPLES = """\b
@@ -62,14 +66,20 @@ def pending(as_json: bool) -> None:
     exit_on(problems)
 
 
+def _is_only_a_dot(item: "Pending") -> bool:
+    """The sidebar says that the conversation waits, and we have not seen for what."""
+    return item.place == "background" and item.request.kind == "unknown" and not item.request.choices
+
+
 def _lines(item: "Pending") -> Iterator[str]:
     from agaa_tui.text import duration, mask_secrets, shorten
     from agaa_tui.wording import sentence
 
     request, verdict = item.request, item.verdict
+    kind = "command outside the sandbox" if request.outside_sandbox else request.kind
     facts = [
         request.window,
-        "command outside the sandbox" if request.outside_sandbox else request.kind,
+        "conversation" if _is_only_a_dot(item) else kind,
         {"hold": "HELD", "muted": "muted"}.get(verdict.action, ""),
         "" if item.place == "in view" else item.place,
         f"waiting for {duration(time.time() - item.since)}",
@@ -137,14 +147,19 @@ def _find(request_id: str) -> tuple["Address", "Pending"]:
 def _send(address: "Address", item: "Pending", role: str, note: str, *, confirmed: bool) -> None:
     import asyncio
 
-    from agaa_tui.api import AnswerRequest
+    from agaa_tui.api import AnswerRequest, OpenConversation
     from agaa_tui.control.instances import call
     from agaa_tui.control.messages import Call
     from agaa_tui.model import Answer
     from agaa_tui.text import visible
-    from agaa_tui.wording import headline
+    from agaa_tui.wording import brief
 
     request = item.request
+    if _is_only_a_dot(item):
+        reply = asyncio.run(
+            call(address, Call(command=OpenConversation(request.target, request.conversation)))
+        )
+        exit_on([(reply.refusal or OPENED) if reply else NO_REPLY])
     fitting = [choice for choice in request.choices if choice.role == role]
     if not fitting or (role == "once" and request.kind == "question"):
         verb = "approve it just once" if role == "once" else "reject it"
@@ -155,4 +170,4 @@ def _send(address: "Address", item: "Pending", role: str, note: str, *, confirme
     command = AnswerRequest(item.id, Answer((choice,), note), confirmed, via="command")
     reply = asyncio.run(call(address, Call(command=command)))
     exit_on([reply.refusal if reply else NO_REPLY])
-    click.echo(visible(f"{'Approved' if role == 'once' else 'Rejected'}: {headline(request)}"))
+    click.echo(visible(f"{'Approved' if role == 'once' else 'Rejected'} {brief(request)}."))

@@ -34,7 +34,9 @@ def ending_with_the_terminal(
             finally:
                 os._exit(0)
 
-    numbers = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
+    numbers = [signal.SIGTERM]
+    if sys.platform != "win32":
+        numbers.append(signal.SIGHUP)
     before = {number: signal.signal(number, lambda *_: woken.set()) for number in numbers}
     threading.Thread(target=watch, name="terminal", daemon=True).start()
     try:

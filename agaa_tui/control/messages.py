@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from agaa_tui.api import ActiveMode, AnswerRequest, Pending, SetMode, Status
+from agaa_tui.api import ActiveMode, AnswerRequest, OpenConversation, Pending, SetMode, Status
 
 VERSION = 2
 
@@ -17,7 +17,7 @@ class Call(Struct, frozen=True, kw_only=True):
     version: int = 1  # `instances.call` fills it in.
     do: Literal["status", "pause", "resume"] = "status"
     claims: tuple[str, ...] | None = None  # From another instance: meant for those on these endpoints.
-    command: AnswerRequest | SetMode | None = None
+    command: AnswerRequest | OpenConversation | SetMode | None = None
     wants_pending: bool = False
 
 

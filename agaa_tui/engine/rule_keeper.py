@@ -56,7 +56,11 @@ class RuleKeeper:
         match command:
             case api.SetMode(mode, seconds, reads_outside_sandbox):
                 book.set_mode(mode, seconds, reads_outside_sandbox=reads_outside_sandbox)
-                until = f" for {duration(seconds)}, then {book.mode().then}" if seconds else ""
+                until = (
+                    f" for {duration(seconds).removesuffix(' 00m')}, then {book.mode().then}"
+                    if seconds
+                    else ""
+                )
                 self._events.emit(Event("mode", f"The mode is {mode}{until}."))
             case api.SetOutsideSandbox(allowed):
                 book.set_outside_sandbox(allowed)

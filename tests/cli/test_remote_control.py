@@ -69,6 +69,12 @@ async def test_approve_and_reject_answer_exactly_the_request_that_was_listed(pag
     assert rows == [(role, "user", "command") for role in ("once", "reject", "once")]
 
 
+async def test_a_conversation_that_has_not_shown_its_request_is_opened_and_not_answered(page):
+    page.add("make", conversation="api")
+    assert "It is open now" in await command("approve", (await ids())["About api"], code=1)
+    assert (list(await ids()), page.pressed) == (["make"], [])
+
+
 async def test_approve_never_picks_an_option_or_a_wider_grant(page):
     page.add("Which?", "question", choices=RADIO)
     page.add("make", choices=RADIO[1:])
