@@ -52,6 +52,8 @@ class Verdict(Struct, frozen=True):
     mode: Mode | None = None  # The mode that allowed it, if it took one.
     access: Access | None = None  # Whether the request only reads, where that is known.
     is_safe: bool = False  # Safe mode would run it, sandbox aside. A read of a site, for one, is not safe.
+    stopped_by: Literal["sandbox", "safe mode"] | None = None  # What kept it from being allowed.
+    why_not_safe: str = ""  # If safe mode did.
 
     @property
     def finding(self) -> Finding | None:

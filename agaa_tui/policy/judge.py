@@ -56,7 +56,7 @@ def _by_rules(case: Case, rules: Sequence[Rule]) -> Verdict:
         return Verdict("ask", "only a person can answer this kind of prompt")
     verdict = _allowed(case, [rule for rule in rules if rule.action == "allow" and case.is_in_scope(rule)])
     if verdict.action == "ask" and case.leaves_sandbox and not case.context.outside_sandbox:
-        return replace(verdict, reason=_LEAVES_SANDBOX)
+        return replace(verdict, reason=_LEAVES_SANDBOX, stopped_by="sandbox")
     return verdict
 
 
@@ -136,4 +136,5 @@ def _by_mode(case: Case, rules: Sequence[Rule]) -> Verdict | None:
             return replace(verdict, reason=f"{verdict.reason}; the rest only reads", mode=context.mode)
         if covered.prefixes:
             return Verdict("ask", covered.gap)
-    return Verdict("ask", f"{NO_RULE}, and safe mode asks because {case.why_not_safe}")
+    reason = f"{NO_RULE}, and safe mode asks because {case.why_not_safe}"
+    return Verdict("ask", reason, stopped_by="safe mode", why_not_safe=case.why_not_safe)

@@ -1,3 +1,4 @@
+from agaa_tui.model import Rule
 from tests.support.waiting import until
 
 OUTSIDE = {"kind": "permission", "outside_sandbox": True}
@@ -61,3 +62,24 @@ async def test_the_mode_dialog_sets_how_far_the_mode_reaches(ui):
     for expected in ((True, False), (False, True), (False, False)):
         await ui.press("c", "o", "2")
         await until(lambda expected=expected: reach() == expected)
+
+
+async def test_safe_mode_says_briefly_why_it_asks_unless_a_rule_has_more_to_say(open_app):
+    ui = await open_app(mode="safe", rules=(Rule("allow", command="make"),))
+    await ui.show("npm test")
+    await ui.sees("Safe mode asks: npm test is not known to only read.")
+    await ui.show("docs.stripe.com", kind="url")
+    await ui.press("G")
+    await ui.sees("Safe mode asks: it reaches a site.")
+    await ui.show("make && cargo build")
+    await ui.press("G")
+    await ui.sees(f"Waits for you: {ui.state().pending[-1].verdict.reason}")
+
+
+async def test_outside_the_sandbox_a_pause_is_not_blamed_on_the_sandbox(open_app):
+    ui = await open_app(mode="auto", rules=(Rule("allow", command="make", outside_sandbox=True),))
+    await ui.press("p")
+    await ui.sees("PAUSED")
+    await ui.show("make", **OUTSIDE)
+    await ui.sees("$ make", "agaa-tui is paused")
+    assert "stops at the sandbox" not in ui.text()

@@ -16,8 +16,8 @@ __all__ = ["has_reading_forms", "is_plain_setting", "only_reads", "why_not_safe"
 
 _OTHER_KINDS = {
     "edit": "it changes files",
-    "url": "safe mode does not cover sites",
-    "mcp": "safe mode does not cover tools",
+    "url": "it reaches a site",
+    "mcp": "it uses a tool",
 }
 
 
@@ -29,7 +29,7 @@ def why_not_safe(request: Request, line: Line | None, context: Context) -> str:
         return _why_path_not_safe(request, context)
     if request.kind == "expand":
         return ""
-    return _OTHER_KINDS.get(request.kind, "safe mode covers only requests that read")
+    return _OTHER_KINDS.get(request.kind, "it is not a request to read")
 
 
 def why_step_not_safe(step: Step, line: Line) -> str:

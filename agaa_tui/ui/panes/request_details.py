@@ -32,7 +32,6 @@ from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.subject import objections, request_subject, sandbox_mark, shown_kind
 from agaa_tui.ui.view import View
 
-_SAFE_MODE_ASKS = "no rule covers it, and safe mode asks because"
 ROLE_NOTES = {"wider": "also next time", "write_in": "your own words"}
 
 
@@ -159,12 +158,12 @@ def _reason(item: Pending, view: View, keymap: Keymap, *, is_offering: bool) -> 
         return plain(verdict.reason, MUTED)
     if is_offering:
         return None
-    if verdict.action == "ask" and request.outside_sandbox and not view.context.outside_sandbox:
+    if verdict.stopped_by == "sandbox":
         return _why_the_sandbox_matters(view, keymap)
     if verdict.action == "ask" and request.kind in ("retry", "continue") and not view.status.auto_retry:
         return key_line(keymap["retry"], "makes Retry and Continue automatic.")
-    if verdict.reason.startswith(_SAFE_MODE_ASKS):  # Shorter, to leave the subject room.
-        return plain(sentence(verdict.reason.replace(_SAFE_MODE_ASKS, "Safe mode asks:", 1)), MUTED)
+    if verdict.stopped_by == "safe mode":  # Shorter than the reason, to leave the subject room.
+        return plain(sentence(f"Safe mode asks: {verdict.why_not_safe}"), MUTED)
     lead = {"ask": "Waits for you", "muted": "Muted", "auto": "Allowed"}[verdict.action]
     return plain(sentence(f"{lead}: {verdict.reason}"), MUTED)
 
