@@ -33,6 +33,8 @@ _QUIET = (
     "--disable-sync",
     "--disable-quic",
     "--disable-breakpad",
+    # Each window would otherwise load two pages for its address bar.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     "--no-proxy-server",
     "--password-store=basic",
     "--use-mock-keychain",
