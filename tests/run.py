@@ -6,6 +6,7 @@ skipped; delete .venv or .tools to repeat them.
 
 import argparse
 import contextlib
+import os
 import subprocess
 import sys
 import time
@@ -81,6 +82,8 @@ def main():
     for mode, what in MODES.items():
         modes.add_argument(f"--{mode}", dest="mode", action="store_const", const=mode, help=what)
     options, arguments = parser.parse_known_args()
+    # The tests start the product hundreds of times, and it would be compiled anew for each.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     codes = list(lint() if options.mode == "lint" else test(options.mode, arguments))
     for part, seconds in durations.items():
         print(f"{seconds:6.0f} s  {part}")

@@ -178,5 +178,5 @@ async def test_the_card_for_a_call_that_the_user_approved_does_not_ask_again(aga
     run, pending = await waiting(command("git push --force", conversationId=conversation))
     await user("approve", pending["id"], "--held")
     await run.answer()
-    await replica.show("run", "git push --force")
+    await replica.show("run", "git push --force", folder="…/shop")
     assert len(await replica.answered()) == 1
