@@ -15,8 +15,8 @@ HERE = Path(__file__).parent
 # In the order in which their constants need each other.
 WATCHER_FILES = (
     "vocabulary", "dom", "controls", "survey", "structure", "blocks", "headings", "subjects", "steps",
-    "commands", "buttons", "options", "permissions", "unknown", "taught", "sidebar", "tracker", "rereading",
-    "repeats", "report", "answer", "menu", "watcher",
+    "commands", "buttons", "options", "permissions", "evidence", "unknown", "taught", "sidebar", "tracker",
+    "rereading", "repeats", "report", "answer", "menu", "watcher",
 )  # fmt: skip
 CAUTIOUS_KINDS = ("quota", "permission")
 

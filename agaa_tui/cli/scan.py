@@ -98,6 +98,12 @@ def _remarks(snapshot: "Snapshot") -> list[str]:
 
     targets, panels = snapshot.targets, snapshot.status.panels
     remarks = [waits_in_background(target, each) for target in targets for each in target.waiting]
+    listed = {each.request.target for each in snapshot.pending}
+    remarks += (
+        f"The agent in {target.window} is waiting, but its prompt cannot be answered yet."
+        for target in targets
+        if target.activity == "waiting" and target.id not in listed
+    )
     remarks += snapshot.status.warnings
     remarks += (f"{target.window} shows no agent panel." for target in targets if target.state == "no panel")
     if not panels:

@@ -3,6 +3,7 @@
 import asyncio
 import codecs
 import contextlib
+import json
 import re
 import threading
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ from agaa_tui import tasks
 from agaa_tui.cdp.browser import BrowserError, LocalBrowser, find_browser
 from agaa_tui.cdp.connection import CdpError, Connection, open_connection
 from agaa_tui.cdp.probe import LOOPBACK, Browser, probe
+from agaa_tui.cdp.profile import merged_profile
+from agaa_tui.config.profile import Profile
 from agaa_tui.diagnose.layout import without_indentation
 from agaa_tui.model import Refused
 
@@ -45,6 +48,12 @@ _MANAGER = re.compile(
 )
 
 
+# A part of a panel that was copied out of the page, such as one card, lacks the panel's root.
+_WHOLE_PAGE = re.compile(rb"<(?:html|body)\b|monaco-workbench", re.IGNORECASE)
+FRAGMENT_FOLDER = "/webview/fragment/"
+_GIVE_IT_A_ROOT = "document.querySelector({roots}) || (document.body.id = 'react-app')"
+
+
 def _read(file: Path) -> bytes:
     try:
         if not file.is_file():
@@ -67,9 +76,9 @@ def _pages(file: Path) -> dict[str, bytes]:
     _, *parts = _MARKED.split(content)
     if not parts:
         is_manager = _MANAGER.search(file.name.encode(errors="replace")) or _MANAGER.search(content)
-        return {
-            f"/webview/{PLACES['manager' if is_manager else 'cascade']}{_workspace_query(content)}": content
-        }
+        folder = "/webview/" if is_manager or _WHOLE_PAGE.search(content) else FRAGMENT_FOLDER
+        place = PLACES["manager" if is_manager else "cascade"]
+        return {f"{folder}{place}{_workspace_query(content)}": content}
     if len(parts) > 3 * MOST_DOCUMENTS:
         raise Refused(f"{file} holds more than the limit of {MOST_DOCUMENTS} documents")
     documents = enumerate(zip(parts[::3], parts[1::3], parts[2::3], strict=True))
@@ -121,6 +130,10 @@ async def _open_page(connection: Connection, url: str) -> None:
     loaded = {"expression": f"location.host === '{HOST}' && document.readyState === 'complete'"}
     while not (await connection.call("Runtime.evaluate", loaded, session))["result"].get("value"):
         await asyncio.sleep(0.02)
+    if FRAGMENT_FOLDER in url:
+        roots = (root for root in merged_profile(Profile())["roots"] if root["surface"] != "manager")
+        expression = _GIVE_IT_A_ROOT.format(roots=json.dumps(",".join(root["selector"] for root in roots)))
+        await connection.call("Runtime.evaluate", {"expression": expression}, session)
 
 
 async def _open_pages(port: int, paths: list[str]) -> None:

@@ -28,6 +28,12 @@ async def test_a_dot_beside_a_conversations_title_counts(panel):
     assert [conversation.id for conversation in panel.seen.targets[0].waiting] == ["b"]
 
 
+async def calls_of(panel, name=None):
+    scripts = (await panel.tab.call("Profiler.takePreciseCoverage"))["result"]
+    functions = [function for script in scripts for function in script["functions"]]
+    return sum(each["ranges"][0]["count"] for each in functions if name in (None, each["functionName"]))
+
+
 async def calls_to_read(panel, turns):
     """How many of the watcher's functions run for a class change on the transcript, and for a new card."""
     turn = f"<div>{prose('Looking.')}{box('Browser sub-agent', row('Expand'))}</div>"
@@ -35,8 +41,18 @@ async def calls_to_read(panel, turns):
     await panel.tab.call("Profiler.takePreciseCoverage")
     await panel.js("steps.classList.toggle('scrolled')")
     await panel.request_for(run_card())
-    scripts = (await panel.tab.call("Profiler.takePreciseCoverage"))["result"]
-    return sum(function["ranges"][0]["count"] for script in scripts for function in script["functions"])
+    return await calls_of(panel)
+
+
+async def test_one_answer_does_not_describe_the_other_prompts_again(panel):
+    await panel.tab.call("Profiler.enable")
+    await panel.tab.call("Profiler.startPreciseCoverage", callCount=True)
+    listed = await panel.show("".join(run_card(f"echo {number}") for number in range(100)))
+    await calls_of(panel)
+    await panel.seen.answer(listed[0])
+    await panel.js("steps.firstChild.remove()")
+    assert len(await panel.seen.listed()) == 99
+    assert 0 < await calls_of(panel, "withinLimits") < 200
 
 
 async def test_the_work_does_not_grow_with_the_conversation(panel):

@@ -144,6 +144,27 @@ async def test_a_subject_that_changes_between_pick_and_submit_is_stale(panel):
     assert await panel.clicks() == [f"{ONCE}1"]
 
 
+@pytest.mark.parametrize(
+    "redraw", ["reset()", "steps.replaceChildren(steps.firstChild.cloneNode(true)); reset()"]
+)
+async def test_a_subject_that_changes_and_resets_the_pick_is_stale(panel, redraw):
+    await panel.js("window.reset = () => { $('#ask-opt-q1-1').checked = true }")
+
+    async def outcome_if_it_becomes(subject):
+        request = await panel.show_one(radio_card("ls", selected=1))
+        change = f"$('textarea').textContent = $('pre').textContent = '{subject}'"
+        await panel.js(f"steps.onchange = () => {{ {change}; {redraw} }}")
+        state = (await panel.seen.answer(request)).state
+        await panel.js("steps.onchange = null")
+        assert await panel.clicks() == [f"{ONCE}1"]
+        return state
+
+    assert await outcome_if_it_becomes("ls; rm -rf /") == "stale"
+    # Any other text could be the next request, until a card has shown that a pick submits nothing.
+    await panel.seen.answer(await panel.show_one(radio_card("pwd", selected=1)))
+    assert await outcome_if_it_becomes("rm -rf /") == "stale"
+
+
 async def test_a_clicked_prompt_that_turns_busy_and_comes_back_is_the_same(panel):
     request = await panel.request_for(
         run_card(run='<button id="run" onclick="this.disabled = true">Run</button>')

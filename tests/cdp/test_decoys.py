@@ -116,7 +116,7 @@ async def test_a_decoy_is_no_request_and_hides_none(panel):
 
 async def test_decoys_make_no_request_together(panel, start_watching):
     await panel.put("".join(IN_THE_PANEL.values()))
-    assert await panel.seen.listed() == []
+    assert await panel.seen.subjects() == []
     assert await (await start_watching()).listed() == []
 
 

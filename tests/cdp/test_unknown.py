@@ -111,7 +111,7 @@ async def test_a_radio_card_with_every_id_renamed_is_listed_also_beside_the_root
 @pytest.mark.slow
 async def test_a_card_whose_yes_stays_disabled_is_listed_in_the_end(panel):
     await panel.put(run_card(run='<button id="run" disabled>Run</button>'))
-    assert await panel.seen.listed() == []
+    assert (await panel.seen.listed(), panel.seen.targets[0].activity) == ([], "waiting")
     stalled = await panel.seen.appears("npm test")
     assert ([choice.text for choice in stalled.choices], "disabled" in stalled.doubt) == (["Reject"], True)
     await panel.js("run.disabled = false")

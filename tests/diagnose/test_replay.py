@@ -36,6 +36,14 @@ async def test_saved_html_of_each_surface_is_read(tmp_path, root, surface):
     assert await seen_in(file) == [(surface, "echo é")]
 
 
+@pytest.mark.parametrize(("start", "listed"), [("", [("cascade", "echo é")]), ("<html><body>", [])])
+@pytest.mark.browser
+async def test_a_card_alone_is_read_but_a_whole_page_needs_a_panel(tmp_path, start, listed):
+    file = tmp_path / "card.html"
+    file.write_text(start + PROMPT, encoding="utf-8")
+    assert await seen_in(file) == listed
+
+
 @pytest.mark.browser
 async def test_a_saved_page_names_its_workspace_even_in_utf_16(tmp_path):
     file = tmp_path / "saved.html"

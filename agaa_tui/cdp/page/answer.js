@@ -166,8 +166,10 @@ async function answerWithOptions(entry, order, wanted) {
     else if (!hasCommitted()) blocked = TOO_LATE;
     else if (actions[0].role === "once" && groupOf(submit, labelOf(submit)) === "wider") {
       blocked = "its button would approve more than this request";
-    } else if (isReady(submit)) return press(entry, submit);
-    else blocked = "Submit did not become available";
+    } else if (isReady(submit)) {
+      memory.picksNeedSubmit ||= toggled.size > 0 && prompt.facts.kind !== "question";
+      return press(entry, submit);
+    } else blocked = "Submit did not become available";
 
     await yieldToPage(document.hidden && !hasCommitted() ? 0 : attempt);
     prompt = recheck(entry);
@@ -187,12 +189,19 @@ function takeBackClick(entry) {
   memory.clicks.delete(entry);
 }
 
-/** Whether the card now asks something else, with no sign that our pick answered it.
+/** Whether the card now asks something else, although our pick did not answer it. Where nothing shows either way,
+ * the pick counts as an answer: a card that submits by itself looks just the same.
  * @param {Entry} entry @param {Action} picked */
-function wasReplaced(entry, { pick }) {
-  const next = present.get(entry.prompt.key);
-  if (!next || next === entry || !pick || !isSelected(pick)) return false;
-  return !(entry.lastClick && wasCarriedOut(entry.lastClick, next.prompt.card));
+function wasReplaced({ prompt, lastClick }, { pick }) {
+  const isNewCard = (/** @type {Entry} */ other) =>
+    other.since >= (lastClick?.at ?? Infinity) && other.prompt.actions.some((action) => action.pick);
+  const next = present.get(prompt.key) ?? [...present.values()].find(isNewCard);
+  if (!next || next.prompt === prompt) return false;
+  if (lastClick && wasCarriedOut(lastClick, next.prompt.card)) return false;
+  const [before, after] = [prompt.facts.subject, next.prompt.facts.subject];
+  const hasGrown = after !== before && after.startsWith(before);
+  const keepsPick = pick !== undefined && pick.isConnected && isSelected(pick);
+  return keepsPick || hasGrown || (memory.picksNeedSubmit && prompt.facts.kind !== "question");
 }
 
 /** In our world `value` is the native setter, which React needs. @param {HTMLTextAreaElement | HTMLInputElement} box @param {string} text */

@@ -10,6 +10,7 @@ const SIGN = /^\s*(?:PS ?)?[$%>#❯➜›»]\s*$/;
 const FOLDER = /^(?:PS )?(?:[~…/]|\.\.\.|[A-Za-z]:|\\\\|[\w.-]+@[\w.-]+[: ])[^\n;&|<>$`]*$/;
 /** A folder that no command could start with, so that a `>` after it is no redirection. */
 const SURELY_A_FOLDER = /^(?:PS |…|\.\.\.[\\/]|~?[\\/]…|[\w.-]+@[\w.-]+[: ])/;
+const WINDOWS_FOLDER = /^(?:[A-Za-z]:|~\\|\\\\)/;
 const WRITTEN_PROMPT =
   /^(?:(?:((?:…|~[\\/]…)[\w.\\/-]*) ?[$%>]|PS ([A-Za-z]:[^\n;&|<>$`]*)>|[\w.-]+@[\w.-]+:([~/][\w./-]*)[$#])|[$❯]) /;
 const MAY_BE_A_PROMPT =
@@ -112,6 +113,13 @@ function dropLineNumbers(lines) {
   return counted.length <= lines.length;
 }
 
+/** Whether a text before a prompt sign can only be a folder, and no start of a command.
+ * @param {string} text @param {string} sign As written, with its spaces. */
+function couldPrecede(text, sign) {
+  if (!isFolder(text)) return sign === " $ " && !/\s/.test(text);
+  return !sign.trimEnd().endsWith(">") || SURELY_A_FOLDER.test(text) || WINDOWS_FOLDER.test(text);
+}
+
 /** Takes the folder and the sign from the start of a line, where they stand in elements of their own.
  * @param {Piece[]} line @returns {string | null} The folder, or null if there is no such prompt. */
 function takePrompt(line) {
@@ -127,10 +135,8 @@ function takePrompt(line) {
   if (sign === "$" && !/\s$/.test(last.text) && !/^\s/.test(line[line.indexOf(last) + 1]?.text ?? " ")) {
     if (!folder || !isFolder(folder)) return null;
   }
-  const isPadded = last.text === " $ " && !/\s/.test(folder ?? "");
-  if (folder && !isFolder(folder) && !isPadded) return null;
-  const isWindows = /^(?:[A-Za-z]:|~\\|\\\\)/.test(folder ?? "");
-  if (folder && sign === ">" && !SURELY_A_FOLDER.test(folder) && !isWindows) return null;
+  const isMarked = last === two && /^ \S+ $/.test(two.text) && one.owner.matches(SELECT.folder);
+  if (folder && !isMarked && !couldPrecede(folder, last.text)) return null;
   line.splice(0, line.indexOf(last) + 1);
   return folder?.replace(/^PS /, "") ?? "";
 }
@@ -138,8 +144,11 @@ function takePrompt(line) {
 /** Whether the first piece may be a caption or a folder that only a style sheet keeps from the command.
  * @param {Piece[]} line */
 function runsIntoCaption(line) {
-  const [one, two] = line.filter((piece) => piece.text.trim());
+  const [one, two, three] = line.filter((piece) => piece.text.trim());
   if (!one?.owner || !two) return false;
+  // A highlighter would go on to colour what follows the sign.
+  const isSigned = two.owner && /^ [$%>] $/.test(two.text) && three && !three.owner;
+  if (isSigned && !isPlainlyACommand(one.text)) return true;
   const isGlued =
     /[\p{L}\p{N}:]$/u.test(one.text) && /^[\p{L}\p{N}.~]/u.test(line[line.indexOf(one) + 1].text);
   return isGlued || isFolder(tidy(one.text)) || /:$/.test(one.text.trim());

@@ -1,6 +1,7 @@
 // The command that a card is about: all of it, from the card and from the step that waits for it.
 
 const CONTRADICTED = "the card and its step in the conversation show different commands";
+const SEVERAL_COMMANDS = "the card shows more than one command";
 const SHELL_SYNTAX = /^(?:\.{1,2}[\\/]\S+ +\S|[A-Z_]\w*=\S* +\S|\$\w[\w:]* ?= ?\S|& +\S)/;
 const SCRIPT = /^\.[\\/](?:[\w.-]+[\\/])*[\w-]+(?:\.(?:sh|py|js|rb|pl|ps1|bat|cmd|exe))?$/;
 const CMDLET = /^(?:Get|Set|New|Remove|Copy|Move|Test|Invoke|Start|Stop|Select|Write)-[A-Z]/;
@@ -77,6 +78,12 @@ const isFolded = (card, isAnswered = true) =>
 /** @param {Element} button */
 const isClosedFold = (button) => button.ariaExpanded === "false" && !button.hasAttribute("aria-haspopup");
 
+/** Whether a line of plain text is a command, or the rest of one, that a reading lacks.
+ * @param {Line} line @param {Reading} reading */
+const isLeftOut = ({ text }, reading) =>
+  (/^(?:&&|\|\|?|;) ?\S/.test(text) || (text.includes(" ") && PROGRAMS.has(text.split(" ")[0]))) &&
+  !tidy(reading.text).includes(text);
+
 /** The command that a card of buttons shows, in a block or in its question. @param {Survey} card @returns {Reading} */
 function commandShownBy(card) {
   const asked = card.lines.map(commandInLine).filter((reading) => reading !== null);
@@ -102,8 +109,9 @@ function commandShownBy(card) {
   const distinct = commands.filter((each) => each === longest || !quotes.includes(each));
   let reading = distinct[0] ?? asked[0] ?? asWritten("");
   if (distinct.length > 1) {
-    reading = asWritten(distinct.map(({ text }) => text).join("\n"), "the card shows more than one command");
+    reading = asWritten(distinct.map(({ text }) => text).join("\n"), SEVERAL_COMMANDS);
   } else reading = asked.reduce(longerOf, reading);
+  if (card.lines.some((line) => isLeftOut(line, reading))) reading = { ...reading, doubt: SEVERAL_COMMANDS };
   if (written.some(isBeingEdited)) reading = { ...reading, doubt: BEING_EDITED };
   else if (showsFinishedStep(card))
     reading = { ...reading, doubt: "the text may belong to a step that has already run" };
@@ -111,23 +119,36 @@ function commandShownBy(card) {
   return { ...reading, folder: reading.folder || folder };
 }
 
+/** @param {Step} step */
+const commandOf = (step) => /** @type {Reading} */ (step.command);
+
+/** The steps whose command a card could be showing. A card of buttons shows all of its command, so a step with
+ * that very text is the one. A card of options may show only a part.
+ * @param {Step[]} steps @param {Reading} shown @param {Survey} card */
+function fittingSteps(steps, shown, card) {
+  const fitting = steps.filter((step) => agree(shown, commandOf(step)));
+  const exact = fitting.filter((step) => step.isSure && tidy(commandOf(step).text) === tidy(shown.text));
+  return exact.length && !card.options.length ? exact : fitting;
+}
+
 /** A card's command together with its waiting step's. It is `confirmed` if that step is known to run it.
  * @param {Reading} shown @param {Survey} card */
 function wholeCommand(shown, card) {
   const steps = waitingSteps(card.element).filter((step) => step.command && (step.isCommand || step.isSure));
-  const commandOf = (/** @type {Step} */ step) => /** @type {Reading} */ (step.command);
-  const fitting = steps.filter((step) => agree(shown, commandOf(step)));
+  const fitting = fittingSteps(steps, shown, card);
   const witnesses = fitting.length ? fitting : steps.filter((step) => step.isSure);
+  const candidates = new Set(fitting.filter((step) => step.isSure).map((step) => tidy(commandOf(step).text)));
   let reading = witnesses.map(commandOf).reduce(longerOf, shown);
   // A card may ask about any one command of a line, but the user's own edit replaces the line.
   if (shown.doubt === BEING_EDITED) reading = shown;
   else if (reading.doubt === CONTRADICTED && !fitting.length) reading = { ...reading, text: shown.text };
+  else if (candidates.size > 1) reading = { ...reading, doubt: "several waiting commands fit the card" };
   const doubt = reading.text ? reading.doubt || (isFolded(card) ? FOLDED : "") : "the card shows no command";
   const causes = fitting.length ? [] : witnesses.map((step) => commandOf(step).text);
   return {
     facts: { subject: reading.text, folder: reading.folder, doubt, causes },
     confirmed: fitting.some((step) => step.isCommand),
-    words: witnesses.flatMap((step) => wordsOf(step.part)),
+    parts: witnesses.map((step) => step.part),
   };
 }
 
@@ -143,12 +164,18 @@ function waitingCommands(card) {
  * @returns {Partial<Facts> & {kind: string}} */
 function commandFacts(card, shown, { isProven, isFreeForm, words, isWarned = false }) {
   const whole = wholeCommand(shown, card);
+  const stepWords = whole.parts.flatMap(wordsOf);
   // A card can draw its own remarks like prose.
-  const remarks = [...words, ...whole.words, ...(isBoundary(card.element) ? [] : card.prose.map(textOf))];
-  const warning = remarks.find((text) => PATTERN.sandbox.test(text));
+  const remarks = [...words, ...stepWords, ...(isBoundary(card.element) ? [] : card.prose.map(textOf))];
+  // A tooltip may repeat the command, whose own words are no warning.
+  const quote = PATTERN.sandbox.test(shown.text) ? tidy(shown.text) : "";
+  const asides = [card, ...whole.parts]
+    .flatMap(({ element }) => asidesOf(element))
+    .map((text) => text.replaceAll(quote, ""));
+  const warning = [...remarks, ...asides].find((text) => PATTERN.sandbox.test(text));
   const isAnnounced = words.some((text) => PATTERN.running.test(text));
   const looksLikeOne = whole.confirmed || shown.prompted || isPlainlyACommand(shown.text, isAnnounced);
-  if (matchHeading(CAUTIOUS_HEADINGS, whole.words)) return { ...whole.facts, kind: "permission" };
+  if (matchHeading(CAUTIOUS_HEADINGS, stepWords)) return { ...whole.facts, kind: "permission" };
   if (warning || isWarned) {
     const isCommand = isProven || isWarned || looksLikeOne || PATTERN.running.test(warning ?? "");
     return { ...whole.facts, kind: "permission", outside_sandbox: isCommand && whole.facts.subject !== "" };

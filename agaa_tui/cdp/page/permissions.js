@@ -41,7 +41,7 @@ function withMirrors(shown, card) {
   // A mirror holds the bare text, in which nothing is a folder or a sign.
   const copies = blocks.filter((block) => evenlySpaced(block.textContent ?? "") !== evenlySpaced(shown.text));
   const whole = copies.map(readBlock).reduce(longerOf, shown);
-  return whole.doubt === CONTRADICTED ? { ...shown, doubt: "the card shows more than one command" } : whole;
+  return whole.doubt === CONTRADICTED ? { ...shown, doubt: SEVERAL_COMMANDS } : whole;
 }
 
 /** Another tool's hook adds its reason to a card that it forces, and disables the lasting grants.
@@ -78,7 +78,10 @@ function readPermission(prompt, body, heading) {
     words: [heading, ...remarks],
     isWarned: all(card, SELECT.sandbox_warning).some(isShown),
   };
-  const isOfItsShape = known && known.kind in SHAPE_OF && (!subject || SHAPE_OF[known.kind].test(subject));
+  // `/bin/rm build` could be a path, until its step shows that it is about to run.
+  const isRun = /\s/.test(subject) && waitingCommands(body).includes(subject);
+  const isOfItsShape =
+    known && known.kind in SHAPE_OF && !isRun && (!subject || SHAPE_OF[known.kind].test(subject));
 
   /** @type {Facts} */
   const facts = { kind: "permission", label: "Allow", heading, subject, causes, doubt: shown.doubt };

@@ -19,6 +19,7 @@ const memory = (world.agaaMemory ??= {
   entries: new WeakMap(),
   typed: new WeakMap(),
   clicks: new Map(),
+  picksNeedSubmit: false,
 });
 /** @type {(payload: string) => void} */
 const tellPython = world[setup.binding] ?? (() => {});
@@ -44,26 +45,25 @@ const withinLimits = (_, value) =>
     ? wellFormed(value.length > LONGEST_TEXT ? `${value.slice(0, LONGEST_TEXT)}…` : value)
     : value;
 
+/** Whether its approval is disabled, and not by our own doing. @param {Entry} entry */
+const isBusy = (entry) => !entry.prompt.ready && !entry.answering && !entry.stuck;
+
 /** @param {Entry} entry @param {boolean} isAwaited Whether the page says that the agent waits for this prompt. */
 function describe(entry, isAwaited) {
-  const { id, clicked, prompt, said } = entry;
-  const isStalled = !prompt.ready && !entry.answering && !entry.stuck;
+  const { id, clicked, prompt, said, described } = entry;
+  const isStalled = isBusy(entry);
+  const may_grow = entry.hasGrown || !isAwaited;
+  const state = `${clicked} ${isStalled} ${may_grow}`;
+  if (described?.prompt === prompt && described.state === state) return described.text;
   const choices = prompt.actions
     .filter(({ press }) => !isStalled || (press && isReady(press)))
     .slice(0, MOST_CHOICES)
     .map(({ text, role, takes_note }) => ({ text, role, takes_note }));
-  const request = {
-    id,
-    conversation,
-    clicked,
-    choices,
-    said,
-    may_grow: entry.hasGrown || !isAwaited,
-    ...prompt.facts,
-  };
+  const request = { id, conversation, clicked, choices, said, may_grow, ...prompt.facts };
   if (isStalled) request.doubt = "the button that approves it has stayed disabled";
   if (request.subject.length > LONGEST_TEXT) request.doubt = "the text is too long to read";
-  return JSON.stringify(request, withinLimits);
+  entry.described = { prompt, state, text: JSON.stringify(request, withinLimits) };
+  return entry.described.text;
 }
 
 /** @param {Prompt} prompt */
@@ -131,18 +131,18 @@ function couldStall({ prompt, wasReady }) {
   return !wasReady && ["nothing", "below"].includes(whatFollows(prompt.card));
 }
 
-/** The entries to report, and the time at which that changes by itself. */
+/** The entries to report, the time at which that changes by itself, and whether a busy card stops the agent. */
 function listedEntries() {
   const now = performance.now();
   let wakeAt = Infinity;
   /** @param {number} time */
   const hasCome = (time) => now >= time || !(wakeAt = Math.min(wakeAt, time));
-  const live = [...present.values()].filter(
-    (entry) =>
-      entry.prompt.ready ||
-      entry.answering ||
-      entry.stuck ||
-      (hasCome(entry.since + STALL_TIME) && couldStall(entry)),
+  const entries = [...present.values()];
+  const live = entries.filter(
+    (entry) => !isBusy(entry) || (hasCome(entry.since + STALL_TIME) && couldStall(entry)),
+  );
+  const hasBusyCard = entries.some(
+    (entry) => isBusy(entry) && !entry.wasReady && !entry.prompt.stands && couldStall(entry),
   );
   forgetReadings();
   const found = live.filter((entry) => !entry.prompt.fallback);
@@ -154,7 +154,7 @@ function listedEntries() {
   if (unexplained && !told.has(unexplained.id) && !hasCome(lastClick + LINGER_TIME)) unexplained = undefined;
   // An Expand that has shown its prompt is done, even where its button stays.
   const open = prompts.filter((entry) => !(entry.clicked && entry.prompt.facts.kind === "expand"));
-  return { listed: (open.length ? open : prompts).concat(unexplained ?? []), wakeAt };
+  return { listed: (open.length ? open : prompts).concat(unexplained ?? []), wakeAt, hasBusyCard };
 }
 
 /** Brings the entries up to date with the page, and reports any change. */
@@ -172,14 +172,14 @@ function refresh() {
   present = now;
   forgetOldClicks();
 
-  const { listed, wakeAt } = listedEntries();
+  const { listed, wakeAt, hasBusyCard } = listedEntries();
   clearTimeout(wakeTimer);
   if (wakeAt < Infinity) wakeTimer = setTimeout(catchUp, wakeAt - performance.now() + 1);
   const blocking = listed.filter((entry) => !entry.prompt.stands).length;
   // With more cards than waiting texts, nothing says which of them is complete.
   const isAwaited = waitingTexts.size > 0 && waitingTexts.size >= blocking;
   const facts = JSON.stringify(
-    { ...frame, activity: roots.length ? activityOfAgent(blocking > 0) : "" },
+    { ...frame, activity: roots.length ? activityOfAgent(blocking > 0 || hasBusyCard) : "" },
     withinLimits,
   );
   const over = Math.max(0, listed.length - MOST_PROMPTS);

@@ -6,8 +6,10 @@ const MOST_ASKING_TEXTS = 8;
 const waitingTexts = new Set();
 /** The newest texts that may begin `Run <command>?`, and the steps that are marked as commands. @type {Node[]} */
 const askingTexts = [];
-/** The composer and its button. @type {Set<Element>} */
+/** The composer, its frame and its button. @type {Set<Element>} */
 const signs = new Set();
+/** @type {WeakSet<Element>} */
+const rootsWithAComposer = new WeakSet();
 
 /** @param {string} text */
 const saysWaiting = (text) => text.length < 200 && WAITING.test(text);
@@ -20,6 +22,12 @@ const ownTextSaysWaiting = (element) =>
 /** @param {Node} node */
 function noteAskingText(node) {
   if (!askingTexts.includes(node) && askingTexts.push(node) > MOST_ASKING_TEXTS) askingTexts.shift();
+}
+
+/** The content of the step before this one. @param {Element} content */
+function stepAbove({ parentElement: step }) {
+  const before = step?.matches(SELECT.step) ? step.previousElementSibling : null;
+  return before?.matches(SELECT.step) ? before.firstElementChild : before;
 }
 
 /** The step that an element is part of, if it is unfinished and has no answers of its own.
@@ -38,8 +46,9 @@ function stepAround(marker, card) {
   }
   if (!step || amountIn(step) > 1 || !waitingTexts.has(marker)) return step;
   // A waiting text can also stand by itself, just below its step.
-  const above = top.previousElementSibling;
-  return above?.matches(SELECT.command) ? takeSurvey(top, true, [above]) : (asStep(above) ?? step);
+  const above = top.previousElementSibling ?? stepAbove(top);
+  if (above?.matches(SELECT.command)) return takeSurvey(top, true, [above]);
+  return asStep(above) ?? step;
 }
 
 /** The element that holds the whole of the line `Run <command>?`. @param {Node} node */
@@ -87,16 +96,25 @@ const waitingSteps = remembered((card) => {
   return steps;
 });
 
+/** @param {string} selector */
+const signsLike = (selector) => [...signs].filter((sign) => sign.isConnected && sign.matches(selector));
+
+/** @param {string} selector */
+const showsSign = (selector) => signsLike(selector).some(isShown);
+
+/** Whether a panel's composer is disabled or has made way for something. @param {Element | undefined} root */
+const hasLostComposer = (root) =>
+  root !== undefined &&
+  (rootsWithAComposer.has(root) || signsLike(SELECT.composer_frame).length > 0) &&
+  !signsLike(SELECT.composer).some((composer) => isEnabled(composer) && isShown(composer));
+
 /** @param {boolean} isBlocked Whether a prompt stops the agent. */
 function activityOfAgent(isBlocked) {
-  if (isBlocked || waitingTexts.size) return "waiting";
   for (const sign of signs) if (!sign.isConnected) signs.delete(sign);
-  const shows = (/** @type {string} */ selector) =>
-    [...signs].some((sign) => sign.matches(selector) && isShown(sign));
-  if (shows(SELECT.working)) return "working";
+  if (isBlocked || waitingTexts.size) return "waiting";
+  if (showsSign(SELECT.working)) return "working";
   // A draft turns the button into Send while the agent still works.
-  const hasDraft = [...signs].some((sign) => sign.matches(SELECT.composer) && readDraft(sign));
-  return shows(SELECT.done) && !hasDraft ? "done" : "";
+  return showsSign(SELECT.done) && !signsLike(SELECT.composer).some(readDraft) ? "done" : "";
 }
 
 /** @param {Element} composer */

@@ -7,12 +7,15 @@ const MOST_LOOSE_PARTS = 3;
 const REACH = 800;
 const LONGEST_SAID = 600;
 
-/** Whether an element holds a whole panel or transcript, so that no card reaches it. @param {Element} element */
-const isBoundary = (element) =>
+/** Whether an element holds a whole panel or transcript. @param {Element} element */
+const holdsConversation = (element) =>
   element.childElementCount > 30 ||
   element === document.body ||
   roots.includes(element) ||
   element.matches(SELECT.transcript);
+
+/** Whether no card reaches beyond an element. @param {Element} element */
+const isBoundary = (element) => holdsConversation(element) || element.matches(SELECT.step);
 
 /** @param {Survey} card */
 const showsFinishedStep = (card) => card.lines.some(isFinishedLine);
@@ -32,7 +35,7 @@ const nearestCard = remembered((element) => {
     const around = row && isBoundary(node) ? null : survey(node);
     if (!around || (row && around.hasComposer)) break;
     // Buttons that are complete without any text must not borrow a neighbour's.
-    const isComplete = row && answersIn(row) > 1;
+    const isComplete = row && answersIn(row) > 1 && around.hasText;
     if (row && isComplete && (showsFinishedStep(around) || addsAnswers(row, around))) break;
     row = around;
     if (row.hasText || isBoundary(node)) break;
@@ -82,11 +85,30 @@ function withLooseParts(card, isText = isPhrase) {
     part = part.previousElementSibling
   ) {
     if (before.unshift(part) > MOST_LOOSE_PARTS || !(isText(part) || part.matches(SELECT.command))) break;
+    // A button in between belongs to something else, such as a folded step.
+    const button = part.matches(BUTTON) ? asControl(part) : null;
+    if (button && !button.isPlain && !isHeadingToggle(button)) break;
     const whole = takeSurvey(card.element, true, before);
     if (!whole || answersIn(whole) > answersIn(card)) break;
     wholes.push({ ...whole, scope: parentOf(outer) });
   }
   return wholes;
+}
+
+/** What is said around a card's texts, where a warning could hide: tooltips, menus, and lines just outside it.
+ * @param {Element} card */
+function asidesOf(card) {
+  const asides = all(card, "[aria-label],[title],[aria-haspopup]").map(
+    (each) => `${each.ariaLabel ?? ""} ${each.title ?? ""} ${labelOf(each)}`,
+  );
+  for (let node = /** @type {Element | null} */ (card); node && !holdsConversation(node); ) {
+    for (const side of [node.previousElementSibling, node.nextElementSibling]) {
+      if (!side || !isPhrase(side) || side.matches(NOT_A_CONTROL) || side.matches(SELECT.hidden)) continue;
+      asides.push(textOf(side), ...[side, ...side.children].map((each) => each.ariaLabel ?? ""));
+    }
+    node = parentOf(node);
+  }
+  return asides;
 }
 
 /** What stands between an element and the composer: `nothing` but status and controls, more `steps`, a `message`

@@ -4,8 +4,9 @@
  * @type {Record<string, RegExp>} */
 const SHAPE_OF = {
   path: /^(?![^]*(?:[\n;|<>`]|&&|\$\(|\s[-/~]\S))(?:[~/.\\]|[A-Za-z]:|%\w+%|[^\s]+$|[^\s]*[\\/])/,
-  url: /^[^\s;|`]+$/,
-  mcp: /^[\w.:@*-]+(?: ?\/ ?[\w.:@*-]+)*$/,
+  url: /^(?!\.*[~/\\])[^\s;|`]+$/,
+  // The user names a server, perhaps in several words, as in `Figma Dev Mode/get_code`.
+  mcp: /^(?:[\w.:@*-]+|[A-Z]\w*(?: [A-Z]\w*)+(?= ?\/))(?: ?\/ ?[\w.:@*-]+)*$/,
 };
 
 /** A card's lines and blocks, in the form in which the user can teach them. @param {Survey} card @returns {CardText[]} */

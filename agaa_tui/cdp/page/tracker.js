@@ -8,7 +8,7 @@ const IN_DETAIL = {
   characterData: true,
   attributeFilter: WATCHED_ATTRIBUTES,
 };
-const SIGN_OF_ACTIVITY = anyOf([SELECT.composer, SELECT.working, SELECT.done]);
+const SIGN_OF_ACTIVITY = anyOf([SELECT.composer, SELECT.composer_frame, SELECT.working, SELECT.done]);
 const ANYWHERE = anyOf([ANY_ROOT, MARKED, SELECT.conversation_row, RADIO]);
 const IN_A_ROOT = anyOf([ANYWHERE, CONTROL, SELECT.option, SIGN_OF_ACTIVITY, SELECT.command_step, CHAT]);
 const MOST_PROMPTS_REREAD = 20;
@@ -97,6 +97,7 @@ function consider(element, inRoot) {
     if (element.matches(RADIO) && placeOf(roots[0])?.beside) track(element);
   } else if (element.matches(SIGN_OF_ACTIVITY)) {
     signs.add(element);
+    if (element.matches(SELECT.composer)) rootsWithAComposer.add(rootOf(element) ?? element);
     frameChanged = true;
   } else if (element.matches(SELECT.command_step)) noteAskingText(element);
   else if (element.matches(CHAT)) lastChat = undefined;

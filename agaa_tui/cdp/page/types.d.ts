@@ -160,6 +160,8 @@ interface Entry {
   wasReady: boolean;
   hasGrown: boolean;
   lastClick?: Click;
+  /** What Python is told of it, kept until it is read again or its state changes. */
+  described?: { prompt: Prompt; state: string; text: string };
 }
 
 /** One of our clicks, and the nodes that the panel has gained and lost since. */
@@ -186,6 +188,8 @@ interface Memory {
   /** What the user last typed into each text box. */
   typed: WeakMap<EventTarget, unknown>;
   clicks: Map<Entry, Click>;
+  /** Whether a permission card of this page has waited for Submit after we picked an option. */
+  picksNeedSubmit: boolean;
   stop?: () => void;
 }
 

@@ -1,8 +1,5 @@
 // What looks like a prompt and is not recognised. It is shown to a person, so that a waiting agent is never silent.
 
-const MOST_ANSWERS = 5;
-const LONGEST_ANSWER = 60;
-
 /** @param {Survey} card @param {Element} key @param {Action[]} actions @param {string} why @returns {Prompt} */
 function unknownPrompt(card, key, actions, why) {
   const texts = textsOf(card).filter(({ text }) => !saysWaiting(text));
@@ -14,68 +11,6 @@ function unknownPrompt(card, key, actions, why) {
   const causes = [...texts.filter((text) => text.is_block).map(({ text }) => text), ...waitingCommands(card)];
   const facts = { kind: "unknown", label: "", heading, subject, unrecognised: why, texts, causes, doubt };
   return asTaught({ key, card: card.element, scope: card.scope, ready: true, facts, actions }, card);
-}
-
-/** Whether a group of buttons that we cannot name waits for an answer. @param {Control[]} controls @param {Survey} card */
-function looksLikeAPrompt(controls, card) {
-  const lines = linesOf(card);
-  // Expand is everywhere. It matters only beside a count of steps.
-  const counts = lines.some((line) => /^\d+ \p{L}+ \p{L}/u.test(line));
-  const answers = controls.filter(
-    (control) => couldAnswer(control) && (control.group !== "expand" || counts),
-  );
-  const decisive = answers.filter((control) => !isWayOut(control));
-  if (!answers.length) return false;
-  if (showsFinishedStep(card) && !answers.some(isRefusal)) return false;
-  if (
-    answers.some((control) => control.group === "reject") &&
-    controls.filter(({ label }) => label).length > 1
-  )
-    return true;
-  if (lines.some((line) => PATTERN.quiet.test(line))) return false;
-  const follows = whatFollows(card.element);
-  if (follows === "turn" && chatBefore(card.element)) return false;
-
-  const asks = card.lines.some((line) => QUESTION.test(line.text));
-  if (answers.length > 1 && decisive.length && (asks || answers.some(isRefusal))) return true;
-  const isAlert = enclosing(card.element, '[role="alert"],[role="alertdialog"]') !== null;
-  if ((["steps", "message"].includes(follows) && !isAlert) || (card.hasComposer && !asks)) return false;
-  const heading = matchHeading(TELLING_HEADINGS, wordsOf(card))?.known;
-  if (!decisive.length) {
-    // The step of a running command keeps its question, and has Cancel.
-    const hasOther = controls.some(
-      (control) => control.group === "idle" && !control.isPlain && control.label,
-    );
-    const isAsked = asks && hasOther && !heading && !card.lines.some(commandInLine);
-    return isAsked || (heading !== undefined && ["retry", "quota", "continue"].includes(heading.kind));
-  }
-  const isButton = decisive.some((control) => !control.isPlain || control.group);
-  if (heading && (isButton || decisive.length > 1)) return true;
-  if (isButton && (asks || isAlert || lines.some((line) => PATTERN.needs_answer.test(line)))) return true;
-
-  if (follows !== "nothing" || first(card.element, '[role="switch"]')) return false;
-  // A code block has Run beside Copy, but any other approval beside a second button is an offer.
-  const isOffer =
-    decisive.length === 1 && [...PRIMARY, "yes"].includes(decisive[0].group) && !card.commands.length;
-  if (isOffer && lines.length && controls.filter(({ isPlain }) => !isPlain).length > 1) return true;
-
-  // With no word that we know, it takes the whole shape: a text, then two or more buttons, at the newest end.
-  const hasKnownLabel = decisive.some(({ group }) => group);
-  const standsInARow = (/** @type {Element} */ element) =>
-    answers.some((other) => other.element !== element && other.element.parentNode === element.parentNode);
-  const buttons = answers.filter(
-    ({ element, group, isPlain }) =>
-      group || !isPlain || (labelOf(element) && (hasKnownLabel || standsInARow(element))),
-  );
-  const isUnderWay = lines.some((line) => PATTERN.carried_out.test(line));
-  const isChoice = buttons.filter((control) => !isWayOut(control)).length > 1 || hasKnownLabel || !isUnderWay;
-  const saysSomething =
-    textsOf(card).some(({ text }) => text.replace(/\P{L}/gu, "").length > 4) || card.commands.length > 0;
-  // A list of files or of past conversations is made of buttons too.
-  const worded = buttons.filter(
-    ({ label }) => label.length <= LONGEST_ANSWER && !/\d/.test(label) && fileNamesIn(label)[0] !== label,
-  );
-  return isChoice && saysSomething && worded.length > 1 && buttons.length <= MOST_ANSWERS;
 }
 
 /** @param {Control} lead @param {Control[]} controls @param {Survey} card */
@@ -93,7 +28,7 @@ function readUnknownButtons(lead, controls, near) {
   const headed = withQuestion(near);
   const ring = surroundings(near.element)[0];
   const isBelowItsBlock =
-    headed === near && ring?.commands.length > near.commands.length && !addsAnswers(near, ring);
+    headed === near && !near.commands.length && ring?.commands.length > 0 && !addsAnswers(near, ring);
   const card = isBelowItsBlock && controls.some(isRefusal) ? ring : withCommand(headed);
   const prompt = unknownPrompt(
     card,
@@ -101,7 +36,9 @@ function readUnknownButtons(lead, controls, near) {
     plainActions(controls),
     whyUnrecognised(lead, controls, card),
   );
-  if (prompt.facts.kind === "unknown" && !looksLikeAPrompt(controls, card)) return null;
+  if (prompt.facts.kind === "unknown" && !looksLikeAPrompt(controls, card)) {
+    return mayHaveTakenOver(controls, card) ? { ...prompt, fallback: true } : null;
+  }
   const answers = controls.filter(
     (control) => couldAnswer(control) && !isRefusal(control) && !isWayOut(control),
   );
@@ -137,7 +74,7 @@ function cardOfWaitingText(marker) {
   let node = /** @type {Element | null} */ (marker);
   for (
     let level = 0;
-    node && level < MOST_LEVELS_TO_A_CARD && !isBoundary(node);
+    node && level < MOST_LEVELS_TO_A_CARD && !holdsConversation(node);
     level++, node = parentOf(node)
   ) {
     const part = [node, node.previousElementSibling, node.nextElementSibling].find(

@@ -3,6 +3,8 @@
 const USER_EVENTS = ["keydown", "pointerdown", "mousedown", "click", "input", "wheel"];
 /** Milliseconds between full sweeps for each element of the page, so that they stay a sliver of its time. */
 const SWEEP_SPACING = 2;
+/** Between sweeps only the newest anchors are read again. A prompt is always read again before its click. */
+const MOST_ANCHORS_POLLED = 100;
 
 const listeners = new AbortController();
 let leaseEnd = 0;
@@ -61,7 +63,7 @@ function lookAgain() {
     if (roots === known) sweep();
     refresh();
     nextSweep = start + document.getElementsByTagName("*").length * SWEEP_SPACING;
-  } else for (const anchor of anchors.values()) if (anchor.prompt || anchors.size < 100) dirty.add(anchor);
+  } else for (const anchor of [...anchors.values()].slice(-MOST_ANCHORS_POLLED)) dirty.add(anchor);
   frameChanged = true;
   refresh();
 }
