@@ -28,6 +28,15 @@ async def test_scan_lists_every_window_and_clicks_nothing(open_replica, paths):
     assert not paths.history.exists()
 
 
+def test_scan_does_not_call_a_card_with_a_disabled_yes_nothing(tmp_path, chromium):
+    file = tmp_path / "card.html"
+    buttons = "<button>Reject</button><button disabled>Run</button>"
+    file.write_text(f"<div><div>Run command?</div><pre>ls</pre>{buttons}</div>", encoding="utf-8")
+    shown = run("scan", "--file", file).stdout
+    # On a slow machine the card has been disabled for long enough to be listed.
+    assert "is waiting" in shown or "stayed disabled" in shown
+
+
 async def test_scan_says_what_an_empty_list_means(browser, open_replica):
     assert "No agent panel" in run("scan", "--port", browser.port).stdout
     replica = await open_replica()
