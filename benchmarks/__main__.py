@@ -1,4 +1,4 @@
-"""python -m benchmarks [NAME...]. docs/performance.md has the method. Exits with 1 if a target is missed."""
+"""python -m benchmarks [NAME...]. docs/performance.md has the method. Exits with 1 if a limit is passed."""
 
 import asyncio
 import compileall

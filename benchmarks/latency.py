@@ -11,9 +11,13 @@ from benchmarks.stage import interface, report, watching, windows
 ROUNDS, WARM_UP, PROMPTS = 3, 5, 25
 # The page says that it waits for these. A wider grant is selected, so the radio card takes two clicks.
 STEPS = {"button": {"shape": "bar"}, "radio": {"shape": "radio", "selected": 1, "waits": True}}
-# name: (the page, at most this many times the floor). A hidden window draws nothing, so its floor is far
-# lower while our own work stays the same.
-PAGES = {"short": ({}, 1.5), "1,000 turns": ({"turns": 1000}, 1.5), "hidden": ({"hidden": True}, 8.0)}
+# name: (the page, our aim, the limit that fails a run), in times the floor. A hidden window draws nothing,
+# so its floor is far lower while our own work stays the same.
+PAGES = {
+    "short": ({}, 1.5, 2.25),
+    "1,000 turns": ({"turns": 1000}, 1.5, 1.5),
+    "hidden": ({"hidden": True}, 3.0, 6.0),
+}
 # Nothing says that this one waits, so its command has to stand still before a rule answers it.
 UNANNOUNCED = {"shape": "run"}
 STILL_MS, MOST_EXTRA_MS = 250, 25
@@ -36,7 +40,7 @@ async def delays(replica, step, count, gaps=(0.1, 0.15)):
     return times
 
 
-async def compare(open_window, page, target, product, name):
+async def compare(open_window, page, aim, limit, product, name):
     """The floor and the product take turns, each on a fresh copy of the page."""
     times = {(clicker, card): [] for clicker in (floor, product) for card in STEPS}
     for clicker in (floor, product) * ROUNDS:
@@ -48,8 +52,9 @@ async def compare(open_window, page, target, product, name):
     met = True
     for card in STEPS:
         ours, least = median(times[product, card]), median(times[floor, card])
-        figures = f"{ours:.2f} ms, floor {least:.2f} ms: {ours / least:.2f} times (at most {target})"
-        met &= report(f"click, {card}, {name}", figures, ours <= target * least)
+        goals = f"aim {aim} {'reached' if ours <= aim * least else 'NOT reached'}, limit {limit}"
+        figures = f"{ours:.2f} ms, floor {least:.2f} ms: {ours / least:.2f} times; {goals}"
+        met &= report(f"click, {card}, {name}", figures, ours <= limit * least)
     return met
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 # Changes are handed over together after this long, so an automatic answer never waits for a repaint.
 GATHERING = 0.04
 LONGEST_BACKLOG = 1000  # Events that a frozen front end has not taken. The oldest go first.
+LONGEST_TURN = 0.0005  # Seconds for which a repaint may keep the interpreter from the engine. Usually 0.005.
 STOPPING = 10.0  # Seconds.
 
 
@@ -37,6 +39,7 @@ class EngineThread:
         engine.on_event(self._events.append)
         engine.on_change(self._changed)
         self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
+        sys.setswitchinterval(LONGEST_TURN)
         self._thread.start()
 
     # In the front end's thread
