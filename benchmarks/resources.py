@@ -12,7 +12,8 @@ IDLE_SECONDS = 30
 APPROVALS = """
 new Promise((done) => {
   let left = %d;
-  const next = () => replica.show({ shape: left %% 2 ? "run" : "radio", subject: `echo ${Math.random()}` });
+  const next = () =>
+    replica.show({ shape: left %% 2 ? "run" : "radio", subject: `echo ${Math.random()}`, waits: true });
   replica.onAnswer = () => {
     replica.answers.length = replica.clicks.length = 0;
     document.querySelector(".scroller").firstChild.replaceChildren();

@@ -1,6 +1,7 @@
 """Opens the interface. Textual is imported only once the terminal and the config are known to be good."""
 
 import contextlib
+import gc
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -37,6 +38,7 @@ def open_interface(flags: Mapping[str, Any]) -> None:
     paths, options = Paths.for_user(), options_from(flags)
     config = config_or_exit(paths)
     require_terminal()
+    gc.disable()  # Until the first paint. Imports make little garbage, and collecting it delays the start.
     run_interface(paths, config, options)
 
 
@@ -67,6 +69,7 @@ def run_interface(
         from agaa_tui.engine.thread import EngineThread
         from agaa_tui.store.log import start_logging
 
+        gc.enable()
         start_logging(paths)
         engine = assemble(paths, config, options, sources, lambda new: check_interface_settings(new, paths))
         thread = EngineThread(engine, lambda: ask_to_quit(f"the engine has failed. The log is {paths.log}"))

@@ -7,7 +7,6 @@ from agaa_tui.config.load import config_error, load_config
 from agaa_tui.config.schema import Config
 from agaa_tui.policy.checks import CHECKS
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.rule_warnings import rule_warnings
 from agaa_tui.store.paths import Paths
 
 
@@ -27,6 +26,8 @@ def read_config(paths: Paths) -> Config:
 
 def config_warnings(config: Config) -> list[str]:
     """What is allowed, and probably not what the user meant."""
+    from agaa_tui.policy.rule_warnings import rule_warnings  # The first paint does not wait for it.
+
     return rule_warnings(config.rules)
 
 
