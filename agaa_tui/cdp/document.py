@@ -105,7 +105,7 @@ class Document:
         failures = 0
         while True:
             self._poll_now.clear()
-            slow = asyncio.get_running_loop().call_later(PATIENCE, self._set_responding, False)
+            slow = tasks.later(PATIENCE, lambda: self._set_responding(False), "reporting a silent window")
             try:
                 if self._outdated or not (self._watcher and await self._poll()):
                     await self._inject()

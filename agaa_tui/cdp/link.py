@@ -173,7 +173,7 @@ class Link:
                 window.silent_title = title
                 window.publish()
 
-        slow = asyncio.get_running_loop().call_later(PATIENCE, report_silence)
+        slow = tasks.later(PATIENCE, report_silence, "reporting a silent window")
         reported = False
         try:
             while session.id in self._sessions:

@@ -29,7 +29,7 @@ class WorkspaceQuestion:
         self.answer: Workspace | None = None
         self.settled = asyncio.Event()  # Answered, or overdue.
         self._on_change = on_change
-        self._overdue = asyncio.get_running_loop().call_later(PATIENCE, self._settle, None)
+        self._overdue = tasks.later(PATIENCE, lambda: self._settle(None), "reporting a silent window")
         self._asking = tasks.start(self._ask(), "asking a window for its workspace")
 
     async def _ask(self) -> None:
@@ -95,7 +95,7 @@ class Window:
             self._redelivery.cancel()
         # After a reconnection the same ids belong to a new Window, which a closed one must not contradict.
         if self._undelivered and not self._closed:
-            self._redelivery = asyncio.get_running_loop().call_later(RETRY_INTERVAL, self.publish)
+            self._redelivery = tasks.later(RETRY_INTERVAL, self.publish, "reporting a window again")
 
     def _deliver(self, target_id: str, state: Shown | None, *, again: bool) -> None:
         shown = self._shown.get(target_id)
