@@ -17,9 +17,9 @@ async def test_a_taught_prompt_becomes_an_ordinary_request(open_app, browser, si
     await tab.js(f"put({json.dumps(card)}, '#steps')")
     await ui.sees("Not recognised", "i teach")
     await ui.settle()
-    await ui.press("i", "1")
-    await ui.sees("approves once?", "1 Los")
-    await ui.press("1", "1")
+    await ui.press("i", "1", "1")
+    await ui.sees("Which choice rejects?", "1 Nein")  # Only "Los" can approve, so that is not asked.
+    await ui.press("1")
     await ui.sees("It will wait for you", "Approves Los", "Rejects Nein")
     await ui.press("y")
     await ui.sees("Command ·", "$ make docs", "a Los", "r Nein")
