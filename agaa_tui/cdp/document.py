@@ -233,6 +233,7 @@ class Document:
             "choices": [{"text": choice.text, "role": choice.role} for choice in answer.choices],
             "note": answer.note,
             "again": again,
+            "doubted": bool(request.doubt),
             "deadline": self._deadline(),
         }
         try:

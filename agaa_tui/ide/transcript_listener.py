@@ -115,6 +115,7 @@ class TranscriptListener:
             if card.request().id != request.id:
                 return ClickResult("stale", "the transcript shows more of the call than was judged")
         card.answered = True
-        result = await click(card.shown)
+        # With the doubt that was judged, so that the page can tell whether a new one has come since.
+        result = await click(replace(card.shown, doubt=request.doubt))
         card.answered = result.state in ("clicked", "lost")
         return result

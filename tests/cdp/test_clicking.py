@@ -40,6 +40,39 @@ async def test_a_prompt_that_changed_is_not_clicked(panel):
         assert request.id not in [listed.id for listed in await panel.seen.listed()]
 
 
+DOUBTS = [
+    (run_card("ls").replace("</pre>", '</pre><input type="checkbox">'), "$('#steps input').checked = true"),
+    (run_card("ls"), "$('pre').insertAdjacentHTML('afterend', '<button>Show 3 more lines</button>')"),
+    (
+        run_card("ls").replace("ls</pre>", "<b>ls</b> <i>-a</i></pre>"),
+        "document.styleSheets[0].insertRule('#steps i { display: none }')",
+    ),
+]
+
+
+@pytest.mark.parametrize(("html", "change"), DOUBTS)
+async def test_a_doubt_that_arises_after_the_verdict_stops_the_click(panel, html, change):
+    await panel.put("<style></style>", "head")
+    request = await panel.show_one(html)
+    assert not request.doubt
+    await panel.js(change)
+    assert (await panel.seen.answer(request)).state == "stale"
+    assert await panel.clicks() == []
+    doubted = await panel.seen.only()
+    assert doubted.doubt
+    assert (await panel.seen.answer(doubted)).state == "clicked"
+
+
+async def test_a_doubt_that_arises_between_pick_and_submit_stops_the_submit(panel):
+    request = await panel.request_for(radio_card("ls", selected=1))
+    fold = "<button>Show 3 more lines</button>"
+    await panel.js(f"steps.onchange = () => $('pre').parentNode.insertAdjacentHTML('afterend', '{fold}')")
+    assert (await panel.seen.answer(request)).state == "stale"
+    assert await panel.clicks() == [f"{ONCE}1"]
+    still = await panel.seen.only()
+    assert (bool(still.doubt), still.clicked) == (True, False)
+
+
 async def test_a_click_that_waited_for_a_busy_window_is_dropped(open_panel, site):
     panel = await open_panel(click_deadline=0.05)
     request = await panel.request_for(run_card())

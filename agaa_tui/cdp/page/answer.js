@@ -1,6 +1,8 @@
 // The only code that clicks. Each click follows a recheck of the prompt and the deadline, with nothing between.
 
 const TOO_LATE = "the window answered too late";
+/** @type {Result} */
+const CHANGED = { state: "stale", reason: "the prompt changed first" };
 const QUICK_TURNS = 40;
 /** Milliseconds for a page to act on a pick: by a timer, or by the clock where timers are throttled. */
 const COMMIT_TIME = { timer: 50, clock: 150 };
@@ -68,11 +70,15 @@ function actionsFor(prompt, order) {
   return matches.length && matches.every((found) => found.length === 1) ? matches.flat() : null;
 }
 
+/** A prompt keeps its id when, say, a part of it is folded away or a box is ticked. That too needs a new verdict.
+ * @param {Prompt} prompt @param {Order} order */
+const isNewlyInDoubt = (prompt, order) => Boolean(prompt.facts.doubt) && !order.doubted;
+
 /** @param {Order} order @returns {Result | Promise<Result>} */
 function answer(order) {
   const entry = [...present.values()].find(({ id }) => id === order.id);
   const prompt = entry && recheck(entry);
-  if (!entry || !prompt || !told.has(entry.id)) return { state: "stale", reason: "the prompt changed first" };
+  if (!entry || !prompt || !told.has(entry.id) || isNewlyInDoubt(prompt, order)) return CHANGED;
   if (entry.answering || (entry.clicked && !order.again))
     return { state: "stale", reason: "it was already clicked" };
   if (performance.now() > order.deadline) return { state: "late", reason: TOO_LATE };
@@ -132,7 +138,11 @@ async function answerWithOptions(entry, order, wanted) {
     ) {
       if (toggled.size && !wasReplaced(entry, wanted[0])) return { state: "clicked" };
       takeBackClick(entry);
-      return { state: "stale", reason: "the prompt changed first" };
+      return CHANGED;
+    }
+    if (isNewlyInDoubt(prompt, order)) {
+      takeBackClick(entry);
+      return CHANGED;
     }
     if (epoch !== started) blocked = "paused before Submit";
     if (epoch !== started || performance.now() > order.deadline) break;

@@ -32,7 +32,8 @@ async function answerThroughMenu(entry, order, opener) {
   let result = { state: "no_choice", reason: "its menu has no Allow Once" };
   for (let attempt = QUICK_TURNS - 4; ; attempt++) {
     await yieldToPage(attempt);
-    if (!recheck(entry)) result = { state: "stale", reason: "the prompt changed first" };
+    const prompt = recheck(entry);
+    if (!prompt || isNewlyInDoubt(prompt, order)) result = CHANGED;
     else if (epoch !== started) result = { state: "late", reason: "paused while its menu was open" };
     if (result.state !== "no_choice" || performance.now() > order.deadline) break;
     const once = newItems().findLast((item) => {

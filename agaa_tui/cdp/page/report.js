@@ -7,7 +7,6 @@ const MOST_CHOICES = 50;
 const STALL_TIME = 5000;
 /** Milliseconds for which a step may go on saying that it waits after our click. */
 const LINGER_TIME = 1000;
-const FRESH_TIME = 50;
 
 const world = /** @type {Record<string, any>} */ (globalThis);
 /** @type {Memory} */
@@ -91,16 +90,11 @@ function entryFor(prompt) {
       stuck: false,
       wasReady: Boolean(known?.wasReady),
       hasGrown,
-      readAt: 0,
-      values: "",
     };
     entry = { id, identity, prompt, since: performance.now(), said: saidBefore(prompt.card), ...states };
   }
   if (entry.prompt.ready !== prompt.ready) entry.since = performance.now();
-  memory.entries.set(
-    prompt.key,
-    Object.assign(entry, { prompt, identity, readAt: performance.now(), values: valuesIn(prompt) }),
-  );
+  memory.entries.set(prompt.key, Object.assign(entry, { prompt, identity }));
   entry.wasReady ||= prompt.ready;
   return entry;
 }
@@ -199,19 +193,10 @@ const reportOf = (requests, removed) =>
   `{"sequence":${sequence},"now":${performance.now()},"frame":${frameFacts},"unlisted":${unlisted},` +
   `"requests":[${requests.join(",")}],"removed":${JSON.stringify(removed)}}`;
 
-/** Setting a text box makes no mutation record. @param {Prompt} prompt */
-const valuesIn = ({ card }) =>
-  JSON.stringify(/** @type {HTMLInputElement[]} */ (all(card, TEXT_BOX)).map((box) => box.value));
-
-/** Whether a prompt was read a moment ago, and nothing that a mutation record would miss has changed it.
- * @param {Entry} entry */
-const isFresh = ({ prompt, readAt, values }) =>
-  performance.now() - readAt < FRESH_TIME && values === valuesIn(prompt) && isDrawn(prompt.key);
-
 /** Reads one prompt afresh. Returns null if it is no longer the one that was reported. @param {Entry} entry */
 function recheck(entry) {
   absorb(observer.takeRecords());
-  if (!isFresh(entry)) for (const part of [entry.prompt.key, entry.prompt.card]) touch(part);
+  for (const part of [entry.prompt.key, entry.prompt.card]) touch(part);
   if (entry.prompt.fallback) for (const anchor of anchors.values()) dirty.add(anchor);
   frameChanged ||= openConversation() !== conversation;
   if (dirty.size || frameChanged) refresh();

@@ -154,9 +154,6 @@ interface Entry {
   said: string;
   /** When it last turned ready or busy. */
   since: number;
-  /** When it was last read, and what its text boxes held then. */
-  readAt: number;
-  values: string;
   wasReady: boolean;
   hasGrown: boolean;
   lastClick?: Click;
@@ -198,6 +195,8 @@ interface Order {
   choices: { text: string; role: string }[];
   note: string;
   again: boolean;
+  /** Whether the request had a doubt when it was judged. */
+  doubted: boolean;
   deadline: number;
 }
 
