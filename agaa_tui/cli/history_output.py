@@ -70,7 +70,7 @@ def _cells(decision: Decision) -> dict[str, str]:
         "BY": decision.by,
         "OUTCOME": decision.outcome,
         "RESULT": _result(decision),
-        "SUBJECT": shorten(visible(decision.subject[:201]), 200),
+        "SUBJECT": shorten(visible(decision.subject[:201].replace("\n", " ↵ ")), 200),
         "WHY": shorten(visible(why), 100),
     }
 

@@ -95,6 +95,11 @@ def test_page_text_never_reaches_the_terminal_raw(form):
     assert exported()[0]["subject"] == raw
 
 
+def test_the_list_marks_where_a_line_of_the_subject_ends():
+    store(decision("src\\new.py\nREADME.md", kind="edit"))
+    assert run().stdout.endswith("src\\new.py ↵ README.md\n")
+
+
 def test_the_current_folder_names_a_project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     store(decision(workspace=str(tmp_path)), decision(workspace=str(tmp_path / "other" / tmp_path.name)))
