@@ -67,6 +67,7 @@ _ROWS: dict[str, Wrapper] = {
     "tmux new, tmux new-session, tmux new-window, tmux split-window": _row(
         "-s -n -t -x -y -e", folder="-c", joins=True
     ),
+    "tmux send-keys, tmux send": _row("-t -N -c", joins=True),
     "screen": _row("-S -c -t"),
     "sudo, doas, pkexec, run0, gsudo": _row("-u --user -g --group -h -p -C -R -T -U", folder="-D --chdir"),
     "su, runuser": _row("-u -g -s --shell", 1, script="-c --command"),
