@@ -10,6 +10,8 @@ from agaa_tui.policy.parts import Part, Word
 _USE = re.compile(r"\$\{(?:env:)?(\w+)(?:%%?\.[\w*]+)?\}|\$(?:env:)?(\w+)|%(\w+)%", re.I)
 _HANDED_TO_COMMAND = re.compile(r"(?is)^((?:\$?\()?(?:curl|wget|gh|https?|invoke-\w+|irm|iwr)\b).*")
 _DECLARES = ("export", "local", "declare", "readonly", "set")
+# PowerShell refuses to set $home and goes on with the line. In bash, `pwd=x` leaves $PWD alone.
+_MAY_STAY_AS_IT_WAS = ("home", "pshome", "pwd")
 _UNKNOWN = Word("$(unknown)", computed=True)
 _MOST_VALUES = 32
 _LONGEST_VALUE = 500
@@ -50,12 +52,12 @@ class Variables:
     def meanings(self, word: Word) -> list[Word]:
         """The word with each value of the first assigned variable in it; else the word itself."""
         for use in _USE.finditer(word.text) if word.computed and self._values else ():
-            if values := self._values.get(use[use.lastindex or 0].lower()):
+            if values := self._values.get(name := use[use.lastindex or 0].lower()):
                 before, after = word.text[: use.start()], word.text[use.end() :]
                 after = re.sub(r"(?i)^\.(?:fullname|path)$", "", after) if word.expression else after
                 more = re.search(r"[$%`]", before + after) is not None
                 is_code = word.expression and bool(before + after)
-                return [
+                return [word] * (name in _MAY_STAY_AS_IT_WAS) + [
                     Word(
                         before + value.text + after,
                         computed=more or is_code or value.computed,

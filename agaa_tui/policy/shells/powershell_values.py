@@ -189,7 +189,7 @@ class ValueReader(ABC):
         while end is None or self.at < end:
             at = self.at
             if at >= len(self.text):
-                raise Unreadable("a quote is never closed", (start - 1, at))
+                raise Unreadable("a quote is never closed", (start - 1, len(self.text)))
             if plain := _STRING_TEXT.match(self.text, at, len(self.text) if end is None else end):
                 text, self.at = text + plain[0], plain.end()
             elif self.skip("`"):
