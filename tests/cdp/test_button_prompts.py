@@ -198,3 +198,20 @@ async def test_the_replica_is_understood_below_a_transcript(replica, seen):
         await seen.answer(request)
         assert (await replica.answers())[-1]["button"] == pressed
         assert await seen.listed() == []
+
+
+@pytest.mark.parametrize(
+    ("chooser", "is_doubted"),
+    [
+        ("<select><option>Only this time</option><option>Always</option></select>", False),
+        ("<select><option>Only this time</option><option selected>Until Friday</option></select>", True),
+        ('<button role="combobox" aria-expanded="false">Immer</button>', True),
+        ('<button role="combobox" aria-expanded="false">Ask every time</button>', False),
+        ('<button aria-haspopup="menu">For 30 minutes</button>', True),
+        ('<button aria-pressed="false">Once</button><button aria-pressed="true">Forever</button>', True),
+        ('<button aria-pressed="true">Once</button><button aria-pressed="false">Forever</button>', False),
+    ],
+)
+async def test_a_scope_that_is_set_on_the_card_must_be_once(panel, chooser, is_doubted):
+    request = await panel.request_for(box("Allow directory access to /srv?", row(chooser, "Deny", "Allow")))
+    assert (request.kind, bool(request.doubt)) == ("path", is_doubted)

@@ -207,3 +207,34 @@ async def test_the_users_profile_teaches_new_roots_and_labels_and_names_a_bad_se
     request = await panel.seen.only()
     assert (request.kind, request.label) == ("command", "Ausführen")
     assert "'[broken'" in panel.seen.fault
+
+
+def listbox(*labels):
+    items = "".join(f'<li role="option">{label}<kbd>1</kbd></li>' for label in labels)
+    return f'<ul role="listbox">{items}</ul>'
+
+
+async def test_answers_in_a_list_are_listed_and_can_be_pressed(panel):
+    request = await panel.show_one(
+        box("Run <code>make</code>", listbox("Allow once", "Always Allow", "Deny"))
+    )
+    assert (request.kind, request.choice("once")) == ("unknown", None)
+    await panel.seen.answer(request, "reject")
+    assert await panel.clicks() == ["Deny1"]
+
+
+async def test_a_list_of_settings_or_of_files_is_no_prompt(panel):
+    assert await panel.show(box("Ran command", shell_line("ls"), listbox("Allow", "Deny"))) == []
+    assert await panel.show(box("Which model?", listbox("Fast", "Thorough"))) == []
+
+
+async def test_icons_whose_spoken_names_say_yes_and_no_are_listed(panel):
+    icons = (f'<button aria-label="{name}"><svg/></button>' for name in ("Decline step", "Approve step"))
+    request = await panel.show_one(f"<div><code>make</code>{row(*icons)}</div>")
+    assert [choice.text for choice in request.choices] == ["Decline step", "Approve step"]
+
+
+async def test_a_count_of_folded_prompts_is_listed(panel):
+    for text in ("1 approval needed", "3 actions need your attention", "2 pending approvals"):
+        assert len(await panel.show(f'<button aria-expanded="false">{text}</button>')) == 1, text
+    assert await panel.show('<button aria-expanded="false">3 steps pending</button>') == []

@@ -2,6 +2,8 @@
 
 /** Kinds that stay on the page when the conversation goes on without an answer. */
 const OUTDATED_BY_A_TURN = ["plan", "retry", "continue", "quota"];
+const FIELD_TO_CHOOSE_IN = 'select,[role="combobox"]:not([contenteditable])';
+const SAYS_ONCE = /\b(?:once|this (?:time|request)|one[ -]time)\b/i;
 
 /** The control that speaks for a card. @param {Control[]} unsorted */
 function leadOf(unsorted) {
@@ -82,16 +84,22 @@ function buttonActions(lead, controls) {
   return actions;
 }
 
+/** Whether a menu or a pressed button is set to something that may reach beyond this request.
+ * @param {HTMLElement} chooser */
+function mayWiden(chooser) {
+  const value = chooser instanceof HTMLSelectElement ? textOf(chooser.selectedOptions[0]) : labelOf(chooser);
+  // A menu such as "Always run" is a standing setting, which the button does not change.
+  if (/^Always (?!allow)/i.test(value) || GROUP_OF.get(value.toLowerCase()) === "idle") return false;
+  if (PATTERN.wider.test(`Allow ${value}`)) return true;
+  // No known card has a field to choose in, so its value must say "once". Known cards do have other menus.
+  return chooser.matches(FIELD_TO_CHOOSE_IN) && !SAYS_ONCE.test(value);
+}
+
 /** A ticked box such as "Don't ask again" turns any button into a wider grant. @param {Survey} card */
 function doubtAboutScope(card) {
   const switches = all(card.element, 'input[type="checkbox"],[role="checkbox"],[role="switch"]');
-  const menus = all(card.element, 'select,[aria-haspopup="listbox"]').map((menu) =>
-    menu instanceof HTMLSelectElement ? textOf(menu.selectedOptions[0]) : labelOf(menu),
-  );
-  // A menu such as "Always run" is a standing setting, which the button does not change.
-  const isWider = (/** @type {string} */ scope) =>
-    !/^Always (?!allow)/i.test(scope) && PATTERN.wider.test(`Allow ${scope}`);
-  return switches.some(isSelected) || menus.some(isWider)
+  const choosers = all(card.element, `${FIELD_TO_CHOOSE_IN},[aria-haspopup],[aria-pressed="true"]`);
+  return switches.some(isSelected) || choosers.some(mayWiden)
     ? "a setting on the card may approve more than this request"
     : "";
 }
@@ -208,7 +216,9 @@ const readButtonsOf = remembered((element) => {
 
 /** @param {Element} element @returns {Prompt | null} */
 function readButtonPrompt(element) {
-  if (enclosing(element, NOT_A_CONTROL) || belongsToMarkedCard(element)) return null;
+  if (enclosing(element, NOT_A_CONTROL))
+    return element.matches(LIST_ITEM) ? readListOfAnswers(element) : null;
+  if (belongsToMarkedCard(element)) return null;
   const near = nearestCard(element);
   return near && readButtonsOf(near.element);
 }

@@ -13,6 +13,15 @@ const hasLine = (card, pattern) => card.lines.some((line) => pattern.test(line.t
 /** @param {Control} control */
 const saysYes = (control) => isPrimary(control) || control.group === "yes";
 
+/** Also by their first words, as in "Run command" and "Reject command". @param {Control[]} controls */
+function hasYesAndNo(controls) {
+  const byFirstWord = controls.map((control) => ({
+    ...control,
+    group: control.group || (GROUP_OF.get(control.label.split(/[ ,]/)[0].toLowerCase()) ?? ""),
+  }));
+  return byFirstWord.some(saysYes) && byFirstWord.some(isRefusal);
+}
+
 /** The strongest evidence is tried first. @param {Control[]} controls @param {Survey} card */
 function looksLikeAPrompt(controls, card) {
   // Expand is everywhere. It matters only beside a count of steps.
@@ -27,6 +36,8 @@ function looksLikeAPrompt(controls, card) {
   if (hasLine(card, PATTERN.quiet) || (follows === "turn" && chatBefore(card.element))) return false;
   const asks = asksAQuestion(card);
   if (answers.length > 1 && decisive.length && (asks || answers.some(isRefusal))) return true;
+  // Only icons, since the titles of past conversations can start with such words too.
+  if (hasYesAndNo(answers.filter(({ element }) => !labelOf(element)))) return true;
 
   const isAlert = enclosing(card.element, ALERT) !== null;
   if ((["steps", "message"].includes(follows) && !isAlert) || (card.hasComposer && !asks)) return false;

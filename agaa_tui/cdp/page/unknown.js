@@ -45,6 +45,29 @@ function readUnknownButtons(lead, controls, near) {
   return { ...prompt, ready: !answers.length || answers.some(({ element }) => isReady(element)) };
 }
 
+/** A list box is usually a menu of settings. One that holds a yes and a no, or that answers a question in place of
+ * the composer, is a prompt. @param {Element} item @returns {Prompt | null} */
+function readListOfAnswers(item) {
+  const list = /** @type {Element} */ (item.closest('[role="listbox"]'));
+  const card = list.parentElement?.closest(NOT_A_CONTROL) || !isShown(list) ? null : nearestCard(list);
+  if (!card || showsFinishedStep(card) || !["nothing", "below"].includes(whatFollows(list))) return null;
+  const items = all(list, LIST_ITEM);
+  if (items.length < 2 || items.length > MOST_ANSWERS) return null;
+  const answers = items.map((element) => {
+    const label = tidy(
+      [...element.childNodes].map((part) => (part.nodeName === "KBD" ? "" : visibleText(part))).join(""),
+    );
+    return { element, label, group: groupOf(element, label), isPlain: false };
+  });
+  if (!hasYesAndNo(answers) && !(asksAQuestion(card) && !showsSign(SELECT.composer))) return null;
+  return unknownPrompt(
+    card,
+    list,
+    plainActions(answers),
+    "Its answers are the items of a list, and not buttons.",
+  );
+}
+
 /** A card for a person only, or one that stands in for a prompt that we cannot find.
  * @param {Element} element @param {{fallback: boolean}} options @returns {Prompt | null} */
 function readUnrecognised(element, { fallback }) {

@@ -46,6 +46,7 @@ const NOT_A_CONTROL = anyOf([SELECT.ignore, CHAT, SELECT.command, CODE]);
 /** Known by test id, and so looked for in the whole of a document that has a root. */
 const MARKED = anyOf([SELECT.card, SELECT.card_part, SELECT.subagent, SELECT.person_only]);
 const RADIO = 'input[type="radio"],[role="radio"]';
+const LIST_ITEM = '[role="listbox"] [role="option"]';
 const TEXT_BOX = 'textarea,input[type="text"],input:not([type])';
 
 /** @param {string} text */
