@@ -16,6 +16,7 @@ pytest_plugins = [
     "tests.support.ports",
     "tests.support.product",
     "tests.support.selection",
+    "tests.support.wine_wakeups",
 ]
 
 
