@@ -11,19 +11,15 @@ import pytest
 from tests.support.machine import UNDER_WINE
 
 
-def wait_for_each_send(set_attribute):
+@pytest.fixture(autouse=True, scope="session")
+def no_lost_wakeup():
     make_pipe = BaseProactorEventLoop._make_self_pipe
 
     def make_blocking_pipe(loop):
         make_pipe(loop)
         loop._csock.setblocking(True)
 
-    set_attribute(BaseProactorEventLoop, "_make_self_pipe", make_blocking_pipe)
-
-
-@pytest.fixture(autouse=True, scope="session")
-def no_lost_wakeup():
     with pytest.MonkeyPatch.context() as patch:
         if UNDER_WINE:
-            wait_for_each_send(patch.setattr)
+            patch.setattr(BaseProactorEventLoop, "_make_self_pipe", make_blocking_pipe)
         yield
