@@ -79,7 +79,7 @@ async def test_auto_presses_no_toast_dialog_menu_or_debug_button(open_window, po
     await window.do("debug", until_shown=".debug-toolbar")
     await leaves_alone(".debug-toolbar .action-label", "Continue")
     await window.do("edit", until_shown=EDITOR)
-    await window.click(EDITOR, button="right")
+    await window.open_menu(EDITOR)
     await leaves_alone(".monaco-menu .action-label", "Accept all")
     await window.do("dialog", until_shown=".monaco-dialog-box")
     await leaves_alone(".monaco-dialog-box .monaco-button", "Run")

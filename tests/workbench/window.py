@@ -61,7 +61,24 @@ class Window:
 
         await until(is_there, f"{text!r} in {selector}")
 
-    async def click(self, selector, button="left"):
+    async def click(self, selector):
+        """Presses until a click arrives: a button that is redrawn between press and release gets none."""
+        await self.tab.js(f"""
+            window.clicked = false;
+            window.noteClick ??= (event) => (clicked ||= !!event.target.closest(aimedAt));
+            window.aimedAt = {json.dumps(selector)};
+            addEventListener("click", noteClick, true)""")
+
+        async def is_clicked():
+            await self._press(selector, "left")
+            return await self.tab.js("clicked")
+
+        await until(is_clicked, f"{selector} got a click")
+
+    async def open_menu(self, selector):
+        await self._press(selector, "right")
+
+    async def _press(self, selector, button):
         box = await self.tab.js(
             f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().toJSON()"
         )
