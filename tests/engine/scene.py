@@ -1,6 +1,7 @@
 """The whole engine on sources in memory, with a clock that the test moves."""
 
 import contextlib
+from unittest import mock
 
 from agaa_tui.api import AnswerRequest
 from agaa_tui.model import Answer
@@ -11,7 +12,8 @@ from tests.support.product import running_engine
 
 class Scene:
     def __init__(self, engine, page, hook, clock):
-        self.engine, self.page, self.hook, self.wait = engine, page, hook, clock.advance
+        self.engine, self.page, self.hook = engine, page, hook
+        self.wait, self.suspend = clock.advance, clock.suspend
 
     @property
     def status(self):
@@ -47,10 +49,12 @@ class Scene:
 @contextlib.asynccontextmanager
 async def playing(page=None, **options):
     page, hook, clock = page or MemorySource(), MemoryCalls(), Clock()
-    async with running_engine(page, hook, **options) as engine:
-        await clock.advance()
-        try:
-            yield Scene(engine, page, hook, clock)
-        finally:
-            await clock.advance(5)
-            clock.release()
+    # Either clock ends a timed mode, so on a slow machine the real wall clock would end it early.
+    with mock.patch("time.time", clock.wall):
+        async with running_engine(page, hook, **options) as engine:
+            await clock.advance()
+            try:
+                yield Scene(engine, page, hook, clock)
+            finally:
+                await clock.advance(5)
+                clock.release()

@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from agaa_tui import api
@@ -152,11 +150,10 @@ async def test_a_mode_for_a_time_ends_in_the_mode_before_and_leaves_rules_alone(
     assert (scene.status.mode, rules_of(scene)) == ("safe", [(MAKE, "session")])
 
 
-async def test_a_mode_for_a_time_also_ends_while_the_machine_sleeps(play, monkeypatch):
+async def test_a_mode_for_a_time_also_ends_while_the_machine_sleeps(play):
     scene = await play()
     await scene.do(SetMode("auto", 3600))
-    tomorrow = time.time() + 86_400
-    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    scene.suspend(86_400)
     await scene.show("make")
     assert scene.page.pressed == []
 

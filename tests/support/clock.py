@@ -1,6 +1,7 @@
 """A clock that stands still until the test moves it. The engine takes its time from its event loop."""
 
 import asyncio
+import time
 
 
 class Clock:
@@ -8,6 +9,7 @@ class Clock:
         self._loop = asyncio.get_running_loop()
         self.now = self._loop.time()
         self._loop.time = lambda: self.now
+        self._wall_ahead = time.time() - self.now
         # On Windows the loop runs a timer up to 16 ms early, and this clock would never catch up with it.
         self._resolution, self._loop._clock_resolution = self._loop._clock_resolution, 1e-9
 
@@ -18,6 +20,14 @@ class Clock:
         real = self._loop.time
         ahead = self.now - real()
         self._loop.time = lambda: real() + ahead
+
+    def wall(self):
+        """Stands in for `time.time`."""
+        return self._loop.time() + self._wall_ahead
+
+    def suspend(self, seconds):
+        """The machine sleeps: only the wall clock goes on."""
+        self._wall_ahead += seconds
 
     async def advance(self, seconds=0.0):
         """Runs every timer on the way in its turn, and returns when nothing is left to do."""
