@@ -1,6 +1,7 @@
 // Stands in for Antigravity in a real workbench: the replica panel in a webview, the accept commands,
 // and the IDE's own buttons that look like prompts. replica.js and replica.css are copied here first.
 "use strict";
+const { readFileSync } = require("fs");
 const vscode = require("vscode");
 
 const ACCEPTING = ["antigravity.agent.acceptAgentStep", "antigravity.terminalCommand.accept"];
@@ -68,15 +69,16 @@ exports.activate = ({ extensionUri }) => {
   });
   vscode.window.registerWebviewViewProvider("agent.panel", {
     resolveWebviewView({ webview }) {
-      const file = (name) => webview.asWebviewUri(vscode.Uri.joinPath(extensionUri, name));
+      // Inlined, so that the panel does not depend on the service worker that fetches a webview's files.
+      const file = (name) => readFileSync(vscode.Uri.joinPath(extensionUri, name).fsPath, "utf-8");
       panel = webview;
       webview.options = { enableScripts: true };
       webview.onDidReceiveMessage((action) => ACTIONS[action]());
       webview.html = `<!doctype html>
-        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src ${webview.cspSource};
+        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'nonce-panel';
           script-src 'nonce-panel'; require-trusted-types-for 'script'">
-        <link rel="stylesheet" href="${file("replica.css")}">
-        <body><script nonce="panel" src="${file("replica.js")}"></script><script nonce="panel">${PANEL_SCRIPT}</script>`;
+        <style nonce="panel">${file("replica.css")}</style>
+        <body><script nonce="panel">${file("replica.js")}</script><script nonce="panel">${PANEL_SCRIPT}</script>`;
     },
   });
   vscode.commands.executeCommand("agent.panel.focus");
