@@ -18,6 +18,7 @@ pytest_plugins = [
     "tests.support.selection",
     "tests.support.wine_wakeups",
 ]
+pytest.register_assert_rewrite("tests.ui.stage")
 
 
 @pytest.fixture(autouse=True)

@@ -52,6 +52,8 @@ class Stage:
     async def press(self, *keys):
         """Waits until each key has been handled. Pilot's own `press` also waits for an idle processor."""
         for key in keys:
+            # Textual lays the screen out on a timer, and a key such as Page Up goes by a pane's size.
+            await self.pilot.pause(0)
             self.type_at_once([key])
             await self.pilot._wait_for_screen()
 
