@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 from agaa_tui.bridge.package import manifest, packed
-from agaa_tui.ide.installs import installed
-from agaa_tui.ide.launch import named_program
-from agaa_tui.ide.products import APP, IDE, product_of
+from agaa_tui.ide.launch.installs import installed
+from agaa_tui.ide.launch.products import APP, IDE, product_of
+from agaa_tui.ide.launch.starting import named_program
 from agaa_tui.programs import start_options
 
 TIMEOUT = 120

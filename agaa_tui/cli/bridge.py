@@ -42,7 +42,7 @@ def bridge() -> None:
 @contextlib.contextmanager
 def _reporting_errors() -> Iterator[None]:
     from agaa_tui.bridge.installing import InstallError
-    from agaa_tui.ide.launch import LaunchError
+    from agaa_tui.ide.launch.starting import LaunchError
 
     try:
         yield

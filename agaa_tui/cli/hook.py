@@ -130,7 +130,7 @@ def _hook_errors() -> Iterator[None]:
 
 def _show(changes: Sequence["FileChange"]) -> None:
     from agaa_tui.hook.hooks_file import hooks_path
-    from agaa_tui.ide.diffs import unified_diff
+    from agaa_tui.ide.calls.diffs import unified_diff
 
     for change in changes:
         verb = "Remove" if change.after is None else "Create" if change.before is None else "Change"

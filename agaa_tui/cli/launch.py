@@ -19,7 +19,7 @@ Examples:
 def checked_program(ctx: click.Context, param: click.Parameter, name: str | None) -> Path | None:
     if name is None:
         return None
-    from agaa_tui.ide.launch import LaunchError, named_program
+    from agaa_tui.ide.launch.starting import LaunchError, named_program
 
     try:
         return named_program(name).program
@@ -50,7 +50,7 @@ def launch(folder: Path | None, program: Path | None, ports: tuple[int, ...], wa
     agaa-tui reads and answers prompts through that port. If Antigravity is already running, quit it first,
     because this command never stops it. Antigravity keeps running after you close this terminal.
     """
-    from agaa_tui.ide.launching import launch_ide
+    from agaa_tui.ide.launch.launching import launch_ide
     from agaa_tui.store.paths import Paths
 
     config = config_or_exit(Paths.for_user())

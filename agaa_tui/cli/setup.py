@@ -68,11 +68,11 @@ def _undo(changer: "Setup", yes: bool) -> "Plan":
 def _set_up(
     changer: "Setup", config: "Config", ports: tuple[int, ...], program: Path | None, yes: bool
 ) -> "Plan":
-    from agaa_tui.ide.argv_json import saved_port
-    from agaa_tui.ide.installs import installed
-    from agaa_tui.ide.launch import launch_line, named_program
-    from agaa_tui.ide.launching import usable_ports
-    from agaa_tui.ide.products import IDE
+    from agaa_tui.ide.launch.installs import installed
+    from agaa_tui.ide.launch.launching import usable_ports
+    from agaa_tui.ide.launch.products import IDE
+    from agaa_tui.ide.launch.starting import launch_line, named_program
+    from agaa_tui.ide.setup.argv_json import saved_port
 
     usual = usable_ports(config, ())
     plan = changer.plan([named_program(program)] if program else installed(), ports, usual)

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from agaa_tui.diagnose.check import Check, Status
 from agaa_tui.diagnose.survey import Survey
-from agaa_tui.ide.argv_json import argv_file, saved_port
-from agaa_tui.ide.installs import installed
-from agaa_tui.ide.processes import Running
-from agaa_tui.ide.products import Product
+from agaa_tui.ide.launch.installs import installed
+from agaa_tui.ide.launch.processes import Running
+from agaa_tui.ide.launch.products import Product
+from agaa_tui.ide.setup.argv_json import argv_file, saved_port
 from agaa_tui.model import Request
 from agaa_tui.text import mask_secrets, shorten
 

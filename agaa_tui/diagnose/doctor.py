@@ -13,9 +13,9 @@ from agaa_tui.diagnose.connection_checks import installed_checks, panel_checks, 
 from agaa_tui.diagnose.survey import surveying
 from agaa_tui.hook.hooks_file import hooks_path
 from agaa_tui.hook.status import HookStatus, hook_status
-from agaa_tui.ide.launch import launch_line
-from agaa_tui.ide.launching import launch_port
-from agaa_tui.ide.processes import ProcessList
+from agaa_tui.ide.launch.launching import launch_port
+from agaa_tui.ide.launch.processes import ProcessList
+from agaa_tui.ide.launch.starting import launch_line
 from agaa_tui.store.paths import Paths
 from agaa_tui.text import duration
 

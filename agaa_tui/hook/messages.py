@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from agaa_tui.hook.client import LARGEST_CALL
-from agaa_tui.ide.diffs import LONGEST_DIFF
-from agaa_tui.ide.tool_calls import (
+from agaa_tui.ide.calls.diffs import LONGEST_DIFF
+from agaa_tui.ide.calls.tool_calls import (
     ToolCall,
     as_text,
     diff_of,

@@ -11,8 +11,8 @@ from msgspec import Struct
 from agaa_tui.hook import client, launcher
 from agaa_tui.hook.hooks_file import hooks_path
 from agaa_tui.hook.installed import REINSTALL, InstallWatcher, read_installed
+from agaa_tui.ide.calls.tool_calls import ToolCall
 from agaa_tui.ide.setup.starter import SetupError
-from agaa_tui.ide.tool_calls import ToolCall
 from agaa_tui.store.paths import Paths, private_file
 
 log = logging.getLogger(__name__)

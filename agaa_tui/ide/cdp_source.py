@@ -14,8 +14,8 @@ from agaa_tui.cdp.link import Link
 from agaa_tui.cdp.profile import merged_profile
 from agaa_tui.cdp.window import Window
 from agaa_tui.config.schema import Config
+from agaa_tui.ide.calls.transcript_listener import TranscriptListener
 from agaa_tui.ide.discovery import Found, discover
-from agaa_tui.ide.transcript_listener import TranscriptListener
 from agaa_tui.model import Answer, ClickResult, Endpoint, Listener, Request, Target
 
 log = logging.getLogger(__name__)

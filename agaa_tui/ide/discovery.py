@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from agaa_tui.cdp.probe import Browser, NoBrowser, has_antigravity_page, probe
 from agaa_tui.config.schema import Config
-from agaa_tui.ide.argv_json import saved_port
-from agaa_tui.ide.processes import ProcessList
-from agaa_tui.ide.products import PRODUCTS, Product, data_folder, read_port_file
+from agaa_tui.ide.launch.processes import ProcessList
+from agaa_tui.ide.launch.products import PRODUCTS, Product, data_folder, read_port_file
+from agaa_tui.ide.setup.argv_json import saved_port
 from agaa_tui.model import Endpoint
 
 log = logging.getLogger(__name__)

@@ -13,12 +13,12 @@ from agaa_tui.model.request import (
     Origin,
     Request,
 )
-from agaa_tui.model.rule import Action, Finding, Lifetime, Mode, Rule, Shell, Verdict
+from agaa_tui.model.rule import Action, Excerpt, Finding, Lifetime, Mode, Rule, Shell, Verdict
 from agaa_tui.model.target import Activity, Conversation, Endpoint, Listener, Progress, Target
 
 __all__ = [
     "ALLOWABLE_KINDS", "KINDS", "ROUTINE_KINDS", "Access", "Action", "Activity", "Answer", "Choice",
-    "ClickResult", "Conversation", "Decider", "Decision", "Endpoint", "Finding", "Kind", "Lifetime",
-    "Listener", "Mode", "Origin", "Outcome", "Progress", "Refused", "Request", "Rule", "Shell", "Target",
-    "Verdict", "Via",
+    "ClickResult", "Conversation", "Decider", "Decision", "Endpoint", "Excerpt", "Finding", "Kind",
+    "Lifetime", "Listener", "Mode", "Origin", "Outcome", "Progress", "Refused", "Request", "Rule", "Shell",
+    "Target", "Verdict", "Via",
 ]  # fmt: skip

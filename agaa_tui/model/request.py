@@ -39,6 +39,7 @@ class Request(Struct, frozen=True, kw_only=True):
     target: str = ""
     window: str = ""
     workspace: str = ""  # The folder, where the source can tell it.
+    other_folders: tuple[str, ...] = ()  # Further folders of the same workspace.
     multi_root: bool = False  # The window has several folders open, and does not say which.
     remote: str = ""  # The kind of remote (wsl, ssh-remote), if the workspace is on one.
     conversation: str = ""
@@ -60,7 +61,10 @@ class Request(Struct, frozen=True, kw_only=True):
     multi_select: bool = False
     page: str = ""  # "2 of 3" on a paged question.
     clicked: bool = False  # The page has already taken a click of ours for it.
-    may_hand_back: bool = False  # Unless it is held or allowed, Antigravity can decide as it would have.
+    may_hand_back: bool = False  # Its source can let Antigravity decide as it would have without us.
+    only_looks: bool = False  # A tool that reads in the workspace or in the agent's own folders.
+    housekeeping: bool = False  # A tool for the agent's own timers, progress, images or sub-agents.
+    is_python: bool = False  # The subject is a workflow's script, which is judged like `python -c`.
 
     # These help a person to decide. Only `arguments` is judged.
     said: str = ""  # What the agent wrote just before it asked.

@@ -43,6 +43,15 @@ class Finding(Struct, frozen=True):
     span: tuple[int, int] | None = None
 
 
+class Excerpt(Struct, frozen=True):
+    """What the disk says about a request: the files that it would lose, its commits, or a script's text."""
+
+    title: str
+    lines: tuple[str, ...]
+    marked: tuple[int, ...] = ()  # Indexes of the lines that matter most, such as a script's findings.
+    numbered: bool = False  # The lines are a file's contents, from its first line on.
+
+
 class Verdict(Struct, frozen=True):
     action: Action
     reason: str
@@ -52,8 +61,14 @@ class Verdict(Struct, frozen=True):
     mode: Mode | None = None  # The mode that allowed it, if it took one.
     access: Access | None = None  # Whether the request only reads, where that is known.
     is_safe: bool = False  # Safe mode would run it, sandbox aside. A read of a site, for one, is not safe.
-    stopped_by: Literal["sandbox", "safe mode"] | None = None  # What kept it from being allowed.
+    stopped_by: Literal["sandbox", "safe mode", "no undo"] | None = None  # What kept it from being allowed.
     why_not_safe: str = ""  # If safe mode did.
+    may_change_files: bool = True  # So it needs a restore point before it runs.
+    changes_only: tuple[str, ...] = ()  # Absolute paths, if it is known to change no other file.
+    needs_facts: bool = False  # The disk has not been asked yet, so nothing may be answered on this verdict.
+    effects: tuple[str, ...] = ()  # What it would lose, send or run: a sentence each, without file contents.
+    excerpts: tuple[Excerpt, ...] = ()
+    scripts_read: str = ""  # A digest of the scripts that were judged, which changes when their text does.
 
     @property
     def finding(self) -> Finding | None:

@@ -146,7 +146,7 @@ class Actions:
             self.app.say(await self.engine.do(api.SendBridgeCommands(target_id)))
 
     async def launch(self, press: Press) -> None:
-        from agaa_tui.ide.launching import launch_ide
+        from agaa_tui.ide.launch.launching import launch_ide
 
         state = self.engine.snapshot()
         if self.app.is_demo:

@@ -6,7 +6,7 @@ from msgspec import structs
 from textual.message import Message
 
 from agaa_tui.api import Snapshot
-from agaa_tui.ide.artifacts import read_progress
+from agaa_tui.ide.calls.artifacts import read_progress
 from agaa_tui.model import Endpoint, Progress
 
 PROGRESS_POLL = 5.0
@@ -62,8 +62,8 @@ class Views:
         )
 
     def _launch_line(self, snapshot: Snapshot) -> str:
-        from agaa_tui.ide.launch import launch_line
-        from agaa_tui.ide.launching import launch_port
+        from agaa_tui.ide.launch.launching import launch_port
+        from agaa_tui.ide.launch.starting import launch_line
 
         # Finding the program looks through the disk, so the line is kept while nothing changes.
         if self._line[0] != snapshot.endpoints:

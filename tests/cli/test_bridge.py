@@ -8,8 +8,8 @@ from click.testing import CliRunner
 from agaa_tui.bridge import installing
 from agaa_tui.bridge.package import manifest
 from agaa_tui.cli.main import cli
-from agaa_tui.ide.installs import Installed
-from agaa_tui.ide.products import APP, IDE
+from agaa_tui.ide.launch.installs import Installed
+from agaa_tui.ide.launch.products import APP, IDE
 from tests.support.extension_host import STEP
 from tests.support.machine import python_program
 

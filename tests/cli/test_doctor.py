@@ -6,8 +6,8 @@ import pytest
 
 from agaa_tui.cdp.probe import Browser, probe
 from agaa_tui.hook.launcher import client_path
-from agaa_tui.ide.argv_json import argv_file
-from agaa_tui.ide.products import APP, data_folder, read_port_file
+from agaa_tui.ide.launch.products import APP, data_folder, read_port_file
+from agaa_tui.ide.setup.argv_json import argv_file
 from tests.support.browser import free_port
 from tests.support.machine import python_program
 from tests.support.ports import http_reply

@@ -6,10 +6,10 @@ import pytest
 
 from agaa_tui.cdp.probe import probe
 from agaa_tui.config.schema import Config
-from agaa_tui.ide import launching
-from agaa_tui.ide.argv_json import argv_file
-from agaa_tui.ide.launching import launch_ide, usable_ports
-from agaa_tui.ide.products import APP, PORT_FLAG
+from agaa_tui.ide.launch import launching
+from agaa_tui.ide.launch.launching import launch_ide, usable_ports
+from agaa_tui.ide.launch.products import APP, PORT_FLAG
+from agaa_tui.ide.setup.argv_json import argv_file
 from tests.support.browser import free_port
 from tests.support.machine import ELECTRON
 from tests.support.ports import http_reply

@@ -13,7 +13,7 @@ from agaa_tui.demo.prompts import CHAT, request_for
 from agaa_tui.demo.stage import staged
 from agaa_tui.demo.story import load_story
 from agaa_tui.engine.core import Engine
-from agaa_tui.ide.artifacts import read_plan, read_progress
+from agaa_tui.ide.calls.artifacts import read_plan, read_progress
 from agaa_tui.model import KINDS, Answer, Progress
 from tests.support.product import write_config
 from tests.support.waiting import until

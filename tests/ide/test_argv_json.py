@@ -1,7 +1,7 @@
 import pytest
 
-from agaa_tui.ide.argv_json import argv_file, port_in, saved_port, with_port
-from agaa_tui.ide.products import APP, IDE
+from agaa_tui.ide.launch.products import APP, IDE
+from agaa_tui.ide.setup.argv_json import argv_file, port_in, saved_port, with_port
 
 AS_THE_IDE_WRITES = """// Flags for every start of the IDE, as in {"name": "value"}.
 {

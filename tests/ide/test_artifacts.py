@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from agaa_tui.ide.artifacts import MAX_CHARACTERS, read_plan, read_progress
+from agaa_tui.ide.calls.artifacts import MAX_CHARACTERS, read_plan, read_progress
 from agaa_tui.model import Progress
 
 ID = "0b6f3c1e-52aa-4a57-9d0e-7c1f2a3b4c5d"

@@ -5,9 +5,10 @@ from agaa_tui.cdp import probe as probing
 from agaa_tui.cdp.probe import Browser, probe
 from agaa_tui.config.schema import Config
 from agaa_tui.diagnose.survey import surveying
-from agaa_tui.ide import discovery, processes
+from agaa_tui.ide import discovery
 from agaa_tui.ide.discovery import Discovery
-from agaa_tui.ide.products import APP, IDE, data_folder, read_port_file
+from agaa_tui.ide.launch import processes
+from agaa_tui.ide.launch.products import APP, IDE, data_folder, read_port_file
 from tests.support.browser import drive, free_port
 from tests.support.machine import ANTIGRAVITY, ELECTRON
 from tests.support.waiting import until, wait_until

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from agaa_tui.ide.card_calls import calls_of, with_calls
-from agaa_tui.ide.transcripts import TRANSCRIPT, Transcript
+from agaa_tui.ide.calls.card_calls import calls_of, with_calls
+from agaa_tui.ide.calls.transcripts import TRANSCRIPT, Transcript
 from agaa_tui.model import Request
 from tests.support.waiting import wait_until
 

@@ -3,9 +3,9 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from agaa_tui.ide.installs import binary_of, installed
-from agaa_tui.ide.launch import launch_line
-from agaa_tui.ide.products import APP, IDE, data_folder, product_of
+from agaa_tui.ide.launch.installs import binary_of, installed
+from agaa_tui.ide.launch.products import APP, IDE, data_folder, product_of
+from agaa_tui.ide.launch.starting import launch_line
 
 
 @pytest.mark.parametrize(

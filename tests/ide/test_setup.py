@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from agaa_tui.ide.installs import installed
+from agaa_tui.ide.launch.installs import installed
 from agaa_tui.ide.setup.changes import Setup, system_for
 
 FLAG = "--remote-debugging-port=9333"

@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from agaa_tui import tasks
-from agaa_tui.ide.card_calls import SEVERAL_CALLS
-from agaa_tui.ide.transcript_listener import Card, TranscriptListener
-from agaa_tui.ide.transcripts import LARGEST_RECORD, TRANSCRIPT, Transcript
+from agaa_tui.ide.calls.card_calls import SEVERAL_CALLS
+from agaa_tui.ide.calls.transcript_listener import Card, TranscriptListener
+from agaa_tui.ide.calls.transcripts import LARGEST_RECORD, TRANSCRIPT, Transcript
 from agaa_tui.model import ClickResult, Request, Target
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.judge import judge

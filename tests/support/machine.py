@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from agaa_tui.cli.main import cli
-from agaa_tui.ide import installs
+from agaa_tui.ide.launch import installs
 
 UNDER_WINE = sys.platform == "win32" and "WINEPREFIX" in os.environ
 ANTIGRAVITY = "Mozilla/5.0 Antigravity/2.35.2 Chrome/140.0 Electron/39.1 Safari/537.36"

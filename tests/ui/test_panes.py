@@ -4,7 +4,7 @@ import pytest
 from textual import events
 
 from agaa_tui.api import SendBridgeCommands
-from agaa_tui.ide import launching
+from agaa_tui.ide.launch import launching
 from agaa_tui.model import Decision, Endpoint, Rule
 from agaa_tui.store.history import History
 from agaa_tui.store.kept_rules import keep_rules

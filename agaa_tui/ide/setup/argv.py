@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from agaa_tui.ide import argv_json
-from agaa_tui.ide.installs import Installed
-from agaa_tui.ide.products import PRODUCTS
+from agaa_tui.ide.launch.installs import Installed
+from agaa_tui.ide.launch.products import PRODUCTS
+from agaa_tui.ide.setup import argv_json
 from agaa_tui.ide.setup.starter import Files, Starter
 
 

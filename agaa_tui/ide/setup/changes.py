@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from agaa_tui.ide.installs import Installed
-from agaa_tui.ide.products import PRODUCTS, Product
+from agaa_tui.ide.launch.installs import Installed
+from agaa_tui.ide.launch.products import PRODUCTS, Product
 from agaa_tui.ide.setup.argv import ArgvFiles
 from agaa_tui.ide.setup.linux import DesktopEntries
 from agaa_tui.ide.setup.macos import Launchers

@@ -5,9 +5,15 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from agaa_tui.ide.desktop_entries import EXEC, antigravity_entries, own_folder, program_in, system_folders
-from agaa_tui.ide.installs import Installed
-from agaa_tui.ide.products import PORT_FLAG
+from agaa_tui.ide.launch.desktop_entries import (
+    EXEC,
+    antigravity_entries,
+    own_folder,
+    program_in,
+    system_folders,
+)
+from agaa_tui.ide.launch.installs import Installed
+from agaa_tui.ide.launch.products import PORT_FLAG
 from agaa_tui.ide.setup.starter import Files, Starter, change_flag, flag_in
 
 _INSTALLERS_FOLDERS = [Path(each) for each in ("/usr", "/opt", "/var/lib", "/snap", "/nix")]

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.parsers.expat import ExpatError
 
-from agaa_tui.ide.installs import Installed
-from agaa_tui.ide.products import PORT_FLAG
+from agaa_tui.ide.launch.installs import Installed
+from agaa_tui.ide.launch.products import PORT_FLAG
 from agaa_tui.ide.setup.starter import Files, Starter, change_flag, flag_in
 
 _ICON = "launcher.icns"

@@ -10,8 +10,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from agaa_tui.ide.installs import Installed
-from agaa_tui.ide.products import PORT_FLAG, Product
+from agaa_tui.ide.launch.installs import Installed
+from agaa_tui.ide.launch.products import PORT_FLAG, Product
 
 _FLAG = re.compile(rf"""(?:^|[ \t])(["']?){PORT_FLAG}[= ]("?)(?P<port>\d+)\2\1(?=[\s"']|$)""")
 

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from agaa_tui.ide.installs import Installed
-from agaa_tui.ide.products import PORT_FLAG, folder_from, product_of
+from agaa_tui.ide.launch.installs import Installed
+from agaa_tui.ide.launch.products import PORT_FLAG, folder_from, product_of
 from agaa_tui.ide.setup.starter import SetupError, Starter, change_flag, flag_in
 
 assert sys.platform == "win32"

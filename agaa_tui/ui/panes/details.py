@@ -7,7 +7,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from agaa_tui.ide.artifacts import read_plan
+from agaa_tui.ide.calls.artifacts import read_plan
 from agaa_tui.ui.drawing import EMPTY, MUTED, WARN, counted, one_line, plain
 
 

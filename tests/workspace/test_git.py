@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from agaa_tui.ide import git_diff
-from agaa_tui.ide.git_diff import diff_from_git
 from agaa_tui.model import Request
 from agaa_tui.programs import find_program
+from agaa_tui.workspace import git
+from agaa_tui.workspace.git import diff_from_git
 
 needs_git = pytest.mark.skipif(not find_program("git"), reason="git is not installed")
 CART = "--- a/src/cart.js\n+++ b/src/cart.js\n@@ -1,2 +1,2 @@\n one\n-two\n+设计\n"
@@ -52,7 +52,7 @@ def shop(tmp_path):
 @needs_git
 def test_a_file_is_found_however_the_card_names_it(shop):
     for name in ("src/cart.js", "cart.js", " ./src/cart.js\r", shop.folder / "src" / "cart.js"):
-        assert shop.diff(name) == git_diff.GitDiff(CART)
+        assert shop.diff(name) == git.GitDiff(CART)
     assert shop.diff("cart.js", below="src").text == CART.replace("src/", "")
     shop.write("test/cart.js", "")
     both = shop.diff("cart.js")
@@ -77,7 +77,7 @@ def test_each_file_without_a_diff_has_its_reason(shop):
     shop.write("../outside.md", "private\n")
     shop.write(".env", "private\n")
     shop.write("logo.png", "\0")
-    shop.write("huge.txt", "x" * (git_diff.MAX_FILE_BYTES + 1))
+    shop.write("huge.txt", "x" * (git.MAX_FILE_BYTES + 1))
     reasons = {
         "../outside.md": "outside the workspace",
         shop.folder.parent / "outside.md": "outside the workspace",
@@ -99,9 +99,7 @@ def test_each_file_without_a_diff_has_its_reason(shop):
 def test_a_link_out_of_the_workspace_is_not_followed(shop):
     shop.write("../outside.md", "private\n")
     (shop.folder / "link.md").symlink_to("../outside.md")
-    assert shop.diff("link.md") == git_diff.GitDiff(
-        note="link.md is reached through a link, so it is not read."
-    )
+    assert shop.diff("link.md") == git.GitDiff(note="link.md is reached through a link, so it is not read.")
 
 
 @needs_git
@@ -137,13 +135,13 @@ def test_a_partial_clone_fetches_nothing(shop, tmp_path):
 
 @needs_git
 def test_limits(shop, monkeypatch):
-    monkeypatch.setattr(git_diff, "MAX_DIFF", len(CART) - 1)
-    monkeypatch.setattr(git_diff, "MAX_FILES", 1)
+    monkeypatch.setattr(git, "MAX_DIFF", len(CART) - 1)
+    monkeypatch.setattr(git, "MAX_FILES", 1)
     diff = shop.diff("src/cart.js", "same.md")
     assert diff.text == CART.removesuffix("+设计\n")
     assert "Only the first 1" in diff.note
     assert "is cut" in diff.note
-    monkeypatch.setattr(git_diff, "TIMEOUT", 0)
+    monkeypatch.setattr(git, "TIMEOUT", 0)
     assert "did not answer" in shop.diff("cart.js").note
 
 

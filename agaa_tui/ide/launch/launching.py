@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from agaa_tui.cdp.probe import LOOPBACK, Browser, probe, wsl_advice
 from agaa_tui.config.schema import Config
-from agaa_tui.ide.argv_json import argv_file, saved_port
 from agaa_tui.ide.discovery import Discovery, Found
-from agaa_tui.ide.installs import Installed, installed
-from agaa_tui.ide.launch import LaunchError, is_bundle, launch_line, named_program, start_detached
-from agaa_tui.ide.processes import ProcessList, Running
-from agaa_tui.ide.products import Product, data_folder, read_port_file
+from agaa_tui.ide.launch.installs import Installed, installed
+from agaa_tui.ide.launch.processes import ProcessList, Running
+from agaa_tui.ide.launch.products import Product, data_folder, read_port_file
+from agaa_tui.ide.launch.starting import LaunchError, is_bundle, launch_line, named_program, start_detached
+from agaa_tui.ide.setup.argv_json import argv_file, saved_port
 
 AGENT_BROWSER_PORT = 9222
 USUAL_PORT = Config().ports[0]

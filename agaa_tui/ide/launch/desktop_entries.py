@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from agaa_tui.ide.products import APP, IDE, Product, folder_from, product_of
+from agaa_tui.ide.launch.products import APP, IDE, Product, folder_from, product_of
 from agaa_tui.programs import find_program
 
 EXEC = re.compile(r"^([ \t]*Exec[ \t]*=[ \t]*)([^\r\n]*)", re.MULTILINE)

@@ -7,7 +7,7 @@ import json
 import re
 from pathlib import Path
 
-from agaa_tui.ide.products import PORT_FLAG, Product
+from agaa_tui.ide.launch.products import PORT_FLAG, Product
 
 KEY = json.dumps(PORT_FLAG.removeprefix("--"))
 LARGEST_FILE = 1_000_000

@@ -7,8 +7,8 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Struct
 
-from agaa_tui.ide.artifacts import ConversationFile, newest_file
-from agaa_tui.ide.tool_calls import ToolCall, request_for
+from agaa_tui.ide.calls.artifacts import ConversationFile, newest_file
+from agaa_tui.ide.calls.tool_calls import ToolCall, request_for
 from agaa_tui.model import Request
 
 # Not transcript.jsonl beside it, which cuts long arguments.

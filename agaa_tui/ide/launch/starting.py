@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from agaa_tui.ide.installs import Installed, binary_of, installed
-from agaa_tui.ide.products import APP, PORT_FLAG, product_of
+from agaa_tui.ide.launch.installs import Installed, binary_of, installed
+from agaa_tui.ide.launch.products import APP, PORT_FLAG, product_of
 from agaa_tui.programs import find_program, start_options
 
 # Set in an IDE's own terminal, these would make the program run as Node, or talk to that other IDE.

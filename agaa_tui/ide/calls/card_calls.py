@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from agaa_tui.ide.tool_calls import full_path
+from agaa_tui.ide.calls.tool_calls import full_path
 from agaa_tui.model import Request
 
 SEVERAL_CALLS = "the agent has asked for several different calls that this card could stand for"

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 
 from msgspec.structs import replace
 
-from agaa_tui.ide.card_calls import calls_of, with_calls
-from agaa_tui.ide.transcripts import Transcript
+from agaa_tui.ide.calls.card_calls import calls_of, with_calls
+from agaa_tui.ide.calls.transcripts import Transcript
 from agaa_tui.model import ClickResult, Endpoint, Listener, Request, Target
 
 # A transcript can be written a moment after its card, so it is checked more often while a card is new.

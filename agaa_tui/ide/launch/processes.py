@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from agaa_tui.ide.argv_json import saved_port
-from agaa_tui.ide.installs import Installed
-from agaa_tui.ide.products import PORT_FLAG, Product, data_folder, product_of, read_port_file
+from agaa_tui.ide.launch.installs import Installed
+from agaa_tui.ide.launch.products import PORT_FLAG, Product, data_folder, product_of, read_port_file
+from agaa_tui.ide.setup.argv_json import saved_port
 
 # A new process may yet become another program, as a launcher script does, so it is read again until then.
 SETTLING = 8.0

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from agaa_tui.ide.desktop_entries import antigravity_entries
-from agaa_tui.ide.products import APP, PRODUCTS, Product, folder_from
+from agaa_tui.ide.launch.desktop_entries import antigravity_entries
+from agaa_tui.ide.launch.products import APP, PRODUCTS, Product, folder_from
 from agaa_tui.programs import find_program
 
 

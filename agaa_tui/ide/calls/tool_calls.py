@@ -16,7 +16,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from agaa_tui.ide.diffs import unified_diff
+from agaa_tui.ide.calls.diffs import unified_diff
 from agaa_tui.model import Request
 from agaa_tui.text import shorten
 

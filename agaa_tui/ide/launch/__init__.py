@@ -1,0 +1,1 @@
+"""Finds Antigravity on this machine, and starts it with its debug port."""
