@@ -1,0 +1,101 @@
+"""What the policy asks about the disk, and what `workspace/` answers. Paths in questions are absolute."""
+
+from collections.abc import Mapping
+from typing import Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+Answer = TypeVar("Answer", covariant=True)
+
+
+class Question(Struct, Generic[Answer], frozen=True):
+    """Each kind of question names the type of its answer."""
+
+
+class Unseen(Struct, frozen=True):
+    """The answer to any question that the disk or git did not answer."""
+
+    why: str
+
+
+class Entry(Struct, frozen=True):
+    path: str
+    real: str  # Where the path leads through all its links, also if nothing is there yet.
+    kind: Literal["missing", "file", "folder", "other"]
+    size: int = 0
+    is_link: bool = False  # Its last name is itself a link.
+
+
+class WhatIs(Question[tuple[Entry, ...]], frozen=True):
+    """The entry at a path, or those that a wildcard matches."""
+
+    path: str
+    wildcard: bool = False
+
+
+class Text(Struct, frozen=True):
+    text: str | None  # None if no file is there, or if it is a compiled program.
+    real: str = ""
+
+
+class TextOf(Question[Text], frozen=True):
+    path: str
+
+
+class File(Struct, frozen=True):
+    path: str
+    size: int = 0
+    in_git: Literal["kept", "changed", "untracked"] = "untracked"  # An ignored file is untracked too.
+    lines: tuple[int, int] | None = None  # For a discard: how many lines go, and how many come back.
+
+
+class Files(Struct, frozen=True):
+    files: tuple[File, ...]
+    is_cut: bool = False  # There may be more: the limit of time or of files was reached.
+    no_git: str = ""  # Why git could not say what it keeps.
+
+
+class FilesIn(Question[Files], frozen=True):
+    """The files at or below these paths. Links are listed and not followed."""
+
+    paths: tuple[str, ...]
+    skipping: tuple[str, ...] = ()  # Patterns for the names of folders that are left out.
+    repository: str = ""  # The folder in which to ask git what it keeps, if that matters.
+
+
+class Discarded(Question[Files], frozen=True):
+    """The files that git would remove or put back."""
+
+    folder: str
+    what: Literal["changes", "untracked", "ignored", "untracked and ignored", "stash"]
+    pathspecs: tuple[str, ...] = ()  # None stands for the whole repository, or for `clean` the folder.
+    source: str = ""  # The commit that files go back to, or the stash. Empty is the index, or all stashes.
+    folders: bool = True  # Whether untracked folders go too.
+    excluded: tuple[str, ...] = ()
+
+
+class Update(Struct, frozen=True):
+    """What a push does to one branch or tag of the remote, as of the last fetch."""
+
+    name: str  # "main"
+    is_new: bool = False
+    is_deleted: bool = False
+    commits: tuple[str, ...] = ()  # Short id and subject of each that is sent, newest first.
+    dropped: tuple[str, ...] = ()  # The same of those that only the remote has.
+
+
+class Pushed(Struct, frozen=True):
+    remote: str
+    current: str  # The branch that is checked out. Empty if none is.
+    default: str  # The remote's default branch. Empty if it is not known.
+    updates: tuple[Update, ...]  # Empty if it is not known which branches it pushes.
+
+
+class Push(Question[Pushed], frozen=True):
+    folder: str
+    remote: str = ""
+    refspecs: tuple[str, ...] = ()  # As written. A branch that is to be deleted is `:name`.
+    every_branch: bool = False
+
+
+Facts = Mapping[Question[object], object]
