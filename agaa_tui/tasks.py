@@ -3,8 +3,10 @@
 import asyncio
 import contextlib
 import logging
+import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from contextvars import ContextVar
+from concurrent.futures import Future
+from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 log = logging.getLogger(__name__)
@@ -60,6 +62,21 @@ def _ended(task: asyncio.Task[Any]) -> None:
     _running.discard(task)
     if not task.cancelled() and (error := task.exception()):
         report_failure(task.get_name(), error)
+
+
+def in_thread(work: Callable[[], Result]) -> Awaitable[Result]:
+    """Runs blocking work in a thread of its own, which delays neither other work nor our exit."""
+    outcome: Future[Result] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+    return asyncio.wrap_future(outcome)
 
 
 async def stop(*tasks: asyncio.Task[Any]) -> None:

@@ -8,6 +8,7 @@ import os
 import sys
 from typing import Any
 
+from agaa_tui import tasks
 from agaa_tui.alerts.sending import TIMEOUT, run_program
 from agaa_tui.text import mask_secrets, shorten, visible
 
@@ -74,7 +75,7 @@ class Desktop:
         try:
             async with asyncio.timeout(TIMEOUT):
                 if self._library is None:
-                    module = await asyncio.to_thread(importlib.import_module, "desktop_notifier")
+                    module = await tasks.in_thread(lambda: importlib.import_module("desktop_notifier"))
                     self._library = module.DesktopNotifier(app_name=APP)
                 shown = asyncio.Event()
                 text = body if sys.platform == "win32" else html.escape(body, quote=False)

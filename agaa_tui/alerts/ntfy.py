@@ -32,11 +32,11 @@ def messages(body: str) -> list[str]:
 async def push(url: str, title: str, message: str) -> None:
     """Raises NotSent."""
     # The config check imports this module at start-up, and needs none of the sending.
-    from agaa_tui.alerts.sending import TIMEOUT, NotSent, in_thread
+    from agaa_tui.alerts.sending import TIMEOUT, NotSent, within_timeout
 
     if problem := url_problem(url):
         raise NotSent(f"its address {problem}", may_pass=False)
-    status, reason = await in_thread(lambda: _post(url.strip(), title, message, TIMEOUT))
+    status, reason = await within_timeout(lambda: _post(url.strip(), title, message, TIMEOUT))
     if not 200 <= status < 300:
         raise NotSent(reason, may_pass=status in (0, 408, 429) or status >= 500)
 

@@ -6,11 +6,10 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Future
 from typing import TypeVar
 
+from agaa_tui import tasks
 from agaa_tui.programs import find_program, start_options
 
 TIMEOUT = 15.0  # For one try.
@@ -26,21 +25,10 @@ class NotSent(Exception):
         self.may_pass = may_pass  # Another try could succeed.
 
 
-async def in_thread(work: Callable[[], Result]) -> Result:
-    """Unlike asyncio.to_thread, a server that never answers delays neither other work nor our exit."""
-    future: Future[Result] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="alert", daemon=True).start()
+async def within_timeout(work: Callable[[], Result]) -> Result:
     try:
         async with asyncio.timeout(TIMEOUT):
-            return await asyncio.wrap_future(future)
+            return await tasks.in_thread(work)
     except TimeoutError:
         raise NotSent(f"it timed out after {TIMEOUT:g} s") from None
 
@@ -64,7 +52,7 @@ async def run_program(
     except (OSError, ValueError) as error:
         raise NotSent(f"{program.name} could not start: {getattr(error, 'strerror', error)}") from None
     try:
-        await in_thread(lambda: process.communicate(stdin.encode()))
+        await within_timeout(lambda: process.communicate(stdin.encode()))
     finally:
         if process.returncode is None:
             _kill_with_children(process.pid)

@@ -1,22 +1,18 @@
 """agaa-tui pause, resume, status and mode"""
 
-import re
 from typing import TYPE_CHECKING, Literal
 
 import click
 
 from agaa_tui.cli.instances import NOT_RUNNING, ask_instances, exit_on
 from agaa_tui.cli.options import json_option
+from agaa_tui.durations import seconds_in
 from agaa_tui.model import Mode
 
 if TYPE_CHECKING:
     from agaa_tui.control.messages import Reply
 
 LONGEST_MODE = 7 * 86_400
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
-_SPAN = (
-    r"(\d{1,7}(?:\.\d+)?)\s*(?:(s)(?:ec(?:ond)?s?)?|(m)(?:in(?:ute)?s?)?|(h)(?:(?:ou)?rs?)?|(d)(?:ays?)?)\s*"
-)
 
 
 @click.command()
@@ -84,10 +80,10 @@ def _short_line(replies: list["Reply"], *, is_unsure: bool) -> str:
 def _seconds(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
-    span = text.strip().lower()
-    if len(span) > 50 or not re.fullmatch(f"(?:{_SPAN})+", span):
-        raise click.BadParameter("write a number and its unit, such as 90s, 60m, 2h or 1h30m")
-    seconds = sum(float(number) * _UNITS["".join(unit)] for number, *unit in re.findall(_SPAN, span))
+    try:
+        seconds = seconds_in(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
     if not 0 < seconds <= LONGEST_MODE:
         raise click.BadParameter("it must be more than 0 and at most 7 days")
     return seconds

@@ -7,12 +7,11 @@ import sys
 import time
 from collections.abc import Iterable
 from contextlib import closing
-from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from agaa_tui.cli.options import config_or_exit, json_option
+from agaa_tui.cli.options import config_or_exit, json_option, moment
 from agaa_tui.model import KINDS, Decider, Decision, Outcome
 from agaa_tui.text import visible
 
@@ -30,31 +29,10 @@ Examples:
   agaa-tui history --csv > history.csv    everything, for a spreadsheet
 """
 LISTED = 50
-_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86_400, "week": 604_800}
-_AGE = r"(\d{1,9}(?:\.\d+)?) ?(s|m|h|d|w|secs?|mins?|seconds?|minutes?|hours?|days?|weeks?) ?"
 
 
 class BadHistory(click.ClickException):
     exit_code = 2
-
-
-def _moment(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
-    if text is None:
-        return None
-    words = text.strip().lower().removesuffix(" ago")
-    if re.fullmatch(f"(?:{_AGE})+", words):
-        seconds = {name[0]: length for name, length in _UNITS.items()}
-        return time.time() - sum(float(count) * seconds[unit[0]] for count, unit in re.findall(_AGE, words))
-    if words in ("today", "yesterday"):
-        words = str(date.today() - timedelta(days=words == "yesterday"))
-    elif re.fullmatch(r"\d\d?:\d\d", words):
-        words = f"{date.today()} {words:0>5}"
-    try:
-        return datetime.fromisoformat(words.upper()).timestamp()
-    except (ValueError, OverflowError, OSError):
-        raise click.BadParameter(
-            f'"{visible(text)}" is not a time. Try 90m, 2h, 3d, today, 13:30 or a date like 2026-01-31.'
-        ) from None
 
 
 def _project(ctx: click.Context, param: click.Parameter, text: str) -> str:
@@ -82,7 +60,7 @@ def _one_of(names: tuple[str, ...]) -> "click.Choice[str]":
 )
 @click.option("--held", is_flag=True, help="Only requests that were held for a person.")
 @click.option("--rejected", is_flag=True, help="Only requests that were rejected.")
-@click.option("--since", metavar="WHEN", callback=_moment, help="An age (90m, 2h, 3d), today, or a date.")
+@click.option("--since", metavar="WHEN", callback=moment, help="An age (90m, 2h, 3d), today, or a date.")
 @click.option(
     "-n",
     "--limit",

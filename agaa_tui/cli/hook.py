@@ -1,16 +1,16 @@
 """The `hook` commands: install, uninstall and status."""
 
-import contextlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
+from agaa_tui.cli.confirming import confirm, refusals_as_errors, show_change, yes_option
 from agaa_tui.text import duration, visible
 
 if TYPE_CHECKING:
-    from agaa_tui.hook.installing import FileChange
+    from agaa_tui.store.planned import PlannedChange
 
 EXAMPLES = """\b
 Examples:
@@ -21,8 +21,6 @@ Examples:
 """
 OPTIONAL = "While agaa-tui is not running, Antigravity works as it does without the hook."
 REQUIRED = "While agaa-tui is not running, every tool call is denied."
-
-yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 
 
 @click.group(epilog=EXAMPLES)
@@ -44,12 +42,12 @@ def install(required: bool, yes: bool) -> None:
     from agaa_tui.store.paths import Paths
 
     paths = Paths.for_user()
-    with _hook_errors():
+    with refusals_as_errors():
         changes = installing.plan_install(paths, required=required)
         _show(changes)
         click.echo(REQUIRED if required else OPTIONAL)
         if changes:
-            _ask(yes)
+            confirm(yes)
         replied = installing.install(paths, changes, required=required)
     click.echo(
         f"The hook is {'installed' if changes else 'already installed'}, and it answered a trial call."
@@ -67,13 +65,13 @@ def uninstall(yes: bool) -> None:
     from agaa_tui.hook import installing
     from agaa_tui.store.paths import Paths
 
-    with _hook_errors():
+    with refusals_as_errors():
         changes = installing.plan_uninstall(Paths.for_user())
         if not changes:
             click.echo("The hook is not installed.")
             return
         _show(changes)
-        _ask(yes)
+        confirm(yes)
         installing.uninstall(changes)
     click.echo("The hook is removed. Restart Antigravity now, because its tool calls may fail until you do.")
 
@@ -118,34 +116,8 @@ def status() -> None:
     sys.exit(0 if found.enabled and not found.problem else 1)
 
 
-@contextlib.contextmanager
-def _hook_errors() -> Iterator[None]:
-    from agaa_tui.ide.setup.starter import SetupError
-
-    try:
-        yield
-    except SetupError as error:
-        raise click.ClickException(visible(str(error))) from None
-
-
-def _show(changes: Sequence["FileChange"]) -> None:
+def _show(changes: Sequence["PlannedChange"]) -> None:
     from agaa_tui.hook.hooks_file import hooks_path
-    from agaa_tui.ide.calls.diffs import unified_diff
 
     for change in changes:
-        verb = "Remove" if change.after is None else "Create" if change.before is None else "Change"
-        click.secho(f"{verb} {visible(str(change.path))}", bold=True)
-        if change.path == hooks_path():
-            texts = (change.before or "").lstrip("\ufeff"), (change.after or "").lstrip("\ufeff")
-            for line in unified_diff("", [texts]).split("\n")[2:]:
-                if line[0] in "+-":
-                    shown = visible(line.expandtabs(4))
-                    click.secho(f"  {shown}", fg="green" if line[0] == "+" else "red")
-
-
-def _ask(yes: bool) -> None:
-    with contextlib.suppress(click.Abort):
-        if yes or click.confirm("Go ahead?"):
-            return
-    click.echo("Nothing was changed. To go ahead without being asked, add --yes.", err=True)
-    sys.exit(1)
+        show_change(change, with_lines=change.path == str(hooks_path()))

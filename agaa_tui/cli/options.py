@@ -25,6 +25,17 @@ def _not_blank(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...
     return texts
 
 
+def moment(ctx: click.Context, param: click.Parameter, text: str | None) -> float | None:
+    """The callback of a `--since WHEN`."""
+    from agaa_tui.durations import moment_in
+    from agaa_tui.text import visible
+
+    try:
+        return None if text is None else moment_in(text)
+    except ValueError as error:
+        raise click.BadParameter(visible(str(error))) from None
+
+
 def _text_rule(flag: str, metavar: str, description: str) -> Callable[[Command], Command]:
     return click.option(flag, metavar=metavar, multiple=True, callback=_not_blank, help=description)
 

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from agaa_tui.cli.confirming import confirm, refusals_as_errors, show_change, yes_option
 from agaa_tui.cli.launch import checked_program
 from agaa_tui.cli.options import config_or_exit, port_option
+from agaa_tui.model import Refused
 from agaa_tui.text import visible
 
 if TYPE_CHECKING:
@@ -32,7 +34,7 @@ WARNING = (
 @port_option
 @click.option("--program", metavar="PATH", callback=checked_program, help="Where Antigravity is installed.")
 @click.option("--undo", is_flag=True, help="Restore what was there before.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@yes_option
 def setup(ports: tuple[int, ...], program: Path | None, undo: bool, yes: bool) -> None:
     """Have Antigravity always start with its debug port.
 
@@ -41,15 +43,12 @@ def setup(ports: tuple[int, ...], program: Path | None, undo: bool, yes: bool) -
     control Antigravity.
     """
     from agaa_tui.ide.setup.changes import Setup, system_for
-    from agaa_tui.ide.setup.starter import SetupError
     from agaa_tui.store.paths import Paths
 
     paths = Paths.for_user()
-    try:
+    with refusals_as_errors():
         changer = Setup(system_for(), paths.state / "setup.json")
         plan = _undo(changer, yes) if undo else _set_up(changer, config_or_exit(paths), ports, program, yes)
-    except SetupError as error:
-        raise click.ClickException(visible(str(error))) from None
     if plan.problems:
         raise click.ClickException("\n".join(map(visible, plan.problems)))
 
@@ -98,37 +97,22 @@ def _set_up(
 
 
 def _show(changes: list["Change"]) -> None:
-    import difflib
-
     for change in changes:
-        verb = "Remove" if change.after is None else "Create" if change.before is None else "Change"
-        click.secho(f"{verb} {visible(change.path)}", bold=True)
+        show_change(change)
         if os.path.islink(change.path):
             click.echo("  This link is replaced by a copy, and the file that it points to is not changed.")
-        if change.after is not None:
-            old = (change.copy_of if change.before is None else change.before).splitlines()
-            for line in difflib.ndiff(old, change.after.splitlines()):
-                if line[0] in "+-":
-                    click.secho(f"  {visible(line.expandtabs(4))}", fg="green" if line[0] == "+" else "red")
+        if change.is_argv and (change.before or "")[:1] == "\ufeff" != (change.after or "")[:1]:
+            click.echo("  Its byte order mark is removed, since the IDE ignores a file that starts with one.")
     click.echo()
 
 
 def _make(changes: list["Change"], make: Callable[["Change"], None], yes: bool) -> None:
-    from agaa_tui.ide.setup.starter import SetupError
-
-    try:
-        agreed = yes or click.confirm("Go ahead?")
-    except click.Abort:
-        agreed = False
-        click.echo()
-    if not agreed:
-        click.echo("Nothing was changed. To go ahead without being asked, add --yes.", err=True)
-        sys.exit(1)
+    confirm(yes)
     failures = 0
     for change in changes:
         try:
             make(change)
-        except (SetupError, OSError) as error:
+        except (Refused, OSError) as error:
             failures += 1
             click.echo(visible(str(error)), err=True)
     if failures:

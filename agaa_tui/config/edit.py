@@ -1,9 +1,5 @@
 """Saves rules, settings and taught cards in config.toml. Every function here raises ConfigError."""
 
-import os
-import shutil
-import tempfile
-import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,10 +13,9 @@ from agaa_tui.config.layout import with_rule_changed, with_setting, with_table
 from agaa_tui.config.load import MAX_BYTES, parse_config, read_source
 from agaa_tui.config.schema import Config
 from agaa_tui.config.values import checked_config
+from agaa_tui.files import FileInUse, mode_of, write_atomically
 from agaa_tui.model import Rule
 from agaa_tui.policy.rules import is_among, merge, without
-
-REPLACE_PAUSES = (0.02, 0.05, 0.1, 0.2)  # Seconds between tries while another program has the file open.
 
 
 def save_rules(path: Path, rules: Iterable[Rule]) -> None:
@@ -126,28 +121,16 @@ def _write(path: Path, source: str, content: bytes) -> None:
     target = path.resolve()  # A link into somebody's dotfiles stays a link.
     if target.exists() and not target.stat().st_mode & 0o200:
         raise config_error(path, "", "cannot be saved: the file is read-only")
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    handle, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+
+    def check_unchanged() -> None:
+        if read_source(path) != source:
+            raise config_error(path, "", "it changed while being saved, and was left alone; try again")
+
     try:
-        with open(handle, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        for pause in (*REPLACE_PAUSES, None):
-            if read_source(path) != source:
-                raise config_error(path, "", "it changed while being saved, and was left alone; try again")
-            if pause is None:
-                _overwrite(target, content)
-                return
-            try:
-                os.replace(draft, target)
-                return
-            except PermissionError:
-                time.sleep(pause)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+        write_atomically(target, content, mode=mode_of(target), before_replacing=check_unchanged)
+    except FileInUse:
+        check_unchanged()
+        _overwrite(target, content)
 
 
 def _overwrite(target: Path, content: bytes) -> None:

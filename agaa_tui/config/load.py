@@ -4,6 +4,7 @@ from pathlib import Path
 
 from agaa_tui.config.errors import ConfigError, config_error, syntax_error
 from agaa_tui.config.schema import Config
+from agaa_tui.files import text_of
 
 __all__ = ["ConfigError", "config_error", "load_config"]
 
@@ -24,9 +25,9 @@ def read_source(path: Path) -> str:
             raise config_error(path, "", "this is not a file, or is a link to one that is missing")
         if path.stat().st_size > MAX_BYTES:
             raise config_error(path, "", "the file is larger than the limit of 1 MB")
-        return path.read_bytes().decode("utf-8-sig")
+        return text_of(path.read_bytes())
     except UnicodeDecodeError:
-        problem = "the file is not UTF-8 text. Save it again with the encoding UTF-8, not ANSI or UTF-16"
+        problem = "the file is not UTF-8 text. Save it again with the encoding UTF-8, not ANSI"
         raise config_error(path, "", problem) from None
     except OSError as error:
         raise config_error(path, "", f"cannot be read: {error.strerror}") from None

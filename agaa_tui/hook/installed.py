@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from agaa_tui.hook import launcher
 from agaa_tui.hook.hooks_file import ENTRY, entries, hooks_path, read_hooks
-from agaa_tui.ide.setup.starter import SetupError
+from agaa_tui.model import Refused
 from agaa_tui.store.paths import Paths
 
 TIMEOUT = 86_400  # Seconds for which Antigravity lets a call wait.
@@ -63,7 +63,7 @@ def read_settings() -> launcher.Settings | None:
 
 
 def read_installed() -> Installed | None:
-    """None if hooks.json has no entry of ours. Raises SetupError if it cannot be read."""
+    """None if hooks.json has no entry of ours. Raises Refused if it cannot be read."""
     hooks = entries(read_hooks())
     if ENTRY not in hooks:
         return None
@@ -93,7 +93,7 @@ class InstallWatcher:
             self._versions = versions
             try:
                 self._installed = read_installed()
-            except SetupError:  # Antigravity cannot read it either. `doctor` says so.
+            except Refused:  # Antigravity cannot read it either. `doctor` says so.
                 self._installed = None
         return self._installed if self._installed and self._installed.enabled else None
 

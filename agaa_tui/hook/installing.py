@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 
 from agaa_tui.hook import launcher
 from agaa_tui.hook.hooks_file import (
@@ -14,26 +13,18 @@ from agaa_tui.hook.hooks_file import (
     entries,
     hooks_path,
     read_hooks,
-    with_entry,
-    without_entry,
 )
 from agaa_tui.hook.installed import TIMEOUT, read_settings
 from agaa_tui.hook.status import last_call_file, try_command, unknown_tools_file
-from agaa_tui.ide.setup.starter import Files, SetupError
+from agaa_tui.json_text import with_member, without_member
+from agaa_tui.model import Refused
 from agaa_tui.store.paths import Paths
+from agaa_tui.store.planned import PlannedChange, read_text, write_text
 
 STOP_TIMEOUT = 30
 
 
-class FileChange(Struct, frozen=True):
-    """None stands for a file that is not there."""
-
-    path: Path
-    before: str | None
-    after: str | None
-
-
-def plan_install(paths: Paths, *, required: bool) -> list[FileChange]:
+def plan_install(paths: Paths, *, required: bool) -> list[PlannedChange]:
     """The entry comes last, so that it never names a file that is not there yet."""
     text, earlier = read_hooks(), read_settings()
     hooks = entries(text)
@@ -58,15 +49,15 @@ def plan_install(paths: Paths, *, required: bool) -> list[FileChange]:
         launcher.script_path(): launcher.script(settings).decode(errors="surrogateescape"),
     }
     if hooks.get(ENTRY) != entry:
-        wanted[hooks_path()] = with_entry(text or "", entry)
+        wanted[hooks_path()] = with_member(text or "", ENTRY, entry)
     return _changes(wanted, text)
 
 
-def plan_uninstall(paths: Paths) -> list[FileChange]:
+def plan_uninstall(paths: Paths) -> list[PlannedChange]:
     text, settings = read_hooks(), read_settings()
     wanted: dict[Path, str | None] = {}
     if text and ENTRY in entries(text):
-        rest: str | None = without_entry(text)
+        rest: str | None = without_member(text, ENTRY)
         if settings and not entries(rest):
             rest = settings.hooks_before
         wanted[hooks_path()] = rest
@@ -75,16 +66,20 @@ def plan_uninstall(paths: Paths) -> list[FileChange]:
     return _changes(wanted | dict.fromkeys((*ours, launcher.settings_path())), text)
 
 
-def _changes(wanted: Mapping[Path, str | None], hooks_text: str | None) -> list[FileChange]:
-    before = {path: Files().read(str(path)) for path in wanted}
+def _changes(wanted: Mapping[Path, str | None], hooks_text: str | None) -> list[PlannedChange]:
+    before = {path: read_text(path) for path in wanted}
     before[hooks_path()] = hooks_text
-    return [FileChange(path, before[path], after) for path, after in wanted.items() if after != before[path]]
+    return [
+        PlannedChange(str(path), before[path], after)
+        for path, after in wanted.items()
+        if after != before[path]
+    ]
 
 
-def install(paths: Paths, changes: Sequence[FileChange], *, required: bool) -> bool:
+def install(paths: Paths, changes: Sequence[PlannedChange], *, required: bool) -> bool:
     """Makes the changes and tries the command. True if an instance replied.
 
-    Raises SetupError after taking the changes back, since a broken hook would block every tool call.
+    Raises Refused after taking the changes back, since a broken hook would block every tool call.
     """
     _check_unchanged(changes)
     made = []
@@ -95,14 +90,14 @@ def install(paths: Paths, changes: Sequence[FileChange], *, required: bool) -> b
             _write(change.path, change.after)
             made.append(change)
         return try_command(launcher.command(required=required))
-    except SetupError as error:
+    except Refused as error:
         for change in reversed(made):
             _write(change.path, change.before)
-        raise SetupError(f"{str(error).rstrip('.')}. Nothing was changed.") from None
+        raise Refused(f"{str(error).rstrip('.')}. Nothing was changed.") from None
 
 
-def uninstall(changes: Sequence[FileChange]) -> None:
-    _check_unchanged([change for change in changes if change.path == hooks_path()])
+def uninstall(changes: Sequence[PlannedChange]) -> None:
+    _check_unchanged([change for change in changes if change.path == str(hooks_path())])
     settings = read_settings()
     for change in changes:
         _write(change.path, change.after)
@@ -111,12 +106,11 @@ def uninstall(changes: Sequence[FileChange]) -> None:
             os.rmdir(folder)
 
 
-def _check_unchanged(changes: Sequence[FileChange]) -> None:
+def _check_unchanged(changes: Sequence[PlannedChange]) -> None:
     for change in changes:
-        if Files().read(str(change.path)) != change.before:
-            raise SetupError(f"{change.path} has changed in the meantime. Run the command again.")
+        change.check_unchanged(read_text(change.path))
 
 
-def _write(path: Path, text: str | None) -> None:
+def _write(path: str, text: str | None) -> None:
     """A link, such as one into the user's dotfiles, stays a link."""
-    Files().write(os.path.realpath(path), text)
+    write_text(os.path.realpath(path), text)

@@ -12,7 +12,7 @@ from agaa_tui.hook import client, launcher
 from agaa_tui.hook.hooks_file import hooks_path
 from agaa_tui.hook.installed import REINSTALL, InstallWatcher, read_installed
 from agaa_tui.ide.calls.tool_calls import ToolCall
-from agaa_tui.ide.setup.starter import SetupError
+from agaa_tui.model import Refused
 from agaa_tui.store.paths import Paths, private_file
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ def hook_status(paths: Paths) -> HookStatus:
     """Also tries the installed command. The trial reaches no queue and does not count as a call."""
     try:
         installed = read_installed()
-    except SetupError as error:
+    except Refused as error:
         return HookStatus(problem=str(error))
     if installed is None:
         return HookStatus()
@@ -44,7 +44,7 @@ def hook_status(paths: Paths) -> HookStatus:
     if installed.handler and not problem:
         try:
             replies = try_command(installed.handler.command)
-        except SetupError as error:
+        except Refused as error:
             problem = f"{error} {REINSTALL}"
     stamp = Path(installed.settings.last_call_file) if installed.settings else last_call_file(paths)
     return HookStatus(
@@ -75,7 +75,7 @@ def ask_all_warning() -> str:
 
 
 def try_command(command: str) -> bool:
-    """Starts the command as Antigravity does. True if an instance replied. Raises SetupError if it fails."""
+    """Starts the command as Antigravity does. True if an instance replied. Raises Refused if it fails."""
     try:
         result = subprocess.run(
             command,
@@ -86,13 +86,13 @@ def try_command(command: str) -> bool:
             timeout=TRIAL_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise SetupError(f"The hook's command could not be run: {error}.") from None
+        raise Refused(f"The hook's command could not be run: {error}.") from None
     answer = result.stdout.strip()
     if result.returncode or answer not in (TRIAL_ANSWER, client.TRIAL_ALONE):
         said = (result.stderr.strip() or answer)[:300].decode(errors="replace")
         if not result.returncode and answer in (client.NO_OPINION, launcher.NO_PYTHON.encode()):
-            raise SetupError("The hook's launcher found no Python that works.")
-        raise SetupError(f"The hook's command ended with exit code {result.returncode} and said: {said!r}.")
+            raise Refused("The hook's launcher found no Python that works.")
+        raise Refused(f"The hook's command ended with exit code {result.returncode} and said: {said!r}.")
     return answer == TRIAL_ANSWER
 
 

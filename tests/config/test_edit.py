@@ -251,7 +251,7 @@ def test_a_file_that_cannot_be_replaced_is_written_in_place(path, monkeypatch):
 
     if sys.platform != "win32":
         monkeypatch.setattr(os, "replace", as_on_windows)
-    monkeypatch.setattr("agaa_tui.config.edit.REPLACE_PAUSES", (0,))
+    monkeypatch.setattr("agaa_tui.files.REPLACE_PAUSES", (0,))
     path.write_text(TABLES)
     with path.open("rb"):
         delete_rule(path, EDITS)

@@ -100,7 +100,7 @@ def test_a_file_as_people_save_it(load, content):
         ('[notify]\nntfy = "my-topic"', "notify.ntfy: this must be a whole URL"),
         (RULE + 'command = "ls"\npath = "src"', "use workspace"),
         (RULE + 'command = "ls"\nkind = "url"', 'kind "url" has no command'),
-        (CLEAN.encode("utf-16"), "Save it again with the encoding UTF-8"),
+        ("# caf\u00e9".encode("cp1252"), "Save it again with the encoding UTF-8"),
         (CLEAN.encode("cp1252"), "Save it again with the encoding UTF-8"),
         pytest.param("ports = " + "[" * 5000, "nested too deeply", id="deep"),
         pytest.param("#" * 1_000_001, "limit of 1 MB", id="large"),

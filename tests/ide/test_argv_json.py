@@ -1,3 +1,6 @@
+import shutil
+import sys
+
 import pytest
 
 from agaa_tui.ide.launch.products import APP, IDE
@@ -11,7 +14,7 @@ AS_THE_IDE_WRITES = """// Flags for every start of the IDE, as in {"name": "valu
 }"""
 FILES = [
     AS_THE_IDE_WRITES,
-    "\ufeff" + AS_THE_IDE_WRITES.replace("\n", "\r\n"),
+    AS_THE_IDE_WRITES.replace("\n", "\r\n"),
     AS_THE_IDE_WRITES.replace("true", "true, // déjà vu"),
     '{\n  "other": {"remote-debugging-port": "1"},\n  "list": [1, 2,],\n}\n',
     "{\n\t// Nothing is set.\n}\n",
@@ -57,6 +60,26 @@ def test_setup_adds_the_port_and_undo_restores_every_byte(machine):
     assert saved_port(IDE) == 9444
     machine.run("setup", "--undo", "--yes")
     assert file.read_bytes() == FILES[1].encode()
+
+
+def test_setup_removes_the_byte_order_mark_for_which_the_ide_ignores_the_file(machine):
+    text = '\ufeff{"remote-debugging-port": "9555"}'
+    file = write_argv(IDE, text)
+    assert saved_port(IDE) is None
+    assert "byte order mark is removed" in machine.run("setup", "--yes")
+    assert (file.read_bytes(), saved_port(IDE)) == (text[1:].encode(), 9555)
+    machine.run("setup", "--undo", "--yes")
+    assert file.read_bytes() == text.encode()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")
+def test_the_record_of_setup_is_private_when_setup_is_the_first_command(machine, paths):
+    shutil.rmtree(paths.state)
+    file = write_argv(IDE, AS_THE_IDE_WRITES)
+    file.chmod(0o640)
+    machine.run("setup", "--yes", "--port", 9444)
+    modes = [path.stat().st_mode & 0o777 for path in (file, paths.state, paths.state / "setup.json")]
+    assert modes == [0o640, 0o700, 0o600]
 
 
 def test_undo_keeps_what_was_changed_since(machine):

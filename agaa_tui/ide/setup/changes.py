@@ -9,21 +9,20 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from agaa_tui.files import PRIVATE
 from agaa_tui.ide.launch.installs import Installed
 from agaa_tui.ide.launch.products import PRODUCTS, Product
 from agaa_tui.ide.setup.argv import ArgvFiles
 from agaa_tui.ide.setup.linux import DesktopEntries
 from agaa_tui.ide.setup.macos import Launchers
-from agaa_tui.ide.setup.starter import Files, SetupError, Starter, System
+from agaa_tui.ide.setup.starter import Starter, System
+from agaa_tui.model import Refused
+from agaa_tui.store.planned import PlannedChange, read_text, write_text
 
 
-class Change(Struct, frozen=True):
-    """One starter's text before and after. None stands for a file that is not there."""
+class Change(PlannedChange, frozen=True):
+    """A change of one starter, as the record of `setup` keeps it."""
 
-    path: str
-    before: str | None
-    after: str | None
-    copy_of: str = ""  # The text that a new file starts from.
     link: str = ""  # Where the file pointed, if it was a symbolic link.
     is_argv: bool = False
 
@@ -66,10 +65,10 @@ class Setup:
         self._system, self._record = system, record
         try:
             # The json module, as a file that is not UTF-8 is kept in lone surrogates.
-            saved = json.loads(Files().read(str(record)) or "[]")
+            saved = json.loads(read_text(record) or "[]")
             self._made = {change.path: change for change in msgspec.convert(saved, list[Change])}
         except (ValueError, msgspec.ValidationError):
-            raise SetupError(f"{record}, the record of earlier changes, is damaged. Move it away") from None
+            raise Refused(f"{record}, the record of earlier changes, is damaged. Move it away") from None
 
     def _system_of(self, file: Starter | Change) -> System:
         return ArgvFiles() if file.is_argv else self._system
@@ -119,18 +118,20 @@ class Setup:
 
     def apply(self, change: Change) -> None:
         path, earlier = change.path, self._made.get(change.path)
+        change.check_unchanged(self._system_of(change).read(path))
         link = os.readlink(path) if os.path.islink(path) else earlier.link if earlier else ""
         # Recorded first, so that no change is ever made that cannot be undone.
         original = self._original(path, change.before)
         self._save(path, Change(path, original, change.after, link=link, is_argv=change.is_argv))
         try:
             self._system_of(change).write(path, change.after)
-        except SetupError:
+        except Refused:
             self._save(path, earlier)
             raise
 
     def undo(self, change: Change) -> None:
         made = self._made[change.path]
+        change.check_unchanged(self._system_of(made).read(change.path))
         if made.link and change.after == made.before:
             self._system.write(change.path, None)
             os.symlink(made.link, change.path)
@@ -141,7 +142,7 @@ class Setup:
     def _save(self, path: str, change: Change | None) -> None:
         made = {key: each for key, each in (self._made | {path: change}).items() if each}
         text = json.dumps([msgspec.structs.asdict(each) for each in made.values()], indent=1)
-        Files().write(str(self._record), text if made else None)
+        write_text(self._record, text if made else None, PRIVATE)
         self._made = made
 
 

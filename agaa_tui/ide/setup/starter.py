@@ -1,23 +1,16 @@
 """What each system's way of starting a program has in common."""
 
-import contextlib
-import os
 import re
-import shutil
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
 
 from agaa_tui.ide.launch.installs import Installed
 from agaa_tui.ide.launch.products import PORT_FLAG, Product
+from agaa_tui.store.planned import read_text, write_text
 
 _FLAG = re.compile(rf"""(?:^|[ \t])(["']?){PORT_FLAG}[= ]("?)(?P<port>\d+)\2\1(?=[\s"']|$)""")
-
-
-class SetupError(Exception):
-    """The message says why, for the user."""
 
 
 class Starter(Struct, frozen=True):
@@ -43,7 +36,7 @@ class System(Protocol):
     def read(self, path: str) -> str | None: ...
 
     def write(self, path: str, text: str | None) -> None:
-        """None removes the file. Raises SetupError."""
+        """None removes the file. Raises Refused."""
 
 
 def flag_in(text: str) -> int | None:
@@ -59,29 +52,10 @@ def change_flag(text: str, port: int | None) -> str:
 
 
 class Files:
-    """Starters that are text files. Every byte that is not changed is kept."""
+    """Starters that are text files."""
 
     def read(self, path: str) -> str | None:
-        try:
-            return Path(path).read_bytes().decode(errors="surrogateescape") if os.path.isfile(path) else None
-        except OSError as error:
-            raise SetupError(f"{path} cannot be read: {error.strerror}") from None
+        return read_text(path)
 
     def write(self, path: str, text: str | None) -> None:
-        file = Path(path)
-        draft = file.with_name(f".{file.name}.draft")
-        try:
-            if text is None:
-                file.unlink(missing_ok=True)
-                return
-            file.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(text.encode(errors="surrogateescape"))
-            if file.exists():
-                shutil.copymode(file, draft)
-            elif text.startswith("#!"):
-                draft.chmod(0o755)
-            draft.replace(file)
-        except OSError as error:
-            with contextlib.suppress(OSError):
-                draft.unlink()
-            raise SetupError(f"{path} cannot be changed: {error.strerror}") from None
+        write_text(path, text)

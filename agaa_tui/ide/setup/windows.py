@@ -8,7 +8,8 @@ from pathlib import Path
 
 from agaa_tui.ide.launch.installs import Installed
 from agaa_tui.ide.launch.products import PORT_FLAG, folder_from, product_of
-from agaa_tui.ide.setup.starter import SetupError, Starter, change_flag, flag_in
+from agaa_tui.ide.setup.starter import Starter, change_flag, flag_in
+from agaa_tui.model import Refused
 
 assert sys.platform == "win32"
 
@@ -54,13 +55,13 @@ class Shortcuts:
         try:
             return read_shortcut(path)[1] if os.path.isfile(path) else None
         except OSError as error:
-            raise SetupError(f"{path} cannot be read: {error.strerror}") from None
+            raise Refused(f"{path} cannot be read: {error.strerror}") from None
 
     def write(self, path: str, text: str | None) -> None:
         try:
             write_arguments(path, text or "")
         except OSError as error:
             advice = "A shortcut for all users needs a terminal that runs as administrator."
-            raise SetupError(f"{path} cannot be changed: {error.strerror}. {advice}") from None
+            raise Refused(f"{path} cannot be changed: {error.strerror}. {advice}") from None
         if self.read(path) != (text or ""):
-            raise SetupError(f"{path} was saved, but Windows did not keep its new arguments")
+            raise Refused(f"{path} was saved, but Windows did not keep its new arguments")
