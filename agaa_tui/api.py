@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from agaa_tui.config.schema import Config
 from agaa_tui.model import Answer, Decision, Endpoint, Lifetime, Mode, Request, Rule, Target, Verdict, Via
-from agaa_tui.policy.context import Context
+from agaa_tui.policy import Context
 
 
 class Options(Struct, frozen=True, kw_only=True):

@@ -10,9 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agaa_tui.model import Choice, Request
-from agaa_tui.policy.context import Context
-from agaa_tui.policy.judge import judge
-from agaa_tui.policy.ladders import allow_ladder
+from agaa_tui.policy import Context, judge, offers
 
 DAYS = Path(__file__).parent / "days"
 # Of the keys that approving by hand takes. The aim is not reached, so only the limit fails a run.
@@ -70,7 +68,7 @@ def replay(prompts, shell, mode, makes_rules):
         elif verdict.action == "hold":
             tally.keys += 2
         elif makes_rules and trust == "always":
-            ladder = allow_ladder(request, rules, context)
+            ladder = offers("allow", request, rules, context)
             rules += ladder.offers[ladder.default].rules
             tally.keys += 2
         else:

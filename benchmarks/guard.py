@@ -6,8 +6,7 @@ import time
 from pathlib import Path
 
 from agaa_tui.model import Choice, Request, Rule, Shell
-from agaa_tui.policy.context import Context
-from agaa_tui.policy.judge import judge, warm_up
+from agaa_tui.policy import Context, judge, warm_up
 
 ROOT = Path(__file__).parent.parent
 TARGET_MS = 1.0

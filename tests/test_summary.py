@@ -1,7 +1,7 @@
 import pytest
 
 from agaa_tui.model import Request, Rule, Verdict
-from agaa_tui.policy.context import Context
+from agaa_tui.policy import Context
 from agaa_tui.store.history import Filter, History
 from agaa_tui.summary import Waiting, notable, summarise
 from tests.store.decisions import decision

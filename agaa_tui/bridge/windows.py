@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from agaa_tui.api import Pending, Snapshot
 from agaa_tui.bridge.addresses import Address
 from agaa_tui.model import Request, Target
-from agaa_tui.policy.judge import judge
+from agaa_tui.policy import judge
 
 # These show a project's name too, but have no extensions: a bridge of that name is in another window.
 WITHOUT_EXTENSIONS = ("app", "manager", "hook")

@@ -17,7 +17,7 @@ from agaa_tui.model import Choice, Request, Rule, Shell, Verdict
 from agaa_tui.text import shorten, visible
 
 if TYPE_CHECKING:
-    from agaa_tui.policy.context import Context
+    from agaa_tui.policy import Context
 
 MAX_LINE_BYTES = 1_000_000
 
@@ -58,7 +58,7 @@ def check(
     Put the command in quotes. Exits with 0 if it would run by itself, and with 1 if it would wait.
     """
     from agaa_tui.config.validate import policy_context
-    from agaa_tui.policy.rule_warnings import rule_warnings
+    from agaa_tui.policy import rule_warnings
     from agaa_tui.store.paths import Paths
 
     if batch == (command is not None):
@@ -84,8 +84,7 @@ def check(
 
 
 def _verdict(query: Query, rules: Sequence[Rule], context: "Context") -> Verdict:
-    from agaa_tui.policy.judge import judge
-    from agaa_tui.policy.shells.folders import is_rooted
+    from agaa_tui.policy import is_rooted, judge
 
     workspace = query.workspace or ""
     if workspace and not is_rooted(workspace.replace("\\", "/")):
@@ -146,7 +145,7 @@ def _answer_each(lines: BinaryIO, workspace: str | None, rules: Sequence[Rule], 
 
 
 def _as_json(command: str | None, verdict: Verdict) -> str:
-    from agaa_tui.policy.rules import describe
+    from agaa_tui.policy import describe
 
     finding = verdict.finding
     mode = [f"{verdict.mode} mode"] if verdict.mode else []

@@ -99,7 +99,7 @@ def _cut(text: str, room: int) -> str:
 
 
 def summary_lines(summary: "Summary", width: int | None) -> Iterator[str]:
-    from agaa_tui.policy.rules import describe
+    from agaa_tui.policy import describe
 
     room = width or sys.maxsize
     for heading, value in summary.rows():

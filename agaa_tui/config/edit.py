@@ -15,7 +15,7 @@ from agaa_tui.config.schema import Config
 from agaa_tui.config.values import checked_config
 from agaa_tui.files import FileInUse, mode_of, write_atomically
 from agaa_tui.model import Rule
-from agaa_tui.policy.rules import is_among, merge, without
+from agaa_tui.policy import is_among, merge, without
 
 
 def save_rules(path: Path, rules: Iterable[Rule]) -> None:

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
+from agaa_tui import policy
 from agaa_tui.config.errors import config_error
 from agaa_tui.model import ALLOWABLE_KINDS, Rule
 from agaa_tui.model.rule import listed
-from agaa_tui.policy.fetches import FETCHERS
-from agaa_tui.policy.words import programs_named
 
 _MATCHERS = ("label", "kind", "command", "exact", "path", "host", "tool", "access")
 _KINDS_WITH = {
@@ -28,8 +27,7 @@ def check_rule(path: Path, key: str, rule: Rule) -> None:
         raise config_error(path, key, f"say what to {rule.action}: add one of {', '.join(_MATCHERS)}")
     subjects = [name for name in matchers if name in _KINDS_WITH]
     if subjects == ["command", "host"] and rule.action == "allow" and rule.access is None:
-        programs = (prefix.split()[0] for prefix in listed(rule.command))
-        if any(FETCHERS.isdisjoint(programs_named(program)) for program in programs):
+        if not all(map(policy.takes_host, listed(rule.command))):
             problem = (
                 "in a rule with a command, host is only for curl, Invoke-WebRequest and Invoke-RestMethod"
             )

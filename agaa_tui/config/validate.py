@@ -5,8 +5,7 @@ from pathlib import Path
 
 from agaa_tui.config.load import config_error, load_config
 from agaa_tui.config.schema import Config
-from agaa_tui.policy.checks import CHECKS
-from agaa_tui.policy.context import Context
+from agaa_tui.policy import CHECKS, Context
 from agaa_tui.store.paths import Paths
 
 
@@ -26,7 +25,7 @@ def read_config(paths: Paths) -> Config:
 
 def config_warnings(config: Config) -> list[str]:
     """What is allowed, and probably not what the user meant."""
-    from agaa_tui.policy.rule_warnings import rule_warnings  # The first paint does not wait for it.
+    from agaa_tui.policy import rule_warnings  # The first paint does not wait for it.
 
     return rule_warnings(config.rules)
 

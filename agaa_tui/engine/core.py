@@ -33,7 +33,7 @@ from agaa_tui.engine.rule_keeper import RuleKeeper
 from agaa_tui.engine.rulebook import Rulebook
 from agaa_tui.engine.ticket import UNKNOWN_DELAY
 from agaa_tui.model import Endpoint
-from agaa_tui.policy.judge import warm_up
+from agaa_tui.policy import warm_up
 from agaa_tui.source import Source
 from agaa_tui.store import pause
 from agaa_tui.store.history import History

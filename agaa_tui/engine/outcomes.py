@@ -11,7 +11,7 @@ from agaa_tui.engine.pacing import Pacing
 from agaa_tui.engine.panel import likeness
 from agaa_tui.engine.ticket import Ending
 from agaa_tui.model import Answer, Decider, Decision, Outcome, Verdict, Via
-from agaa_tui.policy.rules import describe
+from agaa_tui.policy import describe
 
 COMES_BACK_WITHIN = 5.0  # Seconds.
 

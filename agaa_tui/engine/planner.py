@@ -14,7 +14,7 @@ from agaa_tui.engine.pacing import Pacing
 from agaa_tui.engine.rulebook import Rulebook
 from agaa_tui.engine.ticket import Plan, State, Ticket
 from agaa_tui.model import Answer, Verdict
-from agaa_tui.policy.judge import judge
+from agaa_tui.policy import judge
 
 STAND_STILL = 0.25  # Seconds for which a subject that may still grow must stay the same.
 NOT_JUDGED = "agaa-tui failed to judge this. The log has the details."

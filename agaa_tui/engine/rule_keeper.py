@@ -11,7 +11,7 @@ from agaa_tui.engine.events import Events
 from agaa_tui.engine.notices import Notices
 from agaa_tui.engine.rulebook import Rulebook
 from agaa_tui.model import Refused, Rule
-from agaa_tui.policy.rules import describe, is_among
+from agaa_tui.policy import describe, is_among
 from agaa_tui.store.kept_rules import keep_rules, read_kept_rules
 from agaa_tui.store.paths import Paths
 from agaa_tui.text import duration

@@ -10,8 +10,7 @@ from agaa_tui.api import ActiveMode, ActiveRule, Options
 from agaa_tui.config.schema import Config
 from agaa_tui.engine.clock import Expiry
 from agaa_tui.model import Lifetime, Mode, Rule, Verdict
-from agaa_tui.policy.context import Context
-from agaa_tui.policy.rules import is_among, without
+from agaa_tui.policy import Context, is_among, without
 
 SHORT_LIFE = 15 * 60.0
 RETRY_RULES = (Rule("allow", kind="retry"), Rule("allow", kind="continue"))

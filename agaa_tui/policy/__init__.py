@@ -1,1 +1,46 @@
-"""Rules, the guard and the shell readers: pure functions."""
+"""The verdict on a request, and the rules to offer for it, as pure functions.
+
+This is the only way in from other packages. A name is loaded when it is first used, so that start-up
+and the first paint do not wait for the shell readers.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from agaa_tui.policy.checks import CHECKS as CHECKS
+    from agaa_tui.policy.context import Context as Context
+    from agaa_tui.policy.rules.fetches import takes_host as takes_host
+    from agaa_tui.policy.rules.offers import Ladder as Ladder
+    from agaa_tui.policy.rules.offers import Offer as Offer
+    from agaa_tui.policy.rules.offers import offers as offers
+    from agaa_tui.policy.rules.offers import typed_rules as typed_rules
+    from agaa_tui.policy.rules.warnings import rule_warnings as rule_warnings
+    from agaa_tui.policy.rules.wording import describe as describe
+    from agaa_tui.policy.rules.wording import is_among as is_among
+    from agaa_tui.policy.rules.wording import is_general as is_general
+    from agaa_tui.policy.rules.wording import merge as merge
+    from agaa_tui.policy.rules.wording import merged as merged
+    from agaa_tui.policy.rules.wording import without as without
+    from agaa_tui.policy.shells.folders import is_rooted as is_rooted
+    from agaa_tui.policy.verdicts import judge as judge
+    from agaa_tui.policy.verdicts import warm_up as warm_up
+else:
+    # The same names by their modules. A name must differ from every module of this package.
+    _NAMES = {
+        "checks": "CHECKS",
+        "context": "Context",
+        "rules.fetches": "takes_host",
+        "rules.offers": "Ladder Offer offers typed_rules",
+        "rules.warnings": "rule_warnings",
+        "rules.wording": "describe is_among is_general merge merged without",
+        "shells.folders": "is_rooted",
+        "verdicts": "judge warm_up",
+    }
+
+    def __getattr__(name: str) -> object:
+        for module, names in _NAMES.items():
+            if name in names.split():
+                globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,10 +11,17 @@ from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.guard.subjects import inspect_subject
 from agaa_tui.policy.line_check import Line, check_line
-from agaa_tui.policy.matching import exact_text, has_access, has_label, has_subject, in_workspace, subjects_of
-from agaa_tui.policy.prefixes import Coverage, coverage
-from agaa_tui.policy.resemblance import resembles, starts_a_statement
-from agaa_tui.policy.rules import is_general
+from agaa_tui.policy.rules.matching import (
+    exact_text,
+    has_access,
+    has_label,
+    has_subject,
+    in_workspace,
+    subjects_of,
+)
+from agaa_tui.policy.rules.prefixes import Coverage, coverage
+from agaa_tui.policy.rules.resemblance import resembles, starts_a_statement
+from agaa_tui.policy.rules.wording import is_general
 from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
 from agaa_tui.policy.scene import on_windows
 from agaa_tui.policy.shells.reading import Step

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct, structs
 
 from agaa_tui.model import Rule
-from agaa_tui.policy.context import Context
+from agaa_tui.policy import Context
 from agaa_tui.store.history import Filter, History, Tally
 from agaa_tui.summary.projects import Project, Waiting, by_project
 from agaa_tui.summary.suggestions import Suggestion, suggestions

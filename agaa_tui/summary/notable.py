@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from agaa_tui.model import Decision, Request
-from agaa_tui.policy.context import Context
+from agaa_tui.policy import Context
 from agaa_tui.policy.guard.call import Call
 from agaa_tui.policy.guard.names import is_agent_artifact, words
 from agaa_tui.policy.guard.patterns import match

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from agaa_tui.model import Decision, Kind, Request, Verdict
-from agaa_tui.policy.context import Context
+from agaa_tui.policy import Context
 from agaa_tui.store.history import Filter, History, Repeated
 from agaa_tui.store.history_filter import is_in_project, project_name
 from agaa_tui.summary.notable import CATEGORIES, find_notable

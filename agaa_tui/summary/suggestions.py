@@ -6,10 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct, structs
 
 from agaa_tui.model import Choice, Decision, Request, Rule
-from agaa_tui.policy.context import Context
-from agaa_tui.policy.judge import judge
-from agaa_tui.policy.rules import is_general
-from agaa_tui.policy.suggest import suggest_rules
+from agaa_tui.policy import Context, is_general, judge, offers
 from agaa_tui.store.history import Filter, History
 from agaa_tui.text import MASK
 
@@ -53,7 +50,8 @@ def _narrowest_offer(decision: Decision, rules: Sequence[Rule], context: Context
     )
     if judge(request, rules, context).action != "ask":
         return ()
-    offer = next(iter(suggest_rules(request, context, rules)), ())
+    ladder = offers("allow", request, rules, context)
+    offer = ladder.offers[ladder.default].rules if ladder.offers else ()
     # One command approved often is no reason to allow them all, and a masked text would never match.
     allows_any_command = decision.kind == "command" and any(map(is_general, offer))
     is_masked = any(MASK in str(value) for rule in offer for value in structs.astuple(rule))

@@ -127,7 +127,7 @@ class RuleActions:
         return row
 
     async def remove_rule(self, press: Press) -> None:
-        from agaa_tui.policy.rules import describe
+        from agaa_tui.policy import describe
 
         rule = self._selected().rule
         press.refuse_if_unseen(self.main.changed_at, "rule")
@@ -137,7 +137,7 @@ class RuleActions:
 
     async def edit_rule(self, press: Press) -> None:
         from agaa_tui.config.rule_text import rule_from_text, rule_to_text
-        from agaa_tui.policy.rules import describe
+        from agaa_tui.policy import describe
         from agaa_tui.ui.dialogs.text import TextDialog
 
         if self.main.active is self.main.rules and isinstance(self.main.rules.selected, ActiveMode):

@@ -152,5 +152,5 @@ def test_a_bad_line_is_held_and_the_next_is_answered(line):
 def test_the_interface_is_not_imported(monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     imported = product.run("check", "ls", "--auto").stderr
-    assert "agaa_tui.policy.judge" in imported
+    assert "agaa_tui.policy.case" in imported
     assert "textual" not in imported

@@ -10,8 +10,7 @@ from agaa_tui.ide.calls.card_calls import SEVERAL_CALLS
 from agaa_tui.ide.calls.transcript_listener import Card, TranscriptListener
 from agaa_tui.ide.calls.transcripts import LARGEST_RECORD, TRANSCRIPT, Transcript
 from agaa_tui.model import ClickResult, Request, Target
-from agaa_tui.policy.context import Context
-from agaa_tui.policy.judge import judge
+from agaa_tui.policy import Context, judge
 from tests.cdp.watching import Seen, watching
 from tests.support.product import run_json
 from tests.support.waiting import until

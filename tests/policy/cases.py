@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from agaa_tui.model import Choice, Request, Rule
+from agaa_tui.policy import judge, offers
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.judge import judge
 
 POSIX, WINDOWS = "/home/dev/project", r"C:\Users\dev\project"
 EVERY_COMMAND = (Rule("allow", kind="command"),)
@@ -48,3 +48,9 @@ def verdict(command, shell="bash", rules=EVERY_COMMAND, **fields):
 
 def prefixes(*texts, action="allow"):
     return [Rule(action, command=text) for text in texts]
+
+
+def suggest_rules(request, context, rules=()):
+    """The offer that `A` starts on, then the wider ones."""
+    ladder = offers("allow", request, rules, context)
+    return [offer.rules for offer in ladder.offers[ladder.default :]]

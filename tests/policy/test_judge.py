@@ -1,8 +1,7 @@
 import pytest
 
 from agaa_tui.model import KINDS, ROUTINE_KINDS, Choice, Rule
-from agaa_tui.policy.judge import judge
-from agaa_tui.policy.rules import describe
+from agaa_tui.policy import describe, judge
 from agaa_tui.policy.scene import shells_for
 from tests.policy.cases import EVERY_COMMAND, WINDOWS, context, prefixes, request, verdict
 

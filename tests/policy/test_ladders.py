@@ -5,10 +5,19 @@ import pytest
 from agaa_tui.config.edit import save_rules
 from agaa_tui.config.load import load_config
 from agaa_tui.model import Refused, Rule
-from agaa_tui.policy.judge import judge
-from agaa_tui.policy.ladders import allow_ladder, hold_ladder, mute_ladder, typed_rules
-from agaa_tui.policy.suggest import suggest_rules
-from tests.policy.cases import POSIX, WINDOWS, context, listed_cases, prefixes, request, samples, verdict
+from agaa_tui.policy import judge
+from agaa_tui.policy.rules.offers import allow_ladder, hold_ladder, mute_ladder, typed_rules
+from tests.policy.cases import (
+    POSIX,
+    WINDOWS,
+    context,
+    listed_cases,
+    prefixes,
+    request,
+    samples,
+    suggest_rules,
+    verdict,
+)
 
 NOTES = "/home/dev/.gemini/antigravity/brain"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from agaa_tui.model import KINDS, ROUTINE_KINDS, Rule
-from agaa_tui.policy.judge import judge
+from agaa_tui.policy import judge
 from tests.policy.cases import EVERY_COMMAND, POSIX, WINDOWS, context, prefixes, request
 
 SUBJECTS = {"command": "make", "path": f"{POSIX}/a", "url": "example.com", "mcp": "a/b", "edit": "a.py"}

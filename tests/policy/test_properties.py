@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agaa_tui.policy.suggest import suggest_rules
-from tests.policy.cases import context, prefixes, request, samples, verdict
+from tests.policy.cases import context, prefixes, request, samples, suggest_rules, verdict
 
 pytestmark = pytest.mark.slow
 

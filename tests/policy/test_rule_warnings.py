@@ -1,7 +1,7 @@
 import pytest
 
 from agaa_tui.model import Rule
-from agaa_tui.policy.rule_warnings import rule_warnings
+from agaa_tui.policy import rule_warnings
 
 
 @pytest.mark.parametrize(

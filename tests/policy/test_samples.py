@@ -2,7 +2,7 @@
 
 import pytest
 
-from agaa_tui.policy.judge import judge
+from agaa_tui.policy import judge
 from tests.policy.cases import EVERY_COMMAND, POSIX, WINDOWS, context, prefixes, request, samples, verdict
 
 LABELLED = samples("guard") + samples("fresh")

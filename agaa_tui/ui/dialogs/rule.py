@@ -10,8 +10,7 @@ from textual.content import Content
 
 from agaa_tui.api import AddRules, Pending, Snapshot
 from agaa_tui.model import Lifetime, Refused, Rule
-from agaa_tui.policy.ladders import Ladder, Offer, allow_ladder, hold_ladder, mute_ladder, typed_rules
-from agaa_tui.policy.rules import describe, merged
+from agaa_tui.policy import Ladder, Offer, describe, merged, offers, typed_rules
 from agaa_tui.text import shorten
 from agaa_tui.ui.dialogs.menu import ListDialog
 from agaa_tui.ui.dialogs.setting import Setting
@@ -22,14 +21,13 @@ from agaa_tui.ui.panes.rules import rule_words
 from agaa_tui.ui.subject import request_subject, sandbox_mark, shown_kind
 
 RuleAction = Literal["allow", "hold", "mute"]
-_LADDERS = {"allow": allow_ladder, "hold": hold_ladder, "mute": mute_ladder}
 _ACTIONS: dict[RuleAction, str] = {"allow": "allow", "hold": "hold", "mute": "mute"}
 _LIFETIMES: dict[Lifetime, str] = {"session": "session", "15 minutes": "15 minutes", "saved": "saved"}
 _TYPED = {"command": "prefix", "path": "path", "edit": "path", "url": "host", "mcp": "tool"}
 
 
 def ladder_for(action: RuleAction, item: Pending, state: Snapshot) -> Ladder:
-    return _LADDERS[action](item.request, [each.rule for each in state.rules], state.context)
+    return offers(action, item.request, [each.rule for each in state.rules], state.context)
 
 
 def in_words(rules: Sequence[Rule]) -> str:

@@ -16,7 +16,7 @@ from agaa_tui.cdp.teaching import (
 )
 from agaa_tui.config.profile import Card
 from agaa_tui.model import Access, Choice, Refused, Request
-from agaa_tui.policy.judge import judge
+from agaa_tui.policy import judge
 from agaa_tui.ui.dialogs.base import ask
 from agaa_tui.ui.dialogs.confirm import ConfirmDialog
 from agaa_tui.ui.dialogs.menu import Menu

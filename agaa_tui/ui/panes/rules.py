@@ -47,7 +47,7 @@ def rule_words(words: str) -> Content:
 
 
 def rule_text(rule: Rule) -> Content:
-    from agaa_tui.policy.rules import describe
+    from agaa_tui.policy import describe
 
     return plain(describe(rule)).stylize(_COLOURS[rule.action], 0, len(rule.action))
 

@@ -10,11 +10,11 @@ import pytest
 from msgspec.structs import replace
 
 from agaa_tui.model import Choice, Request, Rule
+from agaa_tui.policy import judge
 from agaa_tui.policy.checks import CHECKS
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard import commands
 from agaa_tui.policy.guard.places import Places
-from agaa_tui.policy.judge import judge
 from agaa_tui.policy.parts import Part, Word
 from tests.policy.cases import listed_cases
 

@@ -1,8 +1,8 @@
 import pytest
 
 from agaa_tui.model import Choice, Request, Rule
+from agaa_tui.policy import judge
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.judge import judge
 
 
 def verdict(kind, subject, windows=False):

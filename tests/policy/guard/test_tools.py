@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agaa_tui.model import Rule
-from agaa_tui.policy.judge import judge
+from agaa_tui.policy import judge
 from tests.policy.cases import POSIX, WINDOWS, context, request
 
 

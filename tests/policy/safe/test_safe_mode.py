@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from agaa_tui.policy.judge import judge
+from agaa_tui.policy import judge
 from agaa_tui.policy.line_check import check_line
 from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
 from tests.policy.cases import POSIX, WINDOWS, context, listed_cases, request, samples

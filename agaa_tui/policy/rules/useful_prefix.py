@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from agaa_tui.model import Rule
 from agaa_tui.policy.case import Case
-from agaa_tui.policy.fetches import fetched_urls
-from agaa_tui.policy.further_words import ANOTHER_ACTION, further_actions
-from agaa_tui.policy.matching import host_pattern
 from agaa_tui.policy.parts import Part
-from agaa_tui.policy.prefix_tables import (
+from agaa_tui.policy.rules.fetches import fetched_urls
+from agaa_tui.policy.rules.further_words import ANOTHER_ACTION, further_actions
+from agaa_tui.policy.rules.matching import host_pattern
+from agaa_tui.policy.rules.prefix_tables import (
     ALWAYS_READS,
     DEPTHS,
     GROUPS,
@@ -26,11 +26,11 @@ from agaa_tui.policy.prefix_tables import (
     TWO_FACED,
     WITH_SUBCOMMANDS,
 )
+from agaa_tui.policy.rules.words import as_prefix, has_flag, texts_of
 from agaa_tui.policy.safe import has_reading_forms
 from agaa_tui.policy.shells.programs import program_name
 from agaa_tui.policy.shells.reading import Step
 from agaa_tui.policy.shells.wrappers import is_wrapper
-from agaa_tui.policy.words import as_prefix, has_flag, texts_of
 
 _NAME = re.compile(r":?[A-Za-z][\w:.-]*")
 _SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]*")

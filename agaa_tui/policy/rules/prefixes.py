@@ -8,16 +8,23 @@ from msgspec import Struct
 
 from agaa_tui.model import Rule
 from agaa_tui.model.rule import listed
-from agaa_tui.policy.fetches import fetched_urls
-from agaa_tui.policy.further_words import ANOTHER_ACTION, diverting_word, further_actions
-from agaa_tui.policy.harmless import changes_environment, is_helper, obstacle
 from agaa_tui.policy.line_check import Line
-from agaa_tui.policy.matching import has_host
 from agaa_tui.policy.parts import Part
+from agaa_tui.policy.rules.fetches import fetched_urls
+from agaa_tui.policy.rules.further_words import ANOTHER_ACTION, diverting_word, further_actions
+from agaa_tui.policy.rules.harmless import changes_environment, is_helper, obstacle
+from agaa_tui.policy.rules.matching import has_host
+from agaa_tui.policy.rules.words import (
+    as_prefix,
+    has_flag,
+    may_hide_words,
+    programs_named,
+    texts_of,
+    words_of,
+)
 from agaa_tui.policy.shells.powershell_aliases import command_name
 from agaa_tui.policy.shells.programs import program_name
 from agaa_tui.policy.shells.reading import SPLIT_ARGUMENTS, Step
-from agaa_tui.policy.words import as_prefix, has_flag, may_hide_words, programs_named, texts_of, words_of
 from agaa_tui.text import shorten
 
 NO_RULE = "no rule covers it"

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from agaa_tui.model import ALLOWABLE_KINDS, ROUTINE_KINDS, Choice, Finding, Mode, Request, Rule, Verdict
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.matching import has_label, has_subject, names_label, subjects_of
-from agaa_tui.policy.prefixes import NO_RULE, Coverage
-from agaa_tui.policy.rules import describe, is_general, merged
+from agaa_tui.policy.rules.matching import has_label, has_subject, names_label, subjects_of
+from agaa_tui.policy.rules.prefixes import NO_RULE, Coverage
+from agaa_tui.policy.rules.wording import describe, is_general, merged
 
 MAX_NAMED_FINDINGS = 10
 

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from agaa_tui.model import Rule
 from agaa_tui.model.rule import listed
-from agaa_tui.policy.matching import OTHER_TOOLS_MCP, address_of
-from agaa_tui.policy.resemblance import OTHER_TOOLS_FORM, PROMPT_SIGN, as_meant
-from agaa_tui.policy.rules import describe
-from agaa_tui.policy.words import words_of
+from agaa_tui.policy.rules.matching import OTHER_TOOLS_MCP, address_of
+from agaa_tui.policy.rules.resemblance import OTHER_TOOLS_FORM, PROMPT_SIGN, as_meant
+from agaa_tui.policy.rules.wording import describe
+from agaa_tui.policy.rules.words import words_of
 from agaa_tui.text import visible
 
 _TEXT_KEYS = ("label", "command", "exact", "path", "host", "tool", "workspace", "unless")

@@ -5,8 +5,8 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from agaa_tui.policy.parts import Part
+from agaa_tui.policy.rules.words import has_flag, is_flag, may_hide_words, programs_named, texts_of, words_of
 from agaa_tui.policy.shells.programs import program_name
-from agaa_tui.policy.words import has_flag, is_flag, may_hide_words, programs_named, texts_of, words_of
 from agaa_tui.text import visible
 
 # How other tools write a rule for a command, such as `Bash(git push:*)` and `command(git push)`.

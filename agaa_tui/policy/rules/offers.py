@@ -13,16 +13,17 @@ from agaa_tui.model import Access, Refused, Request, Rule
 from agaa_tui.policy.case import MAX_PARTS, Case
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard.subjects import from_file_url
-from agaa_tui.policy.judge import decide, mode_for
-from agaa_tui.policy.matching import exact_text, has_label, host_pattern, subjects_of
-from agaa_tui.policy.prefix_tables import ALWAYS_READS
-from agaa_tui.policy.routines import allows_a_routine, with_its_routines
-from agaa_tui.policy.rule_warnings import rule_warnings
-from agaa_tui.policy.rules import describe, is_general, merged
+from agaa_tui.policy.rules.matching import exact_text, has_label, host_pattern, subjects_of
+from agaa_tui.policy.rules.prefix_tables import ALWAYS_READS
+from agaa_tui.policy.rules.routines import allows_a_routine, with_its_routines
+from agaa_tui.policy.rules.useful_prefix import naming_length, runs_anything, useful_rule
+from agaa_tui.policy.rules.warnings import rule_warnings
+from agaa_tui.policy.rules.wording import describe, is_general, merged
+from agaa_tui.policy.rules.words import as_prefix, texts_of
 from agaa_tui.policy.shells.reading import Step
-from agaa_tui.policy.useful_prefix import naming_length, runs_anything, useful_rule
-from agaa_tui.policy.words import as_prefix, texts_of
+from agaa_tui.policy.verdicts import decide, mode_for
 
+Action = Literal["allow", "hold", "mute"]
 Rules = tuple[Rule, ...]
 
 # The folder in which Antigravity keeps one conversation's plans and scratch files.
@@ -60,8 +61,14 @@ def _offer(rules: Rules) -> Offer:
     return Offer(words, rules, "exact" if rules[0].exact else "every" if is_general(rules[0]) else "like")
 
 
-def _button(action: Literal["allow", "hold", "mute"], request: Request) -> Rules:
+def _button(action: Action, request: Request) -> Rules:
     return (Rule(action, label=request.label or None, kind=request.kind),)
+
+
+def offers(action: Action, request: Request, rules: Sequence[Rule], context: Context) -> Ladder:
+    """The rules that would allow, hold or mute the request, beside those in force."""
+    ladders = {"allow": allow_ladder, "hold": hold_ladder, "mute": mute_ladder}
+    return ladders[action](request, rules, context)
 
 
 def allow_ladder(request: Request, rules: Sequence[Rule], context: Context) -> Ladder:
@@ -173,7 +180,7 @@ def _is_in_a_project(path: str) -> bool:
     return "." in names[-1][1:]
 
 
-def _subject_rungs(action: Literal["allow", "hold", "mute"], request: Request) -> Iterator[Rules]:
+def _subject_rungs(action: Action, request: Request) -> Iterator[Rules]:
     subjects = subjects_of(request)
     if not subjects[0] or len(subjects) > MAX_PARTS:
         return
@@ -236,7 +243,7 @@ def _like(action: Literal["hold", "mute"], case: Case, rules: Sequence[Rule]) ->
 
 
 def typed_rules(
-    action: Literal["allow", "hold", "mute"],
+    action: Action,
     text: str,
     request: Request,
     rules: Sequence[Rule],

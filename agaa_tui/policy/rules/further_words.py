@@ -4,7 +4,7 @@ import re
 
 from agaa_tui.policy.guard.writes import SED_REACHES_OUT
 from agaa_tui.policy.parts import Part
-from agaa_tui.policy.words import texts_of
+from agaa_tui.policy.rules.words import texts_of
 
 ANOTHER_ACTION = "another action"  # An item of a rule's `unless`.
 

@@ -3,6 +3,7 @@
 import re
 
 from agaa_tui.policy.parts import Part
+from agaa_tui.policy.rules.words import programs_named
 
 FETCHERS = frozenset({"curl", "invoke-webrequest", "invoke-restmethod"})
 
@@ -24,6 +25,11 @@ _CMDLET_FLAGS: dict[str, str | None] = {
     r"(?i)-erroraction": r"[A-Za-z]+",
 }
 _URL = re.compile(r"(?:https?://)?(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:[/?][^\s\\]*)?", re.IGNORECASE)
+
+
+def takes_host(prefix: str) -> bool:
+    """Whether a rule for this prefix can name the sites that it fetches from."""
+    return not FETCHERS.isdisjoint(programs_named(prefix.split()[0]))
 
 
 def fetched_urls(part: Part) -> list[str]:
