@@ -14,9 +14,13 @@ from agaa_tui.config.profile import Profile
 HERE = Path(__file__).parent
 # In the order in which their constants need each other.
 WATCHER_FILES = (
-    "vocabulary", "dom", "controls", "survey", "structure", "blocks", "headings", "subjects", "steps",
-    "commands", "buttons", "options", "permissions", "evidence", "unknown", "taught", "sidebar", "tracker",
-    "rereading", "repeats", "report", "answer", "menu", "watcher",
+    "vocabulary", "dom",
+    "read/controls", "read/survey", "read/structure", "read/blocks", "read/headings", "read/subjects",
+    "read/steps", "read/commands", "read/buttons", "read/options", "read/permissions", "read/evidence",
+    "read/unknown", "read/taught", "read/sidebar",
+    "watch/tracker", "watch/rereading", "watch/repeats", "watch/report",
+    "answer/answer", "answer/menu",
+    "watch/watcher",
 )  # fmt: skip
 CAUTIOUS_KINDS = ("quota", "permission")
 
