@@ -38,7 +38,9 @@ class Pending(Struct, frozen=True):
     place: Literal["in view", "out of view", "background"] = "in view"
     title: str = ""  # Of its conversation, if that is in the background.
     rejects_at: float | None = None  # When a held request will be rejected for want of an answer.
-    read_only: bool = False  # Another instance answers it, and has its own id for it.
+    read_only: bool = False  # Another instance answers it.
+    busy: str = ""  # What it waits for if that is our own work, such as "taking a restore point".
+    may_except: bool = False  # It is held, and `MakeException` can allow it.
 
 
 class ActiveRule(Struct, frozen=True):
@@ -46,6 +48,15 @@ class ActiveRule(Struct, frozen=True):
     lasts: Lifetime
     hits: int = 0
     expires: float | None = None
+
+
+class HoldException(Struct, frozen=True):
+    """Lets exactly one held request run in one project until we quit, while its findings stay the same."""
+
+    id: str
+    request: Request  # The one that it was made for.
+    reason: str  # Why that was held.
+    hits: int = 0
 
 
 class ActiveMode(Struct, frozen=True):
@@ -56,7 +67,7 @@ class ActiveMode(Struct, frozen=True):
 
 
 class Status(Struct, frozen=True, kw_only=True):
-    """The public JSON of `status`. Fields with a default are missing from the first release's replies."""
+    """The public JSON of `status`."""
 
     connection: Literal["connected", "connecting", "disconnected"]
     mode: Literal["manual", "rules", "safe", "auto"]  # `rules` is manual mode with allow rules.
@@ -77,6 +88,7 @@ class Status(Struct, frozen=True, kw_only=True):
     outside_sandbox: bool = False
     mode_minutes_left: int | None = None
     failures: tuple[str, ...] = ()  # Those of the warnings that `DismissFailures` clears.
+    outlook: str = ""  # What will happen to the agent's next request, in a short sentence or two.
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -88,7 +100,8 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     endpoints: tuple[Endpoint, ...]
     mode: ActiveMode
     rules: tuple[ActiveRule, ...]
-    kept_rules: tuple[Rule, ...]  # Session rules of an earlier run, which `RestoreRules` brings back.
+    kept_rules: tuple[Rule, ...]  # Allow and mute rules of an earlier run, which `RestoreRules` brings back.
+    exceptions: tuple[HoldException, ...] = ()
     config: Config
     context: Context  # With `rules`, all that the policy needs to judge a request or to offer a rule.
     options: Options
@@ -134,6 +147,16 @@ class AnswerRequest(Command, frozen=True):
     via: Via = "key"
 
 
+class MakeException(Command, frozen=True):
+    """Allows a held request now and whenever it comes again, if `Pending.may_except`."""
+
+    id: str  # `Pending.id`
+
+
+class EndException(Command, frozen=True):
+    id: str  # `HoldException.id`
+
+
 class ForgetRequest(Command, frozen=True):
     """Stops listing a request that is out of sight, for instance because its conversation was deleted."""
 
@@ -149,6 +172,7 @@ class SetMode(Command, frozen=True):
     mode: Mode
     seconds: float | None = None  # Then the mode before returns.
     reads_outside_sandbox: bool = False  # This mode also runs commands that leave the sandbox and only read.
+    outside_sandbox: bool | None = None  # Or all of them, for as long as it lasts. None changes nothing.
 
 
 class SetOutsideSandbox(Command, frozen=True):

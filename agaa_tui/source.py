@@ -3,7 +3,7 @@
 from typing import Protocol, runtime_checkable
 
 from agaa_tui.config.schema import Config
-from agaa_tui.model import Answer, ClickResult, Listener, Request
+from agaa_tui.model import Answer, CallListener, ClickResult, Request
 
 
 class Source(Protocol):
@@ -11,7 +11,7 @@ class Source(Protocol):
 
     name: str
 
-    async def run(self, listener: Listener) -> None:
+    async def run(self, listener: CallListener) -> None:
         """Report to the listener until cancelled."""
 
     async def settled(self) -> None:
@@ -31,8 +31,8 @@ class Source(Protocol):
 class HandsBack(Protocol):
     """What a source adds if it reports requests with `may_hand_back`."""
 
-    def hand_back(self, request: Request) -> None:
-        """We have no opinion, so let Antigravity decide. The source then stops reporting the request."""
+    def hand_back(self, request: Request) -> bool:
+        """Lets Antigravity decide, and stops reporting the request. False if nobody waits for it any more."""
 
 
 @runtime_checkable

@@ -12,7 +12,7 @@ from agaa_tui.engine.events import Events
 from agaa_tui.engine.gate import Gate
 from agaa_tui.engine.notices import Notices
 from agaa_tui.engine.queue import Queue
-from agaa_tui.model import Endpoint, Request, Target
+from agaa_tui.model import Endpoint, HookState, Request, Target, Withdrawal
 from agaa_tui.source import HasWindows, Source
 from agaa_tui.wording import waits_in_background
 
@@ -73,7 +73,13 @@ class Intake:
             self._gate.set_fault(self._source.name, message)
 
     def warning(self, message: str) -> None:
-        self._notices.warn(self._source.name, (message,) if message else ())
+        self._notices.warn(self._source.name, tuple(message.splitlines()))
+
+    def hook_changed(self, state: HookState) -> None:
+        self._events.changed()
+
+    def withdrawn(self, request: Request, why: Withdrawal) -> None:
+        self._events.changed()
 
     def _reporting(self) -> AbstractContextManager[None]:
         # A source may call from a task that did not start from the engine.

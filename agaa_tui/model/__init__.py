@@ -14,11 +14,21 @@ from agaa_tui.model.request import (
     Request,
 )
 from agaa_tui.model.rule import Action, Excerpt, Finding, Lifetime, Mode, Rule, Shell, Verdict
-from agaa_tui.model.target import Activity, Conversation, Endpoint, Listener, Progress, Target
+from agaa_tui.model.target import (
+    Activity,
+    CallListener,
+    Conversation,
+    Endpoint,
+    HookState,
+    Listener,
+    Progress,
+    Target,
+    Withdrawal,
+)
 
 __all__ = [
-    "ALLOWABLE_KINDS", "KINDS", "ROUTINE_KINDS", "Access", "Action", "Activity", "Answer", "Choice",
-    "ClickResult", "Conversation", "Decider", "Decision", "Endpoint", "Excerpt", "Finding", "Kind",
-    "Lifetime", "Listener", "Mode", "Origin", "Outcome", "Progress", "Refused", "Request", "Rule", "Shell",
-    "Target", "Verdict", "Via",
+    "ALLOWABLE_KINDS", "KINDS", "ROUTINE_KINDS", "Access", "Action", "Activity", "Answer", "CallListener",
+    "Choice", "ClickResult", "Conversation", "Decider", "Decision", "Endpoint", "Excerpt", "Finding",
+    "HookState", "Kind", "Lifetime", "Listener", "Mode", "Origin", "Outcome", "Progress", "Refused",
+    "Request", "Rule", "Shell", "Target", "Verdict", "Via", "Withdrawal",
 ]  # fmt: skip

@@ -6,7 +6,9 @@ from msgspec import Struct
 
 from agaa_tui.model.request import Request
 
-Activity = Literal["", "working", "waiting", "done", "failed"]  # Empty where the source cannot tell.
+# Empty where the source cannot tell. `stopped` is by the user, who needs no alert of it.
+Activity = Literal["", "working", "waiting", "done", "failed", "stopped"]
+Withdrawal = Literal["timeout", "quit", "hung up"]
 
 
 class Endpoint(Struct, frozen=True):
@@ -23,6 +25,16 @@ class Endpoint(Struct, frozen=True):
     @staticmethod
     def id_of_port(port: int) -> str:
         return f"port-{port}"
+
+
+class HookState(Struct, frozen=True, kw_only=True):
+    """What becomes of a tool call on this machine."""
+
+    installed: bool = False  # And not switched off.
+    works: bool = False
+    required: bool = False  # It denies every call while no instance runs.
+    outdated: bool = False  # It has no guard of its own for while no instance runs.
+    answered_here: bool = False  # This instance is the one that it asks.
 
 
 class Conversation(Struct, frozen=True):
@@ -72,4 +84,13 @@ class Listener(Protocol):
         """A standing fault that stops automatic answers, such as a bad selector; empty when it is mended."""
 
     def warning(self, message: str) -> None:
-        """A standing fault that the user should know of, and that stops nothing; empty when it is mended."""
+        """Standing faults that stop nothing, one a line; empty when they are mended."""
+
+
+class CallListener(Listener, Protocol):
+    """Also hears what only a source can tell that is asked before a call is made."""
+
+    def hook_changed(self, state: HookState) -> None: ...
+
+    def withdrawn(self, request: Request, why: Withdrawal) -> None:
+        """The call ends without our answer, and is not made. Comes just before the report without it."""
