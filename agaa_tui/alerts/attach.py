@@ -18,6 +18,8 @@ def attach_alerts(engine: Extensible) -> None:
             waiting = snapshot.status.waiting
             title = f"agaa-tui: {waiting} waiting" if waiting else "agaa-tui"
             details = event_json(event, time.time()) | {"waiting": waiting}
+            # An alert leaves the machine, so it carries nothing of a file's contents.
+            details |= {name: "" for name in ("diff", "arguments") if name in details}
             notifier.send(snapshot.config.notify, title, mask_secrets(event.message), details)
 
     async def close_at_the_end() -> None:

@@ -9,6 +9,12 @@ from agaa_tui.text import mask_secrets, shorten, visible
 MAX_BYTES = 3900  # From 4,096 bytes on, ntfy turns a message into an attachment or refuses it.
 MAX_MESSAGES = 5  # For one alert.
 _MAX_LINE = 900  # Characters, so that a line fits in any script.
+DAILY_QUOTA = b"42908"  # The code of that error in ntfy's answer.
+OUT_OF_QUOTA = "Its quota starts again at midnight UTC; a paid plan or a server of your own has more"
+NO_ROOTS = (
+    "If this Python has no root certificates, run its Install Certificates.command on macOS, "
+    "or name a file of them in SSL_CERT_FILE"
+)
 
 
 def messages(body: str) -> list[str]:
@@ -36,21 +42,22 @@ async def push(url: str, title: str, message: str) -> None:
 
     if problem := url_problem(url):
         raise NotSent(f"its address {problem}", may_pass=False)
-    status, reason = await within_timeout(lambda: _post(url.strip(), title, message, TIMEOUT))
-    if not 200 <= status < 300:
-        raise NotSent(reason, may_pass=status in (0, 408, 429) or status >= 500)
+    failure, may_pass = await within_timeout(lambda: _post(url.strip(), title, message, TIMEOUT))
+    if failure:
+        raise NotSent(failure, may_pass=may_pass)
 
 
-def _post(url: str, title: str, message: str, timeout: float) -> tuple[int, str]:
-    """The HTTP status, which is 0 if none came, and what it means if it is a failure."""
+def _post(url: str, title: str, message: str, timeout: float) -> tuple[str, bool]:
+    """Why it failed, if it did, and whether another try could succeed."""
     import http.client
+    import ssl
     import urllib.request
 
     parts = urlsplit(url)
     headers = {"Title": _header(title), "Content-Type": "text/plain; charset=utf-8", "User-Agent": "agaa-tui"}
     if parts.username is not None:
         login = unquote(f"{parts.username}:{parts.password or ''}")
-        headers["Authorization"] = f"Basic {_base64(login)}"
+        headers["Authorization"] = f"Basic {base64.b64encode(login.encode()).decode()}"
     address = parts._replace(netloc=parts.netloc.rpartition("@")[2], path=parts.path.rstrip("/")).geturl()
     # No handler for redirects: urllib would follow one with a GET, which succeeds and publishes nothing.
     opener = urllib.request.OpenerDirector()
@@ -62,24 +69,30 @@ def _post(url: str, title: str, message: str, timeout: float) -> tuple[int, str]
             urllib.request.Request(address, message.encode(), headers), timeout=timeout
         ) as reply:
             status: int = reply.status
+            is_out_of_quota = status == 429 and DAILY_QUOTA in reply.read(1000)
     except OSError as error:
         cause = getattr(error, "reason", error)
-        return 0, f"{parts.hostname} could not be reached ({getattr(cause, 'strerror', None) or cause})"
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return (
+                f"the certificate of {parts.hostname} was not accepted ({cause.verify_message}). {NO_ROOTS}",
+                False,
+            )
+        return f"{parts.hostname} could not be reached ({getattr(cause, 'strerror', None) or cause})", True
     except (http.client.HTTPException, ValueError):
-        return 0, f"{parts.hostname} did not answer as a web server does"
+        return f"{parts.hostname} did not answer as a web server does", True
+    if is_out_of_quota:
+        return f"{parts.hostname} takes no more messages from you today. {OUT_OF_QUOTA}", False
+    if 200 <= status < 300:
+        return "", False
     advice = {401: ": check the login in the URL", 403: ": check the topic and the login in the URL"}
     hint = ": use the address that it redirects to" if 300 <= status < 400 else advice.get(status, "")
-    return (
-        status,
-        f"{parts.hostname} answered {status} {http.client.responses.get(status, '')}".strip() + hint,
-    )
+    answer = f"{parts.hostname} answered {status} {http.client.responses.get(status, '')}".strip()
+    return answer + hint, status in (408, 429) or status >= 500
 
 
 def _header(title: str) -> str:
     """A header is ASCII, and ntfy decodes the form of RFC 2047."""
+    from email.header import Header
+
     title = shorten(visible(mask_secrets(title)), 150)
-    return title if title.isascii() and "=?" not in title else f"=?UTF-8?B?{_base64(title)}?="
-
-
-def _base64(text: str) -> str:
-    return base64.b64encode(text.encode()).decode()
+    return title if title.isascii() and "=?" not in title else Header(title, "utf-8").encode(maxlinelen=0)

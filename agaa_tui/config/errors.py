@@ -13,7 +13,7 @@ BACKSLASH_FIX = (
 
 # The first pattern found in the faulty line, comment aside, names the cause.
 _LINE_CAUSES = (
-    (r"""^(?:[^"']|'[^']*')*+(?:"[^"\\]*+"[^"']*+)*+"(?:[^"\\]|\\\\)*+\\(?!\\)""", BACKSLASH_FIX),
+    (r"""^(?>(?:[^"']|'[^']*')*)(?>(?:"[^"\\]*+"[^"']*+)*)"(?>(?:[^"\\]|\\\\)*)\\(?!\\)""", BACKSLASH_FIX),
     (r"[=\[,]\s*[“”„‘’]", "these are curly quotes; use straight ones (\" or ')"),
     (r"[\u00a0\u200b\u3000\ufeff]", "this line has an invisible character or a special space; type it again"),
     (r"^```", "remove the ``` lines around the pasted text"),

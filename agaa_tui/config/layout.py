@@ -11,7 +11,7 @@ from agaa_tui.config.toml_text import pairs_of, toml_of
 
 Fields = Mapping[str, Any]
 
-_TRAILING_COMMENTS = re.compile(r"(?m)(?:^[ \t]*(?:#.*)?\n)*+\Z")
+_TRAILING_COMMENTS = re.compile(r"(?m)(?>(?:^[ \t]*(?:#.*)?\n)*)\Z")
 
 
 def _split(source: str) -> list[str]:

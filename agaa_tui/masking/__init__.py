@@ -1,20 +1,48 @@
 """Hides the secrets in a command before it is stored, logged or sent.
 
-Three finders each give the spans that they take for secrets: values with a telling name, the password
-arguments of known programs, and text of a known shape. Each runs in linear time, since masking precedes
-every click. Variables and further commands always stay in sight.
+Four finders each give the spans that they take for secrets: values with a telling name, the password
+arguments of known programs, text of a known shape, and the contents of a file of secrets. Each runs in
+linear time, since masking precedes every click. Variables and further commands always stay in sight.
 """
 
-from agaa_tui.masking import arguments, named, shapes
+from collections.abc import Iterable
+
+from agaa_tui.masking import arguments, contents, named, shapes
+from agaa_tui.masking.secret_files import is_secret_file
+from agaa_tui.masking.values import Span
 
 MASK = "***"
 
 
 def mask_secrets(text: str) -> str:
-    spans = sorted([*named.secrets_in(text), *arguments.secrets_in(text), *shapes.secrets_in(text)])
+    return _masked(text, ())
+
+
+def mask_file(path: str, text: str) -> str:
+    """A file's contents. In a file of secrets, such as `.env`, every value is one."""
+    return _masked(text, contents.values_in(text) if is_secret_file(path) else ())
+
+
+def mask_diff(diff: str) -> str:
+    """A unified diff with its `---` and `+++` lines, which say whose contents follow."""
+    return _masked(diff, contents.values_in_diff(diff))
+
+
+def mask_arguments(text: str) -> str:
+    """A tool's arguments, as JSON."""
+    return _masked(text, contents.values_in_arguments(text))
+
+
+def mask_typed(text: str) -> str:
+    """What the agent types to a running command."""
+    return _masked(text, contents.typed_secrets(text))
+
+
+def _masked(text: str, known: Iterable[Span]) -> str:
+    found = (span for finder in (named, arguments, shapes, contents) for span in finder.secrets_in(text))
     pieces: list[str] = []
     done = 0
-    for start, end in spans:
+    for start, end in sorted([*known, *found]):
         if start > done or not pieces:
             pieces += (text[done:start], MASK)
         done = max(done, end)

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from agaa_tui.masking.contents import values_in
 from agaa_tui.masking.named import certainty_of
+from agaa_tui.masking.secret_files import is_secret_file
 from agaa_tui.masking.values import Span, is_literal
 
 # Programs, and their flags whose value is a secret. `-p+` must have the value attached, as in `-pX`, and the
@@ -59,15 +61,29 @@ _READS_A_SECRET = (
     r"(?i)--(?:password|passphrase|token)-(?:stdin|fd)|--with-(?:api-key|token)|\bsudo -\w*S|\b(?:ch)?passwd$"
     r"|\bpasswd -|\bsecrets? (?:put|set|create)|\benv add|\bkinit\b|convertto-securestring"
 )
+# Commands that store each NAME=value that follows: `fly secrets set A=b`, `heroku config:set A=b`.
+_STORES_PAIRS = (
+    r"\b(?:secrets?|env|vars|variables?|appsettings)[ :](?:set|add|create|put|update)\b"
+    r"|\bconfig:(?:set|add)\b|\bvault (?:kv (?:put|patch)|write)\b|\brailway variables\b"
+    r"|--(?:set|update)-(?:env-vars|secrets)\b"
+)
+# And those that take the name and the value as two words: `netlify env:set A b`.
+_STORES_ONE = r"\b(?:netlify env:set|dotenvx? set|(?:doppler|infisical) secrets set|convex env set)\b"
+_PRINTS = ("echo", "printf", "write-output")
+_SAVES = ("tee", "set-content", "add-content", "out-file")
 _HINT = "|".join(
     [
         rf"\b(?:{'|'.join(sorted({*_FLAGS_OF, *(words.split()[0] for words in _POSITIONS)}))})\b(?!:)",
-        r"passw|passph|token|api-key|sudo -|env add|kinit|-value|env:",
+        r"passw|passph|token|api-key|sudo -|env add|kinit|-value|env:|from-literal|(?:env|dotenvx?) set",
+        *_PRINTS,
+        *_SAVES,
+        _STORES_PAIRS,
     ]
 )
 _TOKEN = (
     r"""[\\`^]\r?\n|(?P<end>&&|\|\||[;&|\n()])"""
-    r"""|(?P<word>(?:\$\([^()\n]{0,200}+\)|[^\s"'\\;&|()]|\\[^\r\n]|"(?:[^"\\]|\\.)*+"|'[^']*+')++)"""
+    r"""|(?P<word>(?>"""
+    r"""(?:\$\([^()\n]{0,200}+\)|[^\s"'\\;&|()]|\\[^\r\n]|"(?>(?:[^"\\]|\\.)*)"|'[^']*+')+))"""
 )
 _MAX_DEPTH = 2  # Of commands within quotes, as after `ssh` or `bash -c`.
 
@@ -90,6 +106,8 @@ def secrets_in(text: str, offset: int = 0, depth: int = 0) -> Iterator[Span]:
             *_positional(words),
             *_named_by_parameter(words),
             *_fed(words, piped),
+            *_stored(words),
+            *_written_to_a_secret_file(words, piped),
         ):
             if is_literal(word.text):
                 yield word.start, word.start + len(word.text)
@@ -156,8 +174,7 @@ def _value_of(flag: str, word: _Word, following: _Word | None) -> _Word | None:
 
 
 def _password_of(login: _Word) -> _Word | None:
-    quote = login.text[0] if login.text[0] in "\"'" and login.text.endswith(login.text[0]) else ""
-    inner = _Word(login.text[1:-1], login.start + 1) if quote else login
+    inner = _unquoted(login)
     divider = re.search(
         r":|(?<=\w)[,%](?!:)", inner.text if ":" not in inner.text else re.sub("[,%]", "_", inner.text)
     )
@@ -200,10 +217,54 @@ def _named_by_parameter(words: Sequence[_Word]) -> Iterator[_Word]:
 def _fed(words: Sequence[_Word], piped: Sequence[_Word]) -> Iterator[_Word]:
     """What `echo` or a here-string hands to a program that reads a secret."""
     fed = [after for word, after in pairwise(words) if word.text == "<<<"]
-    if piped and (
-        _program(piped[0]) in ("echo", "printf", "write-output")
-        or (piped[-1].text[0] in "\"'" and len(piped) == 1)
-    ):
+    if piped and (_program(piped[0]) in _PRINTS or (piped[-1].text[0] in "\"'" and len(piped) == 1)):
         fed.append(piped[-1])
     if fed and re.search(_READS_A_SECRET, " ".join(word.text for word in words[:40])):
         yield from fed
+
+
+def _stored(words: Sequence[_Word]) -> Iterator[_Word]:
+    """The values that go to a store of secrets or settings, whatever their names."""
+    start = " ".join(word.text for word in words[:12]).lower()
+    stores_pairs = re.search(_STORES_PAIRS, start)
+    for before, word in pairwise(words):
+        if word.text.startswith("--from-literal="):
+            yield from _after_its_name(word.from_index(len("--from-literal=")))
+        elif re.fullmatch(r"[A-Z][A-Z\d_]*", before.text) and re.search(_STORES_ONE, start):
+            yield word
+        elif before.text == "--from-literal" or (stores_pairs and word.text[0] != "-"):
+            yield from _after_its_name(word)
+
+
+def _after_its_name(pair: _Word) -> Iterator[_Word]:
+    """The value of `NAME=value` or `"NAME=value"`."""
+    inner = _unquoted(pair)
+    if name := re.match(r"[\w.-]+=(?=.)", inner.text):
+        yield inner.from_index(name.end())
+
+
+def _unquoted(word: _Word) -> _Word:
+    is_quoted = len(word.text) > 1 and word.text[0] in "\"'" and word.text.endswith(word.text[0])
+    return _Word(word.text[1:-1], word.start + 1) if is_quoted else word
+
+
+def _written_to_a_secret_file(words: Sequence[_Word], piped: Sequence[_Word]) -> Iterator[_Word]:
+    """The values in `echo 'A=b' > .env`, `echo A=b | tee .env` or `Set-Content .env 'A=b'`."""
+    program = _program(words[0]) if words else ""
+    if program in _PRINTS:
+        redirect = re.search(
+            r""">\s*["']?([^>"']+)["']?$""", " ".join(word.text[-200:] for word in words[-2:])
+        )
+        files, texts = [redirect[1]] if redirect else [], list(words[1:])
+    elif program in _SAVES:
+        is_text = piped and (_program(piped[0]) in _PRINTS or piped[0].text[0] in "\"'")
+        printed = piped[_program(piped[0]) in _PRINTS :] if is_text else ()
+        files, texts = [_unquoted(word).text for word in words[1:]], [*printed, *words[1:]]
+    else:
+        return
+    for word in texts if any(map(is_secret_file, files)) else ():
+        text = _unquoted(word if word.text[0] in "\"'" else word._replace(text=word.text.partition(">")[0]))
+        if not (re.fullmatch(r"-[a-zA-Z]+|\d?|(?i:utf-?8|ascii)", text.text) or is_secret_file(text.text)):
+            yield from (
+                _Word(text.text[start:end], text.start + start) for start, end in values_in(text.text)
+            )

@@ -38,20 +38,22 @@ _OTHERWISE = """
 
 # A name, then `=`, `:` or the like, with the quotes and brackets of JSON, PowerShell or a program between.
 _NAMED = r"""(?x) (?<![\w.-]) (?P<name>[\w.-]{1,100}+)
-    (?: (?P<closed>\\?["']{1,2}\]?|\})?+
+    (?: (?>(?P<closed>\\?["']{1,2}\]?|\})?)
         (?P<sign> [ \t]{0,20}+ (?::=|=>|=(?![=~])) [ \t]{0,20}+ | :(?![:/]) [ \t]{0,20}+ )
       | (?P<comma>["'],[ ]?) (?=["'])
       | (?P<tag>>) (?=[^<\n]{1,500}+</)
-      | (?P<space>(?:[ \t]|[\\`^]\r?\n)++) (?![-=/]) )"""
+      | (?P<space>(?>(?:[ \t]|[\\`^]\r?\n)+)) (?![-=/]) )"""
 # A quote that closes, as in `grep "token=" file`, starts no value.
 _VALUE = r"""(?x) \\?+ (?P<value>
       ""[^"\s]{1,4096}+""
-    | "(?![\s;&|)]) (?:[^"`\n]|`\$){1,4096}+ "
+    | "(?![\s;&|)]) (?>(?:[^"`\n]|`\$){1,4096}) "
     | '(?![\s;&|)]) [^'\n]{1,4096}+ '
-    | (?:[^\s"'&;|<>()`\\^] | [\\^][^\s"'] | \^)++ )"""
+    | (?>(?:[^\s"'&;|<>()`\\^] | [\\^][^\s"'] | \^)+) )"""
 # Inside quotes a value can hold what would otherwise end it, up to the next field.
-_REST_OF_QUOTE = r"""(?x) (?P<value> (?:[^\s"'`;&] | [;&](?![\w ]{1,30}=|[\s"'&])){1,500}+ )
+_REST_OF_QUOTE = r"""(?x) (?P<value> (?>(?:[^\s"'`;&] | [;&](?![\w ]{1,30}=|[\s"'&])){1,500}) )
     (?=["'] | [;&][\w ]{1,30}=)"""
+# A value with brackets, as in `Password=Hunter(22);Uid=me`. After a name in lower case it would be a call.
+_WITH_BRACKETS = r"""(?P<value>[\w!#*+@.-]{1,200}+\([\w!#*+@.-]{1,200}+\)[^\s"'&;|<>()`]*+)"""
 # The words before a name that a space divides from its value: `setx NAME value`.
 _SETTER = (
     r"""(?x) \b(?: (?:(?i:setx)|setenv|set|SET|config) (?:[ ][-/][\w-]+){0,3} | ENV) [ ]["']?(?://\S*:)?$"""
@@ -117,7 +119,7 @@ def _can_name_a_value(match: re.Match[str], before: str) -> bool:
 
 def _value_after(match: re.Match[str], before: str) -> re.Match[str] | None:
     text, at = match.string, match.end()
-    patterns = [_VALUE]
+    patterns = [_WITH_BRACKETS, _VALUE] if match["sign"] == "=" and match["name"][0].isupper() else [_VALUE]
     if match["tag"]:
         patterns = [r"(?P<value>[^<]++)"]
     elif re.search(r"""(?i)(?:\bset|-e|--env) "$""", before) and match["sign"] == "=":

@@ -20,7 +20,7 @@ _PREFIXES = r"""
     glc_ glsa_ sntry[su]_ NR(?:AK|II|JS)- dt0c01\. sq[uap]_ PMAK- lin_api_ ntn_ secret_ figd_ pat-(?:na|eu)1-
     CCIPAT_ bkua_ sgp_ p8e- CFPAT- phx_ sl\. pnu_ rdme_ shippo_(?:live|test)_ duffel_(?:live|test)_ EZ[AT]K
 """
-_TOKEN = rf"(?<![\w-])(?:{'|'.join(_PREFIXES.split())})(?P<secret>[\w-]{{16,}}+(?:[.+/][\w-]{{8,}}+|=)*+)"
+_TOKEN = rf"(?<![\w-])(?:{'|'.join(_PREFIXES.split())})(?P<secret>[\w-]{{16,}}+(?>(?:[.+/][\w-]{{8,}}+|=)*))"
 _QUOTED = r"""(?P<secret>\\?'[^'\n]{1,500}+'|\\?"[^"\n]{1,500}+")"""
 
 # Lower-case hints, then a pattern whose `secret` group is masked. A pattern is compiled and run only for a
@@ -29,8 +29,8 @@ _SHAPES: tuple[tuple[str, str], ...] = (
     (
         "private",
         r"PRIVATE KEY(?: BLOCK)?-----(?<!END PRIVATE KEY-----)"
-        r"(?P<secret>(?:\\[rn]|`[rn]|\s)++(?:[A-Za-z0-9+/]{8}|Proc-)"
-        r"(?:[\w+/=\s:,\\]|`n|-(?!-))*+)",
+        r"(?P<secret>(?>(?:\\[rn]|`[rn]|\s)+)(?:[A-Za-z0-9+/]{8}|Proc-)"
+        r"(?>(?:[\w+/=\s:,\\]|`n|-(?!-))*))",
     ),
     ("://", r"://[^\s/:]{0,256}+:(?P<secret>(?!\d{1,5}[/?])[^\s\"']{1,256}?)@(?![^\s/\"']{0,256}@)"),
     ("://", r"://(?P<secret>[\w-]{20,512}+)(?::|:x-oauth-basic)?@"),
@@ -52,9 +52,9 @@ _SHAPES: tuple[tuple[str, str], ...] = (
     ),
     (
         "authorization",
-        r"""(?i)authorization\\?["']?\]?[ ]?[:=,][ ]?\\?["']?+(?:(?:bearer|basic|token|digest|bot|key"""
-        r"""|api-?key|oauth|ssws|negotiate|ntlm|splunk|client-id|[a-z-]{1,20}+(?= [\w+/=.:-]{16}))[ ])?+"""
-        r"""(?P<secret>(?:[^\s"'\\;|&`])++)""",
+        r"""(?i)authorization\\?["']?\]?[ ]?[:=,][ ]?\\?["']?+(?>(?:(?:bearer|basic|token|digest|bot|key"""
+        r"""|api-?key|oauth|ssws|negotiate|ntlm|splunk|client-id|[a-z-]{1,20}+(?= [\w+/=.:-]{16}))[ ])?)"""
+        r"""(?P<secret>(?>(?:[^\s"'\\;|&`])+))""",
     ),
     ("bearer", r"(?i)\bbearer (?P<secret>(?![a-z]++(?:\s|$|[\"']))[\w.~+/=-]{12,}+)"),
     ("cookie:", r"""(?i)cookie: ?+(?P<secret>[^"'\n$|&]++)"""),

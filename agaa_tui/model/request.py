@@ -3,6 +3,9 @@
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from agaa_tui.masking import mask_arguments, mask_diff, mask_typed
 
 RoutineKind = Literal["command", "edit", "path", "url", "mcp", "retry", "continue", "expand"]
 Kind = Literal[RoutineKind, "plan", "permission", "question", "quota", "unknown"]
@@ -49,6 +52,7 @@ class Request(Struct, frozen=True, kw_only=True):
     access: Access | None = None  # For a path or a site, where the request says.
     outside_sandbox: bool = False  # The kind is `permission`, and the subject is the command.
     maybe_command: bool = False  # A `permission` only because nothing shows that its subject is a command.
+    is_typed: bool = False  # The subject is input for a running command, and so may be a password.
     heading: str = ""
     detail: str = ""  # The rest of the card, such as a quota's refresh time.
     folder: str = ""  # Where a command would run.
@@ -74,6 +78,14 @@ class Request(Struct, frozen=True, kw_only=True):
 
     def choice(self, role: str) -> Choice | None:
         return next((choice for choice in self.choices if choice.role == role), None)
+
+    def for_the_record(self) -> "Request":
+        """Masks the secrets that only the request gives away. Call it before any text is cut short."""
+        subject, detail = (
+            mask_typed(text) if self.is_typed else text for text in (self.subject, self.detail)
+        )
+        arguments = "" if self.is_typed else mask_arguments(self.arguments)
+        return replace(self, subject=subject, detail=detail, arguments=arguments, diff=mask_diff(self.diff))
 
 
 class Answer(Struct, frozen=True):

@@ -1,6 +1,7 @@
 import base64
 import json
 import socket
+import ssl
 import sys
 import threading
 from email.header import decode_header, make_header
@@ -25,6 +26,7 @@ class PushServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), PushHandler)
         self.statuses, self.requests = [], []
+        self.answer = b""
         self.may_answer = threading.Event()
         self.may_answer.set()
         self.url = f"http://127.0.0.1:{self.server_port}/{TOPIC}"
@@ -43,6 +45,7 @@ class PushHandler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Location", self.server.url)
         self.end_headers()
+        self.wfile.write(self.server.answer)
 
     def log_message(self, *arguments):
         pass
@@ -127,6 +130,26 @@ async def test_a_failure_is_shown_until_a_later_push_arrives(
     notifier.send(server.settings, "title", "later", {})
     await until(lambda: failures[-1] == "")
     assert server.bodies() == ["lost"] * tries + ["later"]
+
+
+async def test_a_spent_daily_quota_gets_advice_and_no_second_try(notifier, server, failures):
+    server.statuses, server.answer = [429], b'{"code":42908,"http":429,"error":"limit reached"}'
+    notifier.send(server.settings, "title", "body", {})
+    await until(lambda: failures)
+    assert "no more messages from you today" in failures[-1]
+    assert len(server.requests) == 1
+
+
+async def test_a_python_without_root_certificates_gets_advice(notifier, server, failures, monkeypatch):
+    def refuse(*arguments, **options):
+        error = ssl.SSLCertVerificationError()
+        error.verify_message = "unable to get local issuer certificate"
+        raise error
+
+    monkeypatch.setattr(ssl.SSLContext, "wrap_socket", refuse)
+    notifier.send(Notify(desktop=False, ntfy=server.url.replace("http", "https")), "title", "body", {})
+    await until(lambda: failures)
+    assert "Install Certificates.command" in failures[-1]
 
 
 async def test_one_channel_does_not_clear_the_failure_of_another(notifier, server, failures):

@@ -171,7 +171,22 @@ def test_masking_hides_no_second_command():
 
 @pytest.mark.parametrize(
     "piece",
-    ["a", "://a:", "token", "-", "curl ", "eyJ", "set key", "PRIVATE KEY-----", "key=", "key='", "mysql -p "],
+    [
+        "a",
+        "://a:",
+        "token",
+        "-",
+        "curl ",
+        "eyJ",
+        "set key",
+        "PRIVATE KEY-----",
+        "key=",
+        "key='",
+        "mysql -p ",
+        "<<a ",
+        "<<a\n",
+        "echo a>.env ",
+    ],
 )
 def test_repetitive_text_does_not_hang(piece):
     text = "token curl " + piece * (60_000 // len(piece))

@@ -11,7 +11,7 @@ from agaa_tui.ide.launch.products import APP, IDE, Product, folder_from, product
 from agaa_tui.programs import find_program
 
 EXEC = re.compile(r"^([ \t]*Exec[ \t]*=[ \t]*)([^\r\n]*)", re.MULTILINE)
-_WORD = r"""(?:"(?:\\.|[^"\\])*+"|'[^']*+'|\\.|[^\s"'\\])++"""
+_WORD = r"""(?>(?:"(?>(?:\\.|[^"\\])*)"|'[^']*+'|\\.|[^\s"'\\])+)"""
 # A word that ends the script of `sh -c` does not include the closing quote.
 _LAST_WORD = rf"""(?P<program>[^\s"'\\]++(?=["'](?:\s|$))|{_WORD})"""
 _SHELL = r"""(?:\S*sh -l?c ["'](?:exec )?)?"""

@@ -8,7 +8,7 @@ from agaa_tui.policy.parts import Binding, Part, Word, stages
 EVALUATES = "it uses arithmetic or an expansion that can run the value of a variable as code"
 
 # Sums and comparisons of names and numbers, without assignments, subscripts or substitutions.
-_TERMS = r"(?:\$?[A-Za-z_]\w*+|\d++|[<>=!]=|[\s*/%+<>-])*+"
+_TERMS = r"(?>(?:\$?[A-Za-z_]\w*+|\d++|[<>=!]=|[\s*/%+<>-])*)"
 ARITHMETIC = re.compile(rf"\$\(\({_TERMS}\)\)")
 _OPERAND = r"""(?:"?\$[A-Za-z_]\w*"?|\d+|\$\?)"""
 _PLAIN = re.compile(rf"\(\(({_TERMS})\)\)|^\[\[ ({_OPERAND}) -(?:eq|ne|[lg][te]) ({_OPERAND}) \]\]$")

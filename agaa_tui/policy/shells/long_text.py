@@ -14,7 +14,7 @@ _SHORTEST_TEXT = 20  # A shorter string is an argument like any other.
 # What is never closed runs to the end, so that no text is searched twice.
 _QUOTED = re.compile(
     r"""<<-?\ ?['"\\]?(\w++)[^\n]*+(?:.*?\n\t*\1$|.*) | @(['"])\n(?:.*?\n\2@|.*)
-      | '[^']*+'? | "(?:[\\`].|[^"])*+"?""",
+      | '[^']*+'? | "(?>(?:[\\`].|[^"])*)"?""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _WRITES_ITS_TEXT = re.compile(

@@ -20,7 +20,7 @@ _PLAIN_TYPE = re.compile(
     r"(?:\[\])?\]"
 )
 _CONSTANTS = ("$true", "$false", "$null")
-_SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'")
+_SINGLE_QUOTED = re.compile(r"'((?>(?:[^']|'')*))'")
 _HERE_STRING = re.compile(r"@(['\"])[ \t]*\n(?:(.*?)\n)??\1@", re.DOTALL)
 _STRING_TEXT = re.compile(r'[^"`$]+')
 _MEMBER = re.compile(r"(\??\.|::)([A-Za-z_]\w*|(?=['\"$(]))")

@@ -5,18 +5,18 @@ import re
 
 def _sed_regex(delimiter: str) -> str:
     """Versions of sed disagree about a delimiter in brackets, so none may stand there."""
-    brackets = rf"\[\^?+\]?+(?:\[:\w+:\]|[^\]\[\n{delimiter}])*+\]"
-    return rf"(?:\\.|{brackets}|[^\\\[\n{delimiter}])*+"
+    brackets = rf"\[\^?+\]?+(?>(?:\[:\w+:\]|[^\]\[\n{delimiter}])*)\]"
+    return rf"(?>(?:\\.|{brackets}|[^\\\[\n{delimiter}])*)"
 
 
 _ADDRESS = rf"(?:\d+(?:~\d+)?|\$|[+~]\d+|/{_sed_regex('/')}/I?)"
 _SUBSTITUTE = "|".join(
-    rf"s{mark}{_sed_regex(mark)}{mark}(?:\\.|[^\\\n{mark}])*+{mark}[gpiI\d]*"
+    rf"s{mark}{_sed_regex(mark)}{mark}(?>(?:\\.|[^\\\n{mark}])*){mark}[gpiI\d]*"
     for mark in map(re.escape, "/|#,@:!")
 )
 _SED = re.compile(
-    rf"(?:[\s;}}]*+(?:{_ADDRESS}(?:, *{_ADDRESS})?)? *+!? *+"
-    rf"(?:\{{|(?:[pdqQ=lnNgGhHxDP]|{_SUBSTITUTE}) *(?=[;\n}}]|\Z)))*+[\s;}}]*"
+    rf"(?>(?:[\s;}}]*+(?:{_ADDRESS}(?:, *{_ADDRESS})?)? *+!? *+"
+    rf"(?:\{{|(?:[pdqQ=lnNgGhHxDP]|{_SUBSTITUTE}) *(?=[;\n}}]|\Z)))*)[\s;}}]*"
 )
 _AWK_REACHES_OUT = re.compile(r"system|getline|ARG[VC]|ENVIRON|SYMTAB|extension|@|\\\n")
 _AWK_STRING = re.compile(r'"(?:\\.|[^"\\\n])*"')
