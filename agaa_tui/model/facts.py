@@ -27,15 +27,16 @@ class Entry(Struct, frozen=True):
 
 
 class WhatIs(Question[tuple[Entry, ...]], frozen=True):
-    """The entry at a path, or those that a wildcard matches."""
+    """The entry at a path, or those below it that a pattern with wildcards matches."""
 
     path: str
-    wildcard: bool = False
+    pattern: str = ""
 
 
 class Text(Struct, frozen=True):
     text: str | None  # None if no file is there, or if it is a compiled program.
     real: str = ""
+    is_cut: bool = False  # The file is too large, and this is its start.
 
 
 class TextOf(Question[Text], frozen=True):
@@ -47,20 +48,22 @@ class File(Struct, frozen=True):
     size: int = 0
     in_git: Literal["kept", "changed", "untracked"] = "untracked"  # An ignored file is untracked too.
     lines: tuple[int, int] | None = None  # For a discard: how many lines go, and how many come back.
+    leads_to: str = ""  # For a link.
 
 
 class Files(Struct, frozen=True):
     files: tuple[File, ...]
     is_cut: bool = False  # There may be more: the limit of time or of files was reached.
     no_git: str = ""  # Why git could not say what it keeps.
+    commits: tuple[str, ...] = ()  # Those that a reset takes off the branch.
 
 
 class FilesIn(Question[Files], frozen=True):
     """The files at or below these paths. Links are listed and not followed."""
 
     paths: tuple[str, ...]
-    skipping: tuple[str, ...] = ()  # Patterns for the names of folders that are left out.
-    repository: str = ""  # The folder in which to ask git what it keeps, if that matters.
+    skipping: tuple[str, ...] = ()  # Patterns for the names of files and folders that are left out.
+    asks_git: bool = False
 
 
 class Discarded(Question[Files], frozen=True):
@@ -70,6 +73,7 @@ class Discarded(Question[Files], frozen=True):
     what: Literal["changes", "untracked", "ignored", "untracked and ignored", "stash"]
     pathspecs: tuple[str, ...] = ()  # None stands for the whole repository, or for `clean` the folder.
     source: str = ""  # The commit that files go back to, or the stash. Empty is the index, or all stashes.
+    moves_branch: bool = False  # To `source`, as a reset does.
     folders: bool = True  # Whether untracked folders go too.
     excluded: tuple[str, ...] = ()
 
@@ -77,11 +81,11 @@ class Discarded(Question[Files], frozen=True):
 class Update(Struct, frozen=True):
     """What a push does to one branch or tag of the remote, as of the last fetch."""
 
-    name: str  # "main"
+    name: str  # "main", or "refs/tags/v1".
     is_new: bool = False
     is_deleted: bool = False
-    commits: tuple[str, ...] = ()  # Short id and subject of each that is sent, newest first.
-    dropped: tuple[str, ...] = ()  # The same of those that only the remote has.
+    commits: tuple[str, ...] | None = None  # The short id and subject of each that is sent, if known.
+    dropped: tuple[str, ...] | None = None  # The same of those that only the remote has.
 
 
 class Pushed(Struct, frozen=True):
@@ -96,6 +100,7 @@ class Push(Question[Pushed], frozen=True):
     remote: str = ""
     refspecs: tuple[str, ...] = ()  # As written. A branch that is to be deleted is `:name`.
     every_branch: bool = False
+    switched_to: str = ""  # The branch that the same line checks out first.
 
 
 Facts = Mapping[Question[object], object]

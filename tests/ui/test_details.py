@@ -4,7 +4,7 @@ import threading
 
 from agaa_tui.model import Conversation
 from agaa_tui.ui.panes.diff import MAX_LINES, diff_text
-from agaa_tui.workspace import git
+from agaa_tui.workspace import git_diff
 from tests.support.waiting import until
 
 DIFF = "--- a/cart.py\n+++ b/cart.py\n@@ -1,2 +1,2 @@\n total = 0\n-price = old\n+price = new\n"
@@ -40,15 +40,15 @@ async def test_an_edit_shows_its_diff_in_colour_at_40_by_20(ui):
 
 async def test_without_a_diff_git_is_asked_in_a_thread_and_named(wide, monkeypatch):
     may_answer = threading.Event()
-    monkeypatch.setattr(git, "diff_from_git", lambda _: may_answer.wait(30) and git.GitDiff(DIFF))
+    monkeypatch.setattr(git_diff, "diff_from_git", lambda _: may_answer.wait(30) and git_diff.GitDiff(DIFF))
     await wide.show("cart.py", kind="edit", label="Accept")
     await wide.sees("Asking git")
     may_answer.set()
-    await wide.sees(git.LABEL, "+price = new")
+    await wide.sees(git_diff.LABEL, "+price = new")
 
 
 async def test_a_diff_from_git_is_in_view_at_40_by_20(ui, monkeypatch):
-    monkeypatch.setattr(git, "diff_from_git", lambda _: git.GitDiff(DIFF))
+    monkeypatch.setattr(git_diff, "diff_from_git", lambda _: git_diff.GitDiff(DIFF))
     await ui.show("make one")
     await ui.show("make two")
     await ui.show("cart.py", kind="edit", label="Accept", heading="1 File With Changes")

@@ -60,7 +60,7 @@ class GitDiffs:
         self._is_asking = False
 
     def text_for(self, item: Pending, *, is_cramped: bool) -> Content:
-        from agaa_tui.workspace.git import LABEL
+        from agaa_tui.workspace.git_diff import LABEL
 
         id, asked_at, diff, note = self._last
         if not self._is_asking and (id != item.id or time.monotonic() - asked_at > FRESH):
@@ -71,7 +71,7 @@ class GitDiffs:
         return lines(diff and plain(_BRIEF_LABEL if is_cramped else f"{LABEL}.", MUTED), diff, note)
 
     async def _ask(self, item: Pending) -> None:
-        from agaa_tui.workspace.git import diff_from_git
+        from agaa_tui.workspace.git_diff import diff_from_git
 
         text, note = Content(), plain("The diff could not be made.", BAD)
         try:
