@@ -11,6 +11,8 @@ Port = Annotated[int, Meta(ge=1, le=65535)]
 Count = Annotated[int, Meta(ge=1, le=1_000_000_000)]
 Seconds = Annotated[float, Meta(ge=0, le=86_400)]
 Interval = Annotated[float, Meta(ge=0.05, le=60)]
+Amount = Annotated[float, Meta(gt=0, le=1_000_000_000)]
+MEGABYTE = 2**20
 
 
 class Guard(Section, frozen=True):
@@ -47,6 +49,19 @@ class Hook(Section, frozen=True):
     auto_approve: bool = True  # False for builds of Antigravity that lack this answer.
 
 
+class Restore(Section, frozen=True):
+    enabled: bool = True
+    file_megabytes: Annotated[float, Meta(gt=0, le=500)] = 25.0
+    workspace_files: Count = 100_000
+    workspace_megabytes: Amount = 2048.0
+    keep_days: Amount = 7.0
+    keep_megabytes: Amount = 5120.0
+
+    @property
+    def largest_file(self) -> int:
+        return int(self.file_megabytes * MEGABYTE)
+
+
 class Config(Section, frozen=True):
     format: Literal[1] = 1
     ports: tuple[Port, ...] = (9333, 9222, 9000)
@@ -63,4 +78,5 @@ class Config(Section, frozen=True):
     limits: Limits = Limits()
     notify: Notify = Notify()
     hook: Hook = Hook()
+    restore: Restore = Restore()
     profile: Profile = Profile()
