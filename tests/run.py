@@ -70,6 +70,11 @@ def test(mode, arguments):
         with timed("tests"):
             code = subprocess.call([python, "-m", "pytest", *PARALLEL, *selection, *arguments], cwd=ROOT)
         yield code
+    if mode == "all" and (debian_python := needs.debian_python()):
+        with timed("quick tests on Debian's Python"):
+            command = [debian_python, "-m", "pytest", *PARALLEL, "--quick", *arguments]
+            code = subprocess.call(command, cwd=ROOT, env=os.environ | {"PYTHONPATH": str(ROOT)})
+        yield 0 if arguments and code == NO_TEST_SELECTED else code
     if mode in ("wine", "all"):
         with timed("tests under Wine"):
             code = wine.run_python("-m", "pytest", "--no-browser", "-rfEs", *arguments)

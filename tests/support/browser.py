@@ -2,10 +2,15 @@
 
 import asyncio
 import contextlib
+import getpass
 import http.client
 import json
+import random
 import socket
+import tempfile
+from pathlib import Path
 
+import filelock
 import pytest
 
 from agaa_tui.cdp.browser import LocalBrowser, find_browser
@@ -14,6 +19,8 @@ from tests.support.waiting import until
 
 # `web.test` plays the web. No other name resolves, so no test can leave this machine.
 OFFLINE = "--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP *web.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"  # noqa: E501
+
+_reserved = []  # The locks of the ports that `free_port` has given out.
 
 
 def browser_program():
@@ -25,8 +32,15 @@ def start_browser(port=0, extra_args=()):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    """Reserved until this process ends. The system gives no program a port this low by itself."""
+    locks = Path(tempfile.gettempdir(), f"agaa-test-ports-{getpass.getuser()}")
+    for port in random.SystemRandom().sample(range(20_000, 30_000), 200):
+        lock = filelock.FileLock(locks / str(port), timeout=0, thread_local=False)
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            lock.acquire()
+            _reserved.append(lock)
+            return port
+    pytest.fail("No port is free.")
 
 
 def socket_url(port):

@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = (ROOT / ".tools").resolve()
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+FOR_TESTS = ("pytest", "hypothesis", "hatchling")  # How the names of the tests' own packages start.
 
 
 def call(*command, **options):
@@ -38,11 +39,11 @@ def pip_install(environment, *arguments):
     call(python_of(environment), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments)
 
 
-def virtual_environment(folder, *requirements, depends_on=None):
+def virtual_environment(folder, *requirements, depends_on=None, base=sys.executable):
     """Returns its Python. It is updated when `requirements` or `depends_on` change."""
 
     def install():
-        call(sys.executable, "-m", "venv", folder)
+        call(base, "-m", "venv", folder)
         pip_install(folder, *requirements)
 
     install_once(folder, (requirements, depends_on), install)

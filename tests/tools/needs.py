@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 from tests.tools.installers import (
+    FOR_TESTS,
     PROJECT,
     ROOT,
     TOOLS,
@@ -38,6 +39,16 @@ def python_packages():
     python = virtual_environment(VENV, "--editable", ".[dev]", depends_on=(str(ROOT), PROJECT))
     os.environ["PATH"] = os.pathsep.join((str(python.parent), os.environ["PATH"]))
     return python
+
+
+def debian_python():
+    """Debian 12's Python 3.11.2, whose regular expressions differ from later ones. None on other systems."""
+    if not install_from_debian("python3", "python3-venv"):
+        return None
+    wanted = [each for each in PROJECT["optional-dependencies"]["dev"] if each.startswith(FOR_TESTS)]
+    return virtual_environment(
+        TOOLS / "debian-python", *PROJECT["dependencies"], *wanted, base="/usr/bin/python3"
+    )
 
 
 def browser(python):
