@@ -1,3 +1,3 @@
 """agaa-tui. Every module is internal: the public surface is the command line and its files."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -7,10 +7,11 @@ import shutil
 import sys
 import textwrap
 import time
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import TYPE_CHECKING
+
+from rich.cells import cell_len, set_cell_size
 
 from agaa_tui.model import Decision
 from agaa_tui.store.history import decision_json
@@ -40,7 +41,7 @@ def terminal_width() -> int | None:
 
 def table(decisions: Sequence[Decision], width: int | None) -> Iterator[str]:
     rows = [_cells(decision) for decision in decisions]
-    widths = {name: max(len(name), *(_columns(row[name]) for row in rows)) for name in rows[0]}
+    widths = {name: max(len(name), *(cell_len(row[name]) for row in rows)) for name in rows[0]}
     layout, room = _LAYOUTS[0], sys.maxsize
     if width is not None:
         for layout in _LAYOUTS:
@@ -50,10 +51,10 @@ def table(decisions: Sequence[Decision], width: int | None) -> Iterator[str]:
     yield _GAP.join([*(name.ljust(widths[name]) for name in layout), "SUBJECT"])
     for row in rows:
         subject = _cut(row["SUBJECT"], room)
-        spare = room - _columns(subject) - len(f"{_GAP}()")
-        if row["WHY"] and spare >= min(12, _columns(row["WHY"])):
+        spare = room - cell_len(subject) - len(f"{_GAP}()")
+        if row["WHY"] and spare >= min(12, cell_len(row["WHY"])):
             subject += f"{_GAP}({_cut(row['WHY'], spare)})"
-        padded = (row[name] + " " * (widths[name] - _columns(row[name])) for name in layout)
+        padded = (row[name] + " " * (widths[name] - cell_len(row[name])) for name in layout)
         yield _GAP.join([*padded, subject]).rstrip()
 
 
@@ -84,18 +85,10 @@ def _result(decision: Decision) -> str:
     return "by rule" if decision.by == "rule" else "by you"
 
 
-def _columns(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    drawn = (char for char in text if not unicodedata.combining(char))
-    return sum(2 if unicodedata.east_asian_width(char) in ("W", "F") else 1 for char in drawn)
-
-
 def _cut(text: str, room: int) -> str:
-    length = min(len(text), room)
-    while length > 0 and _columns(shorten(text, length)) > room:
-        length -= 1
-    return shorten(text, length)
+    if cell_len(text) <= room:
+        return text
+    return set_cell_size(text, room - 1).rstrip() + "…" if room > 0 else ""
 
 
 def summary_lines(summary: "Summary", width: int | None) -> Iterator[str]:
@@ -126,7 +119,7 @@ def _entry(line: "Line", indent: int, room: int) -> Iterator[str]:
     """The note follows the subject, or goes below it where there is no room."""
     first = _cut(f"{line.lead:>{indent}}{_GAP}{line.subject}", room)
     both = f"{first}{_GAP}({line.note})" if line.note else first
-    if _columns(both) <= room:
+    if cell_len(both) <= room:
         yield both
         return
     yield first

@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array
 
-from agaa_tui.config.toml_text import pairs_of, toml_of
+from agaa_tui.config.toml_text import item_of, pairs_of
 
 Fields = Mapping[str, Any]
 
@@ -46,7 +46,7 @@ def with_table(source: str, name: str, fields: Fields) -> str:
     pieces = _split(source)
     if inline := _inline_list(pieces, name):
         at, document, tables = inline
-        tables.append(tomlkit.value(toml_of(fields)))
+        tables.append(item_of(fields))
         pieces[at] = document.as_string()
         return "".join(pieces)
     spelled = {key.lower(): key for piece in pieces[1:] for key in _header(piece).split(".")}
@@ -63,7 +63,7 @@ def with_rule_changed(source: str, place: int, old: Fields, new: Fields | None) 
         if new is None:
             del tables[place]
         else:
-            tables[place] = tomlkit.value(toml_of(new))
+            tables[place] = item_of(new)
         pieces[at] = document.as_string()
         return "".join(pieces)
     at = [at for at, piece in enumerate(pieces) if at and _header(piece).lower() == "rules"][place]
@@ -86,7 +86,7 @@ def _changed_table(section: str, old: Fields, new: Fields) -> str:
         elif isinstance(items := table.get(written), Array) and "#" in items.as_string():
             _keep_comments(items, new[key] if isinstance(new[key], list | tuple) else [new[key]])
         elif new[key] != old.get(key):
-            table[written] = tomlkit.value(toml_of(new[key], wrap=True))
+            table[written] = item_of(new[key], wrap=True)
     return f"{header}\n{table.as_string()}{body[end:]}"
 
 
@@ -97,7 +97,7 @@ def _keep_comments(items: Array, wanted: list[str]) -> None:
             del items[at]
     for at, text in enumerate(wanted):
         if at >= len(items) or items[at].strip() != text:
-            items.insert(at, tomlkit.value(toml_of(text)))
+            items.insert(at, item_of(text))
     while len(items) > len(wanted):
         del items[-1]
 

@@ -1,32 +1,29 @@
 """Values as TOML that reads well."""
 
-import json
 from collections.abc import Mapping
 
-WIDTH = 100
+import tomlkit
+from tomlkit.items import Item
+
+LONGEST_LIST = 80  # Characters on one line.
 
 
 def pairs_of(fields: Mapping[str, object], *, wrap: bool) -> list[str]:
-    """`key = value` for each field that has a value. With `wrap`, a long list takes several lines."""
-    return [f"{key} = {toml_of(value, wrap=wrap)}" for key, value in fields.items() if value is not None]
+    """`key = value` for each field that has a value."""
+    items = {key: item_of(value, wrap=wrap) for key, value in fields.items() if value is not None}
+    return [f"{key} = {item.as_string()}" for key, item in items.items()]
 
 
-def toml_of(value: object, *, wrap: bool = False) -> str:
+def item_of(value: object, *, wrap: bool = False) -> Item:
+    """With `wrap`, a long list gets a line for each item."""
     if isinstance(value, str):
         # Single quotes keep a Windows path, or a command with quotes in it, as it is typed.
-        if ("\\" in value or '"' in value) and "'" not in value and value.isprintable():
-            return f"'{value}'"
-        return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        as_typed = ("\\" in value or '"' in value) and "'" not in value and value.isprintable()
+        return tomlkit.string(value, literal=as_typed)
     if isinstance(value, Mapping):
-        return f"{{ {', '.join(pairs_of(value, wrap=False))} }}"
+        return tomlkit.value(f"{{ {', '.join(pairs_of(value, wrap=False))} }}")
     if not isinstance(value, list | tuple):
-        return json.dumps(value)  # Numbers, true and false are written alike.
-    items = [toml_of(item) for item in value]
-    if not wrap or len(", ".join(items)) <= WIDTH - 20:
-        return f"[{', '.join(items)}]"
-    lines = [" "]
-    for item in items:
-        if lines[-1].strip() and len(lines[-1]) + len(item) > WIDTH:
-            lines.append(" ")
-        lines[-1] += f" {item},"
-    return "\n".join(["[", *lines, "]"])
+        return tomlkit.item(value)
+    items = tomlkit.array()
+    items.extend(map(item_of, value))
+    return items.multiline(wrap and len(items.as_string()) > LONGEST_LIST)

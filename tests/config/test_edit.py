@@ -196,7 +196,7 @@ def test_a_long_list_is_wrapped_and_can_lose_an_item(path):
     delete_rule(path, allow(names.pop(3)))
     assert load_config(path).rules == (allow(tuple(names)),)
     lines = path.read_text().splitlines()
-    assert len(lines) < 14 and max(map(len, lines)) <= 110
+    assert max(map(len, lines)) <= 80
 
 
 @pytest.mark.parametrize("layout", [TABLES, INLINE])
