@@ -8,12 +8,11 @@ from typing import Any
 from agaa_tui import tasks
 from agaa_tui.config.schema import Config
 from agaa_tui.engine import clock
-from agaa_tui.engine.approved_calls import ApprovedCalls
-from agaa_tui.engine.entry import Entry
+from agaa_tui.engine.approvals import ApprovedCalls
 from agaa_tui.engine.gate import Gate
-from agaa_tui.engine.outcomes import Outcomes
+from agaa_tui.engine.journal import Outcomes
 from agaa_tui.engine.planner import Planner
-from agaa_tui.engine.queue import Queue
+from agaa_tui.engine.queue import Entry, Queue
 from agaa_tui.engine.ticket import GONE, State
 from agaa_tui.model import Answer, ClickResult, Decider, Refused, Via
 
@@ -80,7 +79,7 @@ class Answerer:
             self._outcomes.write(entry, entry.ticket.failed())
             return FAILED
         finally:
-            self._queue.review(entry)
+            self._planner.review(entry)
         return ""
 
     @contextlib.asynccontextmanager
@@ -121,7 +120,7 @@ class Answerer:
         ticket, timings = entry.ticket, self._config().timings
         again = ticket.state is State.STUCK
         ticket.sent(self._outcomes.begin(entry, answer, by, via), automatic=automatic)
-        self._queue.review(entry)
+        self._planner.review(entry)
         result = await entry.lane.source.answer(ticket.request, answer, again=again)
         patience = timings.confirm if result.state == "clicked" else timings.click_deadline
         self._outcomes.write(entry, ticket.replied(result, clock.now() + patience))

@@ -6,12 +6,11 @@ from typing import Any
 from agaa_tui import api, tasks
 from agaa_tui.engine.answerer import Answerer
 from agaa_tui.engine.background import Background
-from agaa_tui.engine.entry import Entry
+from agaa_tui.engine.events import Notices
 from agaa_tui.engine.gate import Gate
-from agaa_tui.engine.notices import Notices
 from agaa_tui.engine.panel import REMOUNT
-from agaa_tui.engine.queue import Queue
-from agaa_tui.engine.rule_keeper import RuleKeeper
+from agaa_tui.engine.queue import Entry, Queue
+from agaa_tui.engine.rulebook import RuleKeeper
 from agaa_tui.engine.ticket import GONE
 from agaa_tui.model import Refused
 from agaa_tui.source import HasWindows, Source

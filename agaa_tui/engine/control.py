@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,11 +11,10 @@ from agaa_tui import tasks
 from agaa_tui.api import Api, Event, Pending, SetPaused
 from agaa_tui.control.instances import Reception, call
 from agaa_tui.control.messages import VERSION, Call, Reply
-from agaa_tui.engine.events import Events
+from agaa_tui.engine.endpoints import Leadership, digest
+from agaa_tui.engine.events import Events, Notices
 from agaa_tui.engine.gate import Gate
-from agaa_tui.engine.leadership import Leadership, digest
-from agaa_tui.engine.notices import Notices
-from agaa_tui.engine.queue import Queue
+from agaa_tui.engine.queue import Entry, Queue
 from agaa_tui.engine.ticket import State, Ticket
 from agaa_tui.model import Refused
 from agaa_tui.text import shorten
@@ -35,6 +35,7 @@ class Control:
         folder: Path,
         api: Api,
         queue: Queue,
+        review: Callable[[Entry], None],
         leadership: Leadership,
         gate: Gate,
         notices: Notices,
@@ -42,6 +43,7 @@ class Control:
     ) -> None:
         self._api, self._queue, self._leadership = api, queue, leadership
         self._gate, self._notices, self._events = gate, notices, events
+        self._review = review
         self._reception = Reception(folder, os.getpid(), self._reply)
         self._leader: Reply | None = None
 
@@ -86,7 +88,7 @@ class Control:
         for ticket, entry in list(self._queue.entries.items()):
             if ticket.state is State.WAITING and _fingerprint(ticket) in leader.pressed:
                 ticket.clicked_by_another()
-                self._queue.review(entry)
+                self._review(entry)
         self._leader = leader
 
     async def _call_sharers(self, message: Call) -> list[Reply]:

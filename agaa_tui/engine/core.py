@@ -11,26 +11,21 @@ from agaa_tui.config.reload import LiveConfig
 from agaa_tui.config.schema import Config
 from agaa_tui.config.validate import config_warnings, policy_context
 from agaa_tui.engine.answerer import Answerer
-from agaa_tui.engine.approved_calls import ApprovedCalls
+from agaa_tui.engine.approvals import ApprovedCalls
+from agaa_tui.engine.attention import Needs
 from agaa_tui.engine.background import Background
 from agaa_tui.engine.commands import Commands
 from agaa_tui.engine.control import Control
-from agaa_tui.engine.endpoints import Endpoints
-from agaa_tui.engine.events import Events
+from agaa_tui.engine.endpoints import Endpoints, Leadership
+from agaa_tui.engine.events import FAILURE_STANDS, Events, Notices
 from agaa_tui.engine.gate import PAUSED, Gate
 from agaa_tui.engine.intake import Intake
-from agaa_tui.engine.journal import Journal
-from agaa_tui.engine.leadership import Leadership
-from agaa_tui.engine.needs import Needs
-from agaa_tui.engine.notices import FAILURE_STANDS, Notices
-from agaa_tui.engine.outcomes import Outcomes
-from agaa_tui.engine.outside_answers import OutsideLedger
+from agaa_tui.engine.journal import Journal, Outcomes, OutsideLedger
 from agaa_tui.engine.overview import Overview
 from agaa_tui.engine.pacing import Pacing
 from agaa_tui.engine.planner import Planner
 from agaa_tui.engine.queue import Queue
-from agaa_tui.engine.rule_keeper import RuleKeeper
-from agaa_tui.engine.rulebook import Rulebook
+from agaa_tui.engine.rulebook import Rulebook, RuleKeeper
 from agaa_tui.engine.ticket import UNKNOWN_DELAY
 from agaa_tui.model import Endpoint
 from agaa_tui.policy import warm_up
@@ -70,15 +65,19 @@ class Engine:
         self._journal = journal = Journal(self._history, gate, events)
         self._rulebook = rulebook = Rulebook(config, policy_context(config, paths), options)
         self._pacing, approved = Pacing(config), ApprovedCalls()
-        planner = Planner(rulebook, gate, self._pacing, approved, current)
         outcomes = Outcomes(journal, self._pacing, gate)
-        self._queue = queue = Queue(planner, outcomes, gate, events)
+        self._queue = queue = Queue(gate)
+        self._planner = planner = Planner(
+            queue, outcomes, events, rulebook, gate, self._pacing, approved, current
+        )
         self._answerer = answerer = Answerer(queue, planner, outcomes, gate, approved, current, self._refresh)
         self._background = background = Background(queue, gate, events, current, wanted=options.background)
         self._endpoints = endpoints = Endpoints(tuple(source.name for source in sources), events)
         self._leadership = Leadership(paths.runtime, endpoints, gate, events)
-        self._control = Control(paths.runtime, self, queue, self._leadership, gate, notices, events)
-        self._rule_keeper = keeper = RuleKeeper(paths, rulebook, live, notices, events, queue.review_all)
+        self._control = Control(
+            paths.runtime, self, queue, planner.review, self._leadership, gate, notices, events
+        )
+        self._rule_keeper = keeper = RuleKeeper(paths, rulebook, live, notices, events, planner.review_all)
         self._needs = Needs(queue, endpoints, background, gate, notices, events, current)
         self._overview = Overview(queue, endpoints, rulebook, gate, notices, options)
         self._commands = Commands(
@@ -88,7 +87,8 @@ class Engine:
             Intake(each, queue, background, gate, notices, events, self._found) for each in sources
         ]
         self.outside_answers = OutsideLedger(queue, gate, journal)
-        gate.on_change, queue.on_due = queue.review_all, answerer.answer_as_planned
+        gate.on_change, queue.on_filed = planner.review_all, planner.take_up
+        planner.on_due = answerer.answer_as_planned
 
     def snapshot(self) -> Snapshot:
         return self._overview.snapshot(self._live_config.current, self._rule_keeper.kept_rules())
@@ -199,4 +199,4 @@ class Engine:
             if is_news:
                 self.emit(Event("config", f"Reloaded {self._paths.config}."))
         self._gate.set_fault("config", fault)
-        self._queue.review_all()
+        self._planner.review_all()

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from agaa_tui import tasks
 from agaa_tui.api import Event
 from agaa_tui.engine.background import Background
-from agaa_tui.engine.events import Events
+from agaa_tui.engine.events import Events, Notices
 from agaa_tui.engine.gate import Gate
-from agaa_tui.engine.notices import Notices
 from agaa_tui.engine.queue import Queue
 from agaa_tui.model import Endpoint, HookState, Request, Target, Withdrawal
 from agaa_tui.source import HasWindows, Source

@@ -8,10 +8,9 @@ from typing import Literal
 from agaa_tui.api import Options, Pending, Snapshot, Status
 from agaa_tui.config.schema import Config
 from agaa_tui.engine.endpoints import Endpoints
-from agaa_tui.engine.entry import Lane, short_id
+from agaa_tui.engine.events import Notices
 from agaa_tui.engine.gate import Gate
-from agaa_tui.engine.notices import Notices
-from agaa_tui.engine.queue import Queue
+from agaa_tui.engine.queue import Lane, Queue, short_id
 from agaa_tui.engine.rulebook import RETRY_RULES, Rulebook
 from agaa_tui.engine.ticket import State
 from agaa_tui.model import ROUTINE_KINDS, Request, Rule, Target, Verdict

@@ -1,20 +1,26 @@
 """From the policy's verdict to a plan: whether a request is answered without a key, and when."""
 
 from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
 
 from agaa_tui import tasks
+from agaa_tui.api import Event
 from agaa_tui.config.schema import Config
 from agaa_tui.engine import clock
-from agaa_tui.engine.approved_calls import ApprovedCalls
-from agaa_tui.engine.entry import Entry
+from agaa_tui.engine.approvals import ApprovedCalls
+from agaa_tui.engine.events import Events
 from agaa_tui.engine.gate import Gate
+from agaa_tui.engine.journal import Outcomes
 from agaa_tui.engine.pacing import Pacing
+from agaa_tui.engine.queue import Entry, Filed, Queue
 from agaa_tui.engine.rulebook import Rulebook
 from agaa_tui.engine.ticket import Plan, State, Ticket
 from agaa_tui.model import Answer, Verdict
 from agaa_tui.policy import judge
+from agaa_tui.source import HandsBack
+from agaa_tui.wording import pending_line
 
 STAND_STILL = 0.25  # Seconds for which a subject that may still grow must stay the same.
 NOT_JUDGED = "agaa-tui failed to judge this. The log has the details."
@@ -31,6 +37,9 @@ class Planner:
 
     def __init__(
         self,
+        queue: Queue,
+        outcomes: Outcomes,
+        events: Events,
         rulebook: Rulebook,
         gate: Gate,
         pacing: Pacing,
@@ -39,6 +48,8 @@ class Planner:
     ) -> None:
         self._rulebook, self._gate, self._pacing = rulebook, gate, pacing
         self._approved, self._config = approved, config
+        self._queue, self._outcomes, self._events = queue, outcomes, events
+        self.on_due: Callable[[Entry], None] = lambda entry: None
         self.count_hit = rulebook.count_hit
 
     def arrived(self, entry: Entry, replaced: list[Entry]) -> None:
@@ -90,6 +101,77 @@ class Planner:
                 verdict = Verdict("hold", entry.earlier_hold)
             entry.judged = (case, verdict)
         return entry.judged[1]
+
+    def take_up(self, filed: Filed) -> None:
+        self._events.changed()
+        for entry in (*filed.answered, *filed.dropped):
+            with tasks.reporting("recording the end of a request"):
+                self._set_timer(entry, None)
+                self._outcomes.left(entry, answered=entry in filed.answered)
+        for entry in filed.arrived:
+            with tasks.reporting("taking in a request"):
+                self._outcomes.arrived(entry)
+                self.arrived(entry, filed.dropped)
+        for entry in dict.fromkeys((*filed.changed, *filed.arrived)):
+            self.review(entry)
+
+    def review_all(self) -> None:
+        for entry in list(self._queue.entries.values()):
+            self.review(entry)
+        self._events.changed()
+
+    def review(self, entry: Entry) -> None:
+        """Plans afresh, and starts the answer or the wait that follows."""
+        if entry.ticket in self._queue.entries:
+            with tasks.reporting("deciding about a request"):
+                self._review(entry)
+            self._events.changed()
+
+    def _review(self, entry: Entry) -> None:
+        ticket, panel, now = entry.ticket, entry.lane.panel, clock.now()
+        in_view, responds = panel.is_shown(ticket), panel.target.state == "watching"
+        if ticket.state is State.CLICKED and not in_view:  # The user left its conversation during our click.
+            self._queue.forget(entry)
+            return
+        self._outcomes.write(entry, ticket.time_passed(now, window_responds=responds, in_view=in_view))
+        self.plan(entry)
+        if self._hands_back(entry):
+            return
+        if ticket.is_due(now) and in_view and not self._gate.dry_run:
+            self.on_due(entry)
+        self._set_timer(entry, ticket.next_wake(now))
+        if panel.is_listed(ticket, now):
+            self._announce(entry)
+
+    def _hands_back(self, entry: Entry) -> bool:
+        ticket, source = entry.ticket, entry.lane.source
+        is_ours = ticket.plan.verdict.action in ("auto", "hold") or ticket.state is not State.WAITING
+        if is_ours or not (ticket.request.may_hand_back and isinstance(source, HandsBack)):
+            return False
+        ticket.handed_back()
+        source.hand_back(ticket.request)
+        return True
+
+    def _set_timer(self, entry: Entry, moment: float | None) -> None:
+        if entry.timer:
+            entry.timer.cancel()
+        if moment is not None:
+            # A loop may call a timer a little early.
+            delay = max(moment - clock.now(), 0.001)
+            entry.timer = tasks.later(delay, partial(self.review, entry), "deciding about a request")
+
+    def _announce(self, entry: Entry) -> None:
+        verdict = entry.ticket.plan.verdict
+        news = (verdict.action, verdict.reason)
+        if news != entry.announced:
+            if verdict.action in ("hold", "muted") and news[:1] != entry.announced[:1]:
+                self.count_hit(verdict)
+            entry.announced = news
+            self._events.emit(partial(self._pending_event, entry))
+
+    def _pending_event(self, entry: Entry) -> Event:
+        pending = self._queue.view(entry)
+        return Event("pending", pending_line(pending, dry_run=self._gate.dry_run), (pending,))
 
 
 def _asking(verdict: Verdict, reason: str) -> Verdict:

@@ -1,31 +1,118 @@
-"""Every request that waits, from every source, each with the plan that holds for it now."""
+"""Every request that waits: where it is filed, its short id, and how a front end sees it."""
 
+import asyncio
+import hashlib
+import secrets
+import time
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass, field
+from typing import Literal
 
-from agaa_tui import tasks
-from agaa_tui.api import Event, Pending
+from agaa_tui.api import Pending
 from agaa_tui.engine import clock
-from agaa_tui.engine.entry import Entry, Lane
-from agaa_tui.engine.events import Events
 from agaa_tui.engine.gate import Gate
-from agaa_tui.engine.outcomes import Outcomes
-from agaa_tui.engine.panel import Changes, Panel
-from agaa_tui.engine.planner import Planner
+from agaa_tui.engine.panel import Changes, Panel, likeness
 from agaa_tui.engine.ticket import State, Ticket
-from agaa_tui.model import Request, Target
-from agaa_tui.source import HandsBack, Source
-from agaa_tui.wording import pending_line
+from agaa_tui.model import Request, Target, Verdict
+from agaa_tui.source import HasWindows, Source
+
+ID_LENGTH = 5
+_ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # Without those that are easily mistaken for each other.
+
+
+def short_id(*facts: object) -> str:
+    digest = hashlib.sha256(ascii(facts).encode()).digest()
+    return "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in digest[:ID_LENGTH])
+
+
+@dataclass(eq=False)
+class Lane:
+    """A panel with the source that reports it. Its answers take turns."""
+
+    panel: Panel
+    source: Source
+    # One answer at a time, so that each is judged on the page as the last one left it.
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    dots_since: dict[str, float] = field(default_factory=dict)  # By conversation, since the epoch.
+
+    def __post_init__(self) -> None:
+        self.windows = self.source if isinstance(self.source, HasWindows) else None
+
+
+@dataclass(eq=False)
+class Entry:
+    """What the queue keeps beside a ticket. None of it says whether the request has been answered."""
+
+    ticket: Ticket
+    lane: Lane
+    arrived: float = field(default_factory=time.time)  # Since the epoch.
+    earlier_hold: str = ""  # Why the request was held before its card turned unrecognisable.
+    approved_as: tuple[str, Verdict] | None = None  # Its id and verdict, if the user approved it as a call.
+    has_outside_row: bool = False  # The bridge has written its row of history.
+    announced: tuple[str, ...] = ()
+    judged: tuple[tuple[object, ...], Verdict] | None = None  # The verdict, with all that it depends on.
+    timer: asyncio.TimerHandle | None = None
+    _salt: str = field(default_factory=secrets.token_hex)
+    _named: tuple[Request, str] | None = None
+
+    @property
+    def id(self) -> str:
+        request = self.ticket.request
+        if self._named is None or self._named[0] is not request:
+            asked = (request.outside_sandbox, request.causes, request.arguments, request.diff, request.page)
+            self._named = (request, short_id(self._salt, likeness(request), asked))
+        return self._named[1]
+
+    @property
+    def place(self) -> Literal["in view", "out of view", "background"]:
+        panel = self.lane.panel
+        if not panel.is_hidden(self.ticket):
+            return "in view"
+        is_open = self.ticket.request.conversation == panel.target.conversation
+        return "out of view" if is_open else "background"
+
+    def view(self, now: float, *, read_only: bool = False) -> Pending:
+        ticket, plan, place = self.ticket, self.ticket.plan, self.place
+        due = self.arrived + plan.due - ticket.since if plan.answer and ticket.is_open else None
+        title = self.lane.panel.titles.get(ticket.request.conversation, "")
+        return Pending(
+            ticket.request,
+            plan.verdict,
+            self._state(now),
+            self.arrived,
+            due=due if plan.counts_down else None,
+            id=self.id,
+            place=place,
+            title=title if place == "background" else "",
+            rejects_at=due if plan.verdict.action == "hold" else None,
+            read_only=read_only,
+        )
+
+    def _state(self, now: float) -> Literal["waiting", "countdown", "clicking", "not responding"]:
+        ticket = self.ticket
+        if ticket.state is State.WAITING:
+            return "countdown" if ticket.plan.counts_down and ticket.plan.due > now else "waiting"
+        return "not responding" if ticket.state is State.STUCK or ticket.is_overdue(now) else "clicking"
+
+
+@dataclass
+class Filed:
+    """What a report did to the queue."""
+
+    arrived: list[Entry]
+    changed: list[Entry]
+    answered: list[Entry]
+    dropped: list[Entry]
 
 
 class Queue:
-    """Files what the sources report, and reviews a request whenever anything that bears on it changes."""
+    """Files what the sources report, and tells the planner."""
 
-    def __init__(self, planner: Planner, outcomes: Outcomes, gate: Gate, events: Events) -> None:
+    def __init__(self, gate: Gate) -> None:
         self.lanes: dict[str, Lane] = {}  # By the target's id.
         self.entries: dict[Ticket, Entry] = {}
-        self.on_due: Callable[[Entry], None] = lambda entry: None
-        self._planner, self._outcomes, self._gate, self._events = planner, outcomes, gate, events
+        self.on_filed: Callable[[Filed], None] = lambda filed: None
+        self._gate = gate
 
     def listed(self) -> list[Entry]:
         now = clock.now()
@@ -58,78 +145,10 @@ class Queue:
                 self._apply(lane, changes)
 
     def _apply(self, lane: Lane, changes: Changes) -> None:
-        # Filed before anything else is tried, so that no failure below can hide a request.
+        # Filed before anything else is tried, so that no later failure can hide a request.
         arrived = [self.entries.setdefault(ticket, Entry(ticket, lane)) for ticket in changes.arrived]
         answered, dropped = (
             [self.entries.pop(t) for t in each] for each in (changes.answered, changes.dropped)
         )
-        self._events.changed()
-        for entry, was_answered in (dict.fromkeys(answered, True) | dict.fromkeys(dropped, False)).items():
-            with tasks.reporting("recording the end of a request"):
-                self._set_timer(entry, None)
-                self._outcomes.left(entry, answered=was_answered)
-        for entry in arrived:
-            with tasks.reporting("taking in a request"):
-                self._outcomes.arrived(entry)
-                self._planner.arrived(entry, dropped)
-        for ticket in dict.fromkeys((*changes.changed, *changes.arrived)):
-            if ticket in self.entries:
-                self.review(self.entries[ticket])
-
-    def review_all(self) -> None:
-        for entry in list(self.entries.values()):
-            self.review(entry)
-        self._events.changed()
-
-    def review(self, entry: Entry) -> None:
-        """Plans afresh, and starts the answer or the wait that follows."""
-        if entry.ticket in self.entries:
-            with tasks.reporting("deciding about a request"):
-                self._review(entry)
-            self._events.changed()
-
-    def _review(self, entry: Entry) -> None:
-        ticket, panel, now = entry.ticket, entry.lane.panel, clock.now()
-        in_view, responds = panel.is_shown(ticket), panel.target.state == "watching"
-        if ticket.state is State.CLICKED and not in_view:  # The user left its conversation during our click.
-            self.forget(entry)
-            return
-        self._outcomes.write(entry, ticket.time_passed(now, window_responds=responds, in_view=in_view))
-        self._planner.plan(entry)
-        if self._hands_back(entry):
-            return
-        if ticket.is_due(now) and in_view and not self._gate.dry_run:
-            self.on_due(entry)
-        self._set_timer(entry, ticket.next_wake(now))
-        if panel.is_listed(ticket, now):
-            self._announce(entry)
-
-    def _hands_back(self, entry: Entry) -> bool:
-        ticket, source = entry.ticket, entry.lane.source
-        is_ours = ticket.plan.verdict.action in ("auto", "hold") or ticket.state is not State.WAITING
-        if is_ours or not (ticket.request.may_hand_back and isinstance(source, HandsBack)):
-            return False
-        ticket.handed_back()
-        source.hand_back(ticket.request)
-        return True
-
-    def _set_timer(self, entry: Entry, moment: float | None) -> None:
-        if entry.timer:
-            entry.timer.cancel()
-        if moment is not None:
-            # A loop may call a timer a little early.
-            delay = max(moment - clock.now(), 0.001)
-            entry.timer = tasks.later(delay, partial(self.review, entry), "deciding about a request")
-
-    def _announce(self, entry: Entry) -> None:
-        verdict = entry.ticket.plan.verdict
-        news = (verdict.action, verdict.reason)
-        if news != entry.announced:
-            if verdict.action in ("hold", "muted") and news[:1] != entry.announced[:1]:
-                self._planner.count_hit(verdict)
-            entry.announced = news
-            self._events.emit(partial(self._pending_event, entry))
-
-    def _pending_event(self, entry: Entry) -> Event:
-        pending = self.view(entry)
-        return Event("pending", pending_line(pending, dry_run=self._gate.dry_run), (pending,))
+        changed = [self.entries[ticket] for ticket in changes.changed if ticket in self.entries]
+        self.on_filed(Filed(arrived, changed, answered, dropped))

@@ -96,7 +96,7 @@ async def test_after_the_lock_files_are_deleted_only_the_new_holder_answers(play
 
 async def test_an_event_that_cannot_be_worded_takes_no_other_with_it(play, monkeypatch, caplog):
     scene = await play(mode="auto")
-    monkeypatch.setattr("agaa_tui.engine.queue.pending_line", fail)
+    monkeypatch.setattr("agaa_tui.engine.planner.pending_line", fail)
     scene.page.add("rm -rf ~")
     scene.page.set_target(state="not responding")
     await scene.wait(1)
