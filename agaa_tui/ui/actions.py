@@ -5,24 +5,21 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from agaa_tui import api, tasks
 from agaa_tui.config.errors import ConfigError
 from agaa_tui.model import Refused
 from agaa_tui.store.history import HistoryError
+from agaa_tui.store.paths import Paths
+from agaa_tui.tasks import in_thread
 from agaa_tui.ui.answering import Answering
-from agaa_tui.ui.dialogs.base import ask
 from agaa_tui.ui.drawing import BAD, GOOD, WARN, counted, plain
 from agaa_tui.ui.key_guard import DoesNotApply, Press
 from agaa_tui.ui.navigation import navigate
 from agaa_tui.ui.panes.request_details import is_only_a_dot
 from agaa_tui.ui.rule_actions import RuleActions
-from agaa_tui.ui.themes import load_theme, theme_files
-from agaa_tui.ui.threads import in_thread
-
-if TYPE_CHECKING:
-    from agaa_tui.ui.app import AgaaApp
+from agaa_tui.ui.screen import MainScreen
+from agaa_tui.ui.themes import load_theme, theme_files, use_theme
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +27,9 @@ log = logging.getLogger(__name__)
 class Actions:
     """Starts the work for a key. A method has the name of its action, here or in `RuleActions`."""
 
-    def __init__(self, app: "AgaaApp") -> None:
-        self.app, self.main, self.engine = app, app.main, app.engine
-        answering, rules = Answering(app), RuleActions(app)
+    def __init__(self, main: MainScreen, engine: api.Api, paths: Paths, on_done: Callable[[], None]) -> None:
+        self.main, self.engine, self._paths, self._on_done = main, engine, paths, on_done
+        answering, rules = Answering(main, engine), RuleActions(main, engine)
         self._answering, self._rules = answering, rules
         self._on_a_request: dict[str, Callable[[api.Pending], Awaitable[None]]] = {
             "approve": answering.approve,
@@ -52,7 +49,7 @@ class Actions:
 
     def perform(self, action: str, at: float) -> None:
         press = self._last_press = Press(action, self._last_press, at)
-        self.app.say("")
+        self.main.say("")
         if not navigate(self.main, action):
             task = tasks.start(self._reporting(self._work_for(press)), "acting on a key")
             self._running.add(task)
@@ -85,11 +82,11 @@ class Actions:
         try:
             await work()
         except (Refused, ConfigError, HistoryError) as refusal:
-            self.app.say(str(refusal), WARN, is_about_view=isinstance(refusal, DoesNotApply))
+            self.main.say(str(refusal), WARN, is_about_view=isinstance(refusal, DoesNotApply))
         except Exception as error:
             log.exception("A key failed")
-            self.app.say(f"That failed ({type(error).__name__}). The log is {self.app.paths.log}", BAD)
-        self.app.draw_soon()
+            self.main.say(f"That failed ({type(error).__name__}). The log is {self._paths.log}", BAD)
+        self._on_done()
 
     async def confirm(self, press: Press) -> None:
         key = self.main.keymap["approve"]
@@ -111,7 +108,7 @@ class Actions:
             notices.dismiss()
         elif state.kept_rules and not state.status.read_only:
             await self.engine.do(api.RestoreRules(wanted=False))
-            self.app.say(f"Forgot {counted(len(state.kept_rules), 'rule')} from last time.", GOOD)
+            self.main.say(f"Forgot {counted(len(state.kept_rules), 'rule')} from last time.", GOOD)
         else:
             raise Refused("There is nothing to dismiss. Other warnings go when their cause does.")
 
@@ -142,33 +139,33 @@ class Actions:
         if target_id is None and windows:
             raise Refused(f"Select a target first. Press {self.main.keymap['targets']} to list them.")
         await self.engine.do(api.SendBridgeCommands(target_id, only_check=True))
-        if await ask(self.app, confirm_bridge(windows.get(target_id or "", "the IDE"))):
-            self.app.say(await self.engine.do(api.SendBridgeCommands(target_id)))
+        if await self.main.ask(confirm_bridge(windows.get(target_id or "", "the IDE"))):
+            self.main.say(await self.engine.do(api.SendBridgeCommands(target_id)))
 
     async def launch(self, press: Press) -> None:
         from agaa_tui.ide.launch.launching import launch_ide
 
         state = self.engine.snapshot()
-        if self.app.is_demo:
+        if self.main.is_demo:
             raise Refused("The demo plays a replica, and does not start Antigravity.")
         if state.status.ports:
             raise DoesNotApply("Antigravity is connected already.")
         if self._launching:
             raise DoesNotApply("Antigravity is being launched.")
         self._launching = True
-        self.app.say("Launching Antigravity…", is_about_view=True)
+        self.main.say("Launching Antigravity…", is_about_view=True)
         try:
             report = await in_thread(lambda: launch_ide(state.config, state.options.ports))
         finally:
             self._launching = False
-        self.app.say(report.message, GOOD if report.ok else BAD, is_about_view=True)
+        self.main.say(report.message, GOOD if report.ok else BAD, is_about_view=True)
 
     async def search(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.text import TextDialog
 
         history = self.main.history
         dialog = TextDialog("Search the history", "Words to find", "search", history.narrowing.search)
-        if (words := await ask(self.app, dialog)) is not None:
+        if (words := await self.main.ask(dialog)) is not None:
             history.narrow(history.narrowing._replace(search=words.strip()))
             self.main.activate(history)
 
@@ -176,7 +173,7 @@ class Actions:
         from agaa_tui.ui.dialogs.history_filter import choose_filter
 
         history = self.main.history
-        if narrowing := await choose_filter(self.app, history.narrowing):
+        if narrowing := await choose_filter(self.main.ask, self._paths.history, history.narrowing):
             history.narrow(narrowing)
             self.main.activate(history)
 
@@ -184,23 +181,23 @@ class Actions:
         from agaa_tui.ui.dialogs.rule import RuleDialog
         from agaa_tui.ui.dialogs.summary import SummaryDialog
 
-        if rules := await ask(self.app, SummaryDialog(self._started)):
-            await self._rules.add(await ask(self.app, RuleDialog.for_suggestion(rules)))
+        if rules := await self.main.ask(SummaryDialog(self.engine, self._paths.history, self._started)):
+            await self._rules.add(await self.main.ask(RuleDialog.for_suggestion(rules)))
 
     async def theme(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.menu import Menu
 
-        names = list(theme_files(self.app.paths))
-        current = names.index(self.app.theme) if self.app.theme in names else 0
-        index = await ask(self.app, Menu("Theme", [plain(name) for name in names], current))
+        names = list(theme_files(self._paths))
+        current = names.index(self.main.app.theme) if self.main.app.theme in names else 0
+        index = await self.main.ask(Menu("Theme", [plain(name) for name in names], current))
         if index is not None:
-            self.app.use_theme(load_theme(names[index], self.app.paths))
+            use_theme(self.main.app, load_theme(names[index], self._paths))
             await self.engine.do(api.SaveTheme(names[index]))
 
     async def palette(self, press: Press) -> None:
-        self.app.action_command_palette()
+        self.main.app.action_command_palette()
 
     async def help(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.help import HelpDialog
 
-        await ask(self.app, HelpDialog())
+        await self.main.ask(HelpDialog(self._paths.config, is_demo=self.main.is_demo))

@@ -1,25 +1,20 @@
 """The keys that answer a request. Each acts on the one that was in view when it was pressed, or on none."""
 
-from typing import TYPE_CHECKING
-
-from agaa_tui.api import AnswerRequest, ForgetRequest, OpenConversation, Pending
+from agaa_tui.api import AnswerRequest, Api, ForgetRequest, OpenConversation, Pending
 from agaa_tui.model import Answer, Refused
-from agaa_tui.ui.dialogs.base import ask
 from agaa_tui.ui.drawing import GOOD, MUTED, fitted
 from agaa_tui.ui.key_guard import DoesNotApply, Press, now
 from agaa_tui.ui.panes.pending import note_choice
 from agaa_tui.ui.panes.request_details import is_only_a_dot, is_teachable
+from agaa_tui.ui.screen import MainScreen
 from agaa_tui.ui.subject import subject_line
-
-if TYPE_CHECKING:
-    from agaa_tui.ui.app import AgaaApp
 
 READ_ONLY = "Nothing was answered, because this agaa-tui is read-only."
 
 
 class Answering:
-    def __init__(self, app: "AgaaApp") -> None:
-        self.app, self.main, self.engine = app, app.main, app.engine
+    def __init__(self, main: MainScreen, engine: Api) -> None:
+        self.main, self.engine = main, engine
 
     def in_view(self) -> Pending | None:
         return self.main.pending.selected if self.main.active is self.main.pending else None
@@ -75,7 +70,7 @@ class Answering:
                 f"This prompt takes no note. Press {self.main.keymap['reject']} to reject it without one."
             )
         dialog = TextDialog("Reject with a note", "What to do instead", "reject", about=item)
-        if (note := await ask(self.app, dialog)) is not None:
+        if (note := await self.main.ask(dialog)) is not None:
             await self._send(item, Answer((choice,), note.strip()))
 
     async def choices(self, item: Pending) -> None:
@@ -87,9 +82,9 @@ class Answering:
             key = self.main.keymap["raise_window"]
             raise DoesNotApply(f"This prompt can only be answered in the IDE. Press {key} to see its window.")
         if request.kind == "question":
-            if answer := await ask(self.app, QuestionDialog(item)):
+            if answer := await self.main.ask(QuestionDialog(item)):
                 await self._send(item, answer)
-        elif (index := await ask(self.app, choices_menu(item))) is not None:
+        elif (index := await self.main.ask(choices_menu(item))) is not None:
             await self._send(item, Answer((request.choices[index],)))
 
     async def teach(self, item: Pending) -> None:
@@ -97,8 +92,8 @@ class Answering:
 
         if not is_teachable(item.request):
             raise DoesNotApply("Only a prompt that is not recognised, and has choices, can be taught.")
-        if await Lesson(self.app, item).give():
-            self.app.say("Saved in config.toml. Such prompts are now ordinary requests.", GOOD)
+        if await Lesson(self.main.ask, self.engine, item).give():
+            self.main.say("Saved in config.toml. Such prompts are now ordinary requests.", GOOD)
 
     async def forget(self, item: Pending) -> None:
         await self.engine.do(ForgetRequest(item.id))
@@ -109,7 +104,7 @@ class Answering:
 
         role = answer.choices[0].role
         held = item.verdict.action == "hold" and role != "reject"
-        if held and not await ask(self.app, confirm_held(item, answer)):
+        if held and not await self.main.ask(confirm_held(item, answer)):
             return
         await self.engine.do(AnswerRequest(item.id, answer, confirmed=held))
         refused = "Skipped" if item.request.kind == "question" else "Rejected"
@@ -121,7 +116,7 @@ class Answering:
         about = subject_line(
             request.kind, request.subject or request.heading or request.label, request.workspace
         )
-        self.app.say(f"{verb}: {fitted(about, self.app.size.width - len(verb) - 4).plain}".rstrip(), MUTED)
+        self.main.say(f"{verb}: {fitted(about, self.main.size.width - len(verb) - 4).plain}".rstrip(), MUTED)
 
 
 def _acts_at_once(action: str, item: Pending) -> bool:

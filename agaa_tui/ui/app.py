@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
-from textual.theme import BUILTIN_THEMES, Theme
+from textual.theme import BUILTIN_THEMES
 
 from agaa_tui import tasks
 from agaa_tui.api import Api, Event, NoteKeyPress, Snapshot
@@ -16,11 +16,12 @@ from agaa_tui.config.errors import ConfigError
 from agaa_tui.config.schema import Config
 from agaa_tui.store.paths import Paths
 from agaa_tui.ui.bars import terminal_title
-from agaa_tui.ui.drawing import BAD, WARN, block
-from agaa_tui.ui.keys import FIXED, KeyTaker
+from agaa_tui.ui.drawing import BAD, WARN
+from agaa_tui.ui.keys import FIXED, KeyTaker, Perform
 from agaa_tui.ui.palette import ActionProvider
 from agaa_tui.ui.screen import MainScreen
 from agaa_tui.ui.settings import read_interface_settings
+from agaa_tui.ui.themes import use_theme
 from agaa_tui.ui.view import EngineChanged, Views
 
 if TYPE_CHECKING:
@@ -55,29 +56,18 @@ class AgaaApp(App[str]):
         self.animation_level = "none"
         self.paths = paths
         self.main = MainScreen(keymap, guide)
-        self.is_demo = guide is not None
         self.actions: Actions | None = None
         self.terminal_title = ""
         self._config = config
         self._start_engine, self._note = start_engine, note
-        self._views = Views(is_demo=self.is_demo)
+        self._views = Views(is_demo=self.main.is_demo)
         self._next_draw: asyncio.TimerHandle | None = None
-        self.use_theme(theme)
+        use_theme(self, theme)
         for name in BUILTIN_THEMES.keys() - {theme.name}:
             self.unregister_theme(name)
 
     def get_default_screen(self) -> MainScreen:
         return self.main
-
-    def use_theme(self, theme: Theme) -> None:
-        edited = theme.name == self.theme and theme != self.current_theme
-        self.register_theme(theme)
-        self.theme = theme.name
-        if edited:
-            self.mutate_reactive(App.theme)
-
-    def say(self, message: str, style: str = "", *, is_about_view: bool = False) -> None:
-        self.main.say(block(message, style), is_about_view=is_about_view)
 
     def on_ready(self) -> None:
         self._write(_SAVE_TITLE)
@@ -88,13 +78,13 @@ class AgaaApp(App[str]):
         from agaa_tui.ui.actions import Actions
 
         self.engine = self._start_engine()
-        self.actions = Actions(self)
+        self.actions = Actions(self.main, self.engine, self.paths, self.draw_soon)
         self.main.history.history = History.read_only(self.paths.history)
         self._note_config_warnings()
         self.engine.on_event(self._heard)
         self.engine.on_change(self.draw_soon)
         self.draw_soon()
-        self.say(self._note, WARN)
+        self.main.say(self._note, WARN)
 
     def on_unmount(self) -> None:
         if self._next_draw:
@@ -107,7 +97,9 @@ class AgaaApp(App[str]):
         super().exit(*args, **kwargs)
 
     def _failed(self, doing: str, error: BaseException) -> None:
-        self.say(f"agaa-tui failed while {doing} ({type(error).__name__}). The log is {self.paths.log}", BAD)
+        self.main.say(
+            f"agaa-tui failed while {doing} ({type(error).__name__}). The log is {self.paths.log}", BAD
+        )
 
     def _heard(self, event: Event) -> None:
         if event.name == "decision":
@@ -116,15 +108,15 @@ class AgaaApp(App[str]):
             if self._config.notify.bell:
                 self.bell()
         elif event.name == "paused":
-            self.say("")  # The banner says it.
+            self.main.say("")  # The banner says it.
         elif event.name == "notice" and self.engine.snapshot().status.read_only:
             pass  # Notices are about automatic answers, and the banner says who gives those.
         elif event.name in ("notice", "config", "mode", "resumed", "finished"):
-            self.say(event.message)
+            self.main.say(event.message)
         elif event.name == "problem":
             status = self.engine.snapshot().status
             if not any(each and each in event.message for each in (status.stopped, *status.warnings)):
-                self.say(event.message, BAD)
+                self.main.say(event.message, BAD)
         self.draw_soon()
 
     def draw_soon(self, delay: float = 0.0) -> None:
@@ -146,7 +138,7 @@ class AgaaApp(App[str]):
             self.main.history.outdated = True  # The instance that clicks may share our history.
         self.main.show(view)
         if self.screen is not self.main:
-            self.screen.post_message(EngineChanged())
+            self.screen.post_message(EngineChanged(view))
         if (title := terminal_title(view.status)) != self.terminal_title:
             self.terminal_title = title
             self._write(f"\x1b]0;{title}\x07")
@@ -158,10 +150,10 @@ class AgaaApp(App[str]):
         try:
             keymap, theme = read_interface_settings(config, self.paths)
         except ConfigError as error:  # The theme's file has changed since the engine checked it.
-            self.say(str(error), BAD)
+            self.main.say(str(error), BAD)
             return
         self.main.use_keymap(keymap)
-        self.use_theme(theme)
+        use_theme(self, theme)
         self._note_config_warnings()
 
     def _note_config_warnings(self) -> None:
@@ -193,6 +185,9 @@ class AgaaApp(App[str]):
     def on_click(self, event: events.Click) -> None:
         if self.screen is self.main and (action := event.style.meta.get("action")):
             self.perform(action, event.time)
+
+    def on_perform(self, message: Perform) -> None:
+        self.perform(message.action, message.at)
 
     def perform(self, action: str, at: float) -> None:
         if action == "quit":

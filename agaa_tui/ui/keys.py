@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 from textual.events import Key
 from textual.keys import Keys
+from textual.message import Message
 
 from agaa_tui.config.errors import config_error, quoted
 
@@ -14,6 +15,14 @@ from agaa_tui.config.errors import config_error, quoted
 class KeyTaker(Protocol):
     async def take_key(self, event: Key) -> bool:
         """False leaves the key to the widget that has the focus."""
+
+
+class Perform(Message):
+    """Asks the app for an action, as if its key had been pressed at that time."""
+
+    def __init__(self, action: str, at: float) -> None:
+        super().__init__()
+        self.action, self.at = action, at
 
 
 class Action(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
@@ -10,10 +10,8 @@ from textual.types import IgnoreReturnCallbackType
 
 from agaa_tui.ui.drawing import KEY, plain
 from agaa_tui.ui.key_guard import now
-from agaa_tui.ui.keys import GROUPS
-
-if TYPE_CHECKING:
-    from agaa_tui.ui.app import AgaaApp
+from agaa_tui.ui.keys import GROUPS, Perform
+from agaa_tui.ui.screen import MainScreen
 
 _PANES = ("pending", "targets", "history", "rules")
 # Answers come last, so that Enter in a palette that was just opened approves nothing.
@@ -42,12 +40,12 @@ class ActionProvider(Provider):
                 yield Hit(score, matcher.highlight(text) + key, run, text=text)
 
     def _entries(self) -> Iterator[tuple[str, Content, IgnoreReturnCallbackType]]:
-        app = cast("AgaaApp", self.app)
+        main = cast(MainScreen, self.screen)
         for action in _LISTED:
-            if action.id not in ("confirm", "palette", "launch" if app.is_demo else ""):
-                key = plain(f"  {app.main.keymap.first(action.id)}", KEY)
+            if action.id not in ("confirm", "palette", "launch" if main.is_demo else ""):
+                key = plain(f"  {main.keymap.first(action.id)}", KEY)
                 yield action.description, key, partial(self._run, action.id)
 
     def _run(self, action: str) -> None:
         # The palette hid the request, so the action counts as pressed when the palette opened.
-        cast("AgaaApp", self.app).perform(action, self._opened)
+        self.app.post_message(Perform(action, self._opened))

@@ -7,13 +7,12 @@ from agaa_tui import api
 from agaa_tui.api import ActiveMode, ActiveRule, Pending
 from agaa_tui.model import Refused
 from agaa_tui.text import shorten, visible
-from agaa_tui.ui.dialogs.base import ask
 from agaa_tui.ui.drawing import GOOD, MUTED, counted
 from agaa_tui.ui.key_guard import DoesNotApply, Press
 from agaa_tui.ui.safe_offer import adds_reads_outside, would_help
+from agaa_tui.ui.screen import MainScreen
 
 if TYPE_CHECKING:
-    from agaa_tui.ui.app import AgaaApp
     from agaa_tui.ui.dialogs.rule import RuleAction
 
 _LIFETIMES = {"session": "Added", "15 minutes": "Added for 15 minutes", "saved": "Saved"}
@@ -23,8 +22,8 @@ _LONGEST_RULE = 100  # Characters of it in a message.
 class RuleActions:
     """A key that can release a click at once is guarded like an answer."""
 
-    def __init__(self, app: "AgaaApp") -> None:
-        self.app, self.main, self.engine = app, app.main, app.engine
+    def __init__(self, main: MainScreen, engine: api.Api) -> None:
+        self.main, self.engine = main, engine
 
     # On a request
 
@@ -44,7 +43,7 @@ class RuleActions:
         from agaa_tui.ui.dialogs.rule import RequestRuleDialog
 
         dialog = RequestRuleDialog(action, item, self.engine.snapshot(), from_widest=from_widest)
-        await self.add(await ask(self.app, dialog))
+        await self.add(await self.main.ask(dialog))
 
     async def add(self, adding: api.AddRules | None) -> None:
         from agaa_tui.ui.dialogs.rule import in_words
@@ -66,10 +65,10 @@ class RuleActions:
         offer = ladder.offers[ladder.default]
         await self.engine.do(api.AddRules(offer.rules, "session"))
         muted = shorten(visible(offer.words.removeprefix("mute ")), _LONGEST_RULE)
-        self.app.say(f"The agent still waits, but you get no alert for {muted}", MUTED)
+        self.main.say(f"The agent still waits, but you get no alert for {muted}", MUTED)
 
     def _tell(self, what: str, rule: str) -> None:
-        self.app.say(f"{what}: {shorten(visible(rule), _LONGEST_RULE)}", GOOD)
+        self.main.say(f"{what}: {shorten(visible(rule), _LONGEST_RULE)}", GOOD)
 
     # The mode
 
@@ -77,7 +76,7 @@ class RuleActions:
         from agaa_tui.ui.dialogs.mode import ModeDialog
 
         state = self.engine.snapshot()
-        if not (chosen := await ask(self.app, ModeDialog(state))):
+        if not (chosen := await self.main.ask(ModeDialog(state))):
             return
         # In this order, nothing runs in between that neither the old nor the new settings allow.
         if chosen.outside != "all" and state.context.outside_sandbox:
@@ -105,14 +104,14 @@ class RuleActions:
 
         if self.engine.snapshot().context.outside_sandbox:
             await self.engine.do(api.SetOutsideSandbox(False))
-            self.app.say("The mode and your rules stop at the sandbox again.", GOOD)
-        elif await ask(self.app, confirm_outside_sandbox()):
+            self.main.say("The mode and your rules stop at the sandbox again.", GOOD)
+        elif await self.main.ask(confirm_outside_sandbox()):
             await self.engine.do(api.SetOutsideSandbox(True))
-            self.app.say("The mode and your rules now also apply outside the sandbox.", GOOD)
+            self.main.say("The mode and your rules now also apply outside the sandbox.", GOOD)
 
     async def retry(self, press: Press) -> None:
         await self.engine.do(api.SetAutoRetry(on := not self.engine.snapshot().status.auto_retry))
-        self.app.say(f"Retry and Continue are now {'automatic' if on else 'left to you'}.", GOOD)
+        self.main.say(f"Retry and Continue are now {'automatic' if on else 'left to you'}.", GOOD)
 
     # In the rules pane
 
@@ -147,7 +146,7 @@ class RuleActions:
         before = visible(rule_to_text(old))
         dialog = TextDialog("Edit the rule", "allow npm test", "change it", before)
         dialog.explain = lambda text: f"It means: {describe(old if text == before else rule_from_text(text))}"
-        if (text := await ask(self.app, dialog)) is not None and text != before:
+        if (text := await self.main.ask(dialog)) is not None and text != before:
             await self.engine.do(api.ReplaceRule(old, new := rule_from_text(text)))
             self._tell("Changed to", describe(new))
 
@@ -169,10 +168,10 @@ class RuleActions:
             raise Refused("Here are the rules. Press again to save those of this session.")
         await press.refuse_if_held_down()
         await self.engine.do(api.AddRules(rules, "saved"))
-        self.app.say(f"Saved {counted(len(rules), 'rule')} in config.toml.", GOOD)
+        self.main.say(f"Saved {counted(len(rules), 'rule')} in config.toml.", GOOD)
 
     async def restore_rules(self, press: Press) -> None:
         if not (kept := self.engine.snapshot().kept_rules):
             raise Refused("There is no rule from last time to bring back.")
         await self.engine.do(api.RestoreRules())
-        self.app.say(f"Brought back {counted(len(kept), 'rule')}.", GOOD)
+        self.main.say(f"Brought back {counted(len(kept), 'rule')}.", GOOD)

@@ -1,8 +1,9 @@
 """The main screen: lays out the panes, and knows which request the user is looking at."""
 
+import asyncio
 import math
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from msgspec import structs
 from textual import events
@@ -14,7 +15,7 @@ from textual.timer import Timer
 
 from agaa_tui.api import Pending, Snapshot
 from agaa_tui.ui import bars
-from agaa_tui.ui.drawing import EMPTY, MUTED, plain
+from agaa_tui.ui.drawing import EMPTY, MUTED, block, plain
 from agaa_tui.ui.key_guard import now
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.layout import share_rows
@@ -25,6 +26,11 @@ from agaa_tui.ui.panes.rows import RowPane
 from agaa_tui.ui.panes.rules import RulesPane
 from agaa_tui.ui.panes.targets import TargetsPane
 from agaa_tui.ui.view import View
+
+if TYPE_CHECKING:
+    from agaa_tui.ui.dialogs.base import Dialog
+
+Result = TypeVar("Result")
 
 SIDE_BY_SIDE = 100  # Columns.
 STACKED_LEAST = 15  # Rows for the lists in a narrow terminal, as in the style sheet.
@@ -37,6 +43,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def __init__(self, keymap: Keymap, guide: Callable[[Snapshot], str] | None) -> None:
         super().__init__()
         self._guide = guide
+        self.is_demo = guide is not None
         self.config_notices = bars.ConfigNotices()
         self.keymap = keymap
         self.pending = PendingPane(keymap, on_diff=lambda: self.call_next(self.redraw))
@@ -81,7 +88,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
             # Behind a dialog it stays unseen until that closes.
             self.changed_at = now() if self.is_active else math.inf
         if self._message_is_about not in (None, self._situation()):
-            self.say(EMPTY)
+            self.say("")
         self.redraw()
 
     def on_screen_resume(self) -> None:
@@ -109,14 +116,20 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.enlarged = enlarged
         self.activate(self.active)
 
-    def say(self, message: Content, *, is_about_view: bool = False) -> None:
+    def ask(self, dialog: "Dialog[Result]") -> asyncio.Future[Result | None]:
+        """Opens the dialog at once. Await the result for the user's answer."""
+        dialog.keymap = self.keymap
+        self.app.push_screen(dialog)
+        return dialog.result
+
+    def say(self, message: str, style: str = "", *, is_about_view: bool = False) -> None:
         """Shows a message until it has been read, a key is pressed, or what it is about has changed."""
         self._message_is_about = self._situation() if is_about_view else None
         if self._message_timer:
             self._message_timer.stop()
-        self._bars["message"].show(message)
+        self._bars["message"].show(block(message, style))
         if message:
-            self._message_timer = self.set_timer(4 + len(message) / 15, lambda: self.say(EMPTY))
+            self._message_timer = self.set_timer(4 + len(message) / 15, lambda: self.say(""))
 
     def _arrange(self) -> None:
         width, height = self.app.size

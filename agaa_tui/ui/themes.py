@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from textual.app import App
 from textual.color import Color, ColorParseError
 from textual.theme import Theme
 
@@ -50,6 +51,14 @@ def load_theme(name: str, paths: Paths) -> Theme:
         },
         **{key: values[key] for key in _PALETTE},
     )
+
+
+def use_theme(app: App[Any], theme: Theme) -> None:
+    edited = theme.name == app.theme and theme != app.current_theme
+    app.register_theme(theme)
+    app.theme = theme.name
+    if edited:
+        app.mutate_reactive(App.theme)
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -13,10 +13,6 @@ PROGRESS_POLL = 5.0
 SLOW_TICK = 20.0
 
 
-class EngineChanged(Message, bubble=False):
-    """Tells an open dialog that there is a new view."""
-
-
 class View(Snapshot, frozen=True, kw_only=True):
     """A snapshot with each conversation's task progress and the command that starts the IDE."""
 
@@ -39,6 +35,14 @@ class View(Snapshot, frozen=True, kw_only=True):
         if self.progress or self.mode.ends or any(rule.expires for rule in self.rules):
             return PROGRESS_POLL
         return SLOW_TICK if self.pending else None
+
+
+class EngineChanged(Message, bubble=False):
+    """Tells an open dialog that there is a new view."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self.view = view
 
 
 class Views:

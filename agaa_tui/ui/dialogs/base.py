@@ -1,7 +1,7 @@
 """What every dialog shares: a frame, the user's keys for moving, and a watch on the request it is about."""
 
 import asyncio
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import Protocol, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -13,11 +13,9 @@ from textual.widgets import Input
 from agaa_tui.api import Pending
 from agaa_tui.ui.drawing import BAD, EMPTY, clickable, hint, joined, lines, one_line, plain
 from agaa_tui.ui.key_guard import now
-from agaa_tui.ui.keys import Keymap
+from agaa_tui.ui.keys import Keymap, Perform
 from agaa_tui.ui.panes.details import Details, Label
-
-if TYPE_CHECKING:
-    from agaa_tui.ui.app import AgaaApp
+from agaa_tui.ui.view import EngineChanged
 
 Result = TypeVar("Result")
 
@@ -50,6 +48,8 @@ class Dialog(ModalScreen[Result | None]):
     Dialog.reading #keys { margin-top: 0; }
     """
 
+    keymap: Keymap  # Given when it is opened.
+
     def __init__(self, title: str, text: Content | None = None, about: Pending | None = None) -> None:
         super().__init__()
         self.about = about
@@ -60,14 +60,6 @@ class Dialog(ModalScreen[Result | None]):
         self._title = title
         self._text = text
         self._keys = Label(id="keys")
-
-    @property
-    def agaa(self) -> "AgaaApp":
-        return cast("AgaaApp", self.app)
-
-    @property
-    def keymap(self) -> Keymap:
-        return self.agaa.main.keymap
 
     def compose(self) -> ComposeResult:
         with Vertical(id="frame") as frame:
@@ -108,11 +100,10 @@ class Dialog(ModalScreen[Result | None]):
     def text_width(self) -> int:
         return min(self.app.size.width, self.WIDEST) - 4
 
-    def on_engine_changed(self) -> None:
+    def on_engine_changed(self, message: EngineChanged) -> None:
         # It stays open: if it closed by itself, the keys meant for it would reach the next request.
-        view = self.agaa.main.view
-        if self.about and view and not self.gone:
-            self.gone = all(item.id != self.about.id for item in view.pending)
+        if self.about and not self.gone:
+            self.gone = all(item.id != self.about.id for item in message.view.pending)
             self.show_hints()
 
     def finish(self, result: Result | None) -> None:
@@ -148,7 +139,7 @@ class Dialog(ModalScreen[Result | None]):
         elif action in ("back", "quit"):
             self.finish(None)
         elif action == "pause":
-            self.agaa.perform(action, now())
+            self.app.post_message(Perform(action, now()))
         elif self.reader.is_attached:
             page = max(1, self.reader.size.height - 1)
             steps = {"down": 1, "scroll_down": page, "page_down": page, "last": self.reader.max_scroll_y}
@@ -160,7 +151,6 @@ class Dialog(ModalScreen[Result | None]):
         return False
 
 
-def ask(app: "AgaaApp", dialog: Dialog[Result]) -> asyncio.Future[Result | None]:
-    """Opens the dialog at once. Await the result for the user's answer."""
-    app.push_screen(dialog)
-    return dialog.result
+class Ask(Protocol):
+    def __call__(self, dialog: Dialog[Result]) -> asyncio.Future[Result | None]:
+        """Opens the dialog at once. Await the result for the user's answer."""

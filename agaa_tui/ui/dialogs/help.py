@@ -1,6 +1,7 @@
 """The key sheet, made from the keys in force."""
 
 import textwrap
+from pathlib import Path
 
 from textual.content import Content
 
@@ -18,20 +19,21 @@ _MEANINGS = {
 
 
 class HelpDialog(Dialog[None]):
-    def __init__(self) -> None:
+    def __init__(self, config_file: Path, *, is_demo: bool) -> None:
         super().__init__("Keys", EMPTY)
         self.add_class("reading")
+        self._config_file, self._is_demo = config_file, is_demo
 
     def on_resize(self) -> None:
         width = self.text_width
         groups = (self._group(name, actions, width) for name, actions in GROUPS.items())
         marks = (plain(f"{mark} ", colour) + _MEANINGS[action] for action, (mark, colour) in MARKS.items())
         hidden = plain("↳ ", WARN) + "waits out of sight in the IDE"
-        note = plain("Change keys under [keys] in ", MUTED) + plain(str(self.agaa.paths.config), MUTED)
+        note = plain("Change keys under [keys] in ", MUTED) + plain(str(self._config_file), MUTED)
         self.reader.show(None, "", paragraphs(*groups, lines(plain("Marks", "bold"), *marks, hidden), note))
 
     def _group(self, name: str, actions: tuple[Action, ...], width: int) -> Content:
-        actions = tuple(each for each in actions if each.id != "launch" or not self.agaa.is_demo)
+        actions = tuple(each for each in actions if each.id != "launch" or not self._is_demo)
         keys = [" ".join(self.keymap.keys(action.id)) or "(none)" for action in actions]
         column = max(map(len, keys)) + 2
         rows = [

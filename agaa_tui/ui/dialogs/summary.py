@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from textual.content import Content
 
-from agaa_tui.api import Snapshot
+from agaa_tui.api import Api, Snapshot
 from agaa_tui.model import Rule
 from agaa_tui.store.history import History, HistoryError
 from agaa_tui.summary import Project, Suggestion, Summary, Waiting, summarise
+from agaa_tui.tasks import in_thread
 from agaa_tui.ui.dialogs.menu import ListDialog
 from agaa_tui.ui.dialogs.rule import in_words
 from agaa_tui.ui.drawing import (
@@ -25,7 +27,6 @@ from agaa_tui.ui.drawing import (
     plain,
 )
 from agaa_tui.ui.panes.rules import rule_words
-from agaa_tui.ui.threads import in_thread
 
 
 def _summary(history: History, since: float | None, state: Snapshot) -> Summary:
@@ -60,9 +61,10 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
     SummaryDialog.reading OptionList { max-height: 18vh; }
     """
 
-    def __init__(self, started: float) -> None:
+    def __init__(self, engine: Api, history_file: Path, started: float) -> None:
         super().__init__("Summary", EMPTY)
         self.add_class("reading")
+        self._engine, self._history_file = engine, history_file
         self._periods = [
             ("This session", started),
             ("The last 24 hours", time.time() - 86_400),
@@ -78,7 +80,7 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
         self.run_worker(self._read, exclusive=True)  # type: ignore[arg-type]
 
     async def _read(self) -> None:
-        history, state = History.read_only(self.agaa.paths.history), self.agaa.engine.snapshot()
+        history, state = History.read_only(self._history_file), self._engine.snapshot()
         since = self._periods[0][1]
         try:
             summary = await in_thread(lambda: _summary(history, since, state))

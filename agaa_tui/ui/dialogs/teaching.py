@@ -1,11 +1,11 @@
 """Asks what an unrecognised prompt is, shows how it would then be read and judged, and saves that."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from textual.content import Content
 
-from agaa_tui.api import Pending, TeachCard
+from agaa_tui.api import Api, Pending, TeachCard
 from agaa_tui.cdp.teaching import (
     KINDS_WITH_A_SUBJECT,
     TEACHABLE_KINDS,
@@ -17,14 +17,11 @@ from agaa_tui.cdp.teaching import (
 from agaa_tui.config.profile import Card
 from agaa_tui.model import Access, Choice, Refused, Request
 from agaa_tui.policy import judge
-from agaa_tui.ui.dialogs.base import ask
+from agaa_tui.ui.dialogs.base import Ask
 from agaa_tui.ui.dialogs.confirm import ConfirmDialog
 from agaa_tui.ui.dialogs.menu import Menu
 from agaa_tui.ui.drawing import BAD, GOOD, MUTED, block, facts, lines, one_line, plain, sentence
 from agaa_tui.ui.subject import objections, request_subject
-
-if TYPE_CHECKING:
-    from agaa_tui.ui.app import AgaaApp
 
 Value = TypeVar("Value")
 
@@ -56,8 +53,8 @@ class _Cancelled(Exception):
 class Lesson:
     """The questions about one card, one menu after another."""
 
-    def __init__(self, app: "AgaaApp", item: Pending) -> None:
-        self._app, self._request = app, item.request
+    def __init__(self, ask: Ask, engine: Api, item: Pending) -> None:
+        self._ask, self._engine, self._request = ask, engine, item.request
         self._problem = ""
 
     async def give(self) -> bool:
@@ -71,11 +68,9 @@ class Lesson:
                 self._problem = str(refusal)
             except _Cancelled:
                 return False
-        if not await ask(
-            self._app, ConfirmDialog("Read such prompts like this?", self._preview(read), "save")
-        ):
+        if not await self._ask(ConfirmDialog("Read such prompts like this?", self._preview(read), "save")):
             return False
-        await self._app.engine.do(TeachCard(as_table(card)))
+        await self._engine.do(TeachCard(as_table(card)))
         return True
 
     async def _ask_about_card(self) -> Card:
@@ -103,12 +98,12 @@ class Lesson:
         card = block("\n".join(each.text for each in self._request.texts))
         text, self._problem = lines(plain(self._problem, BAD), card), ""
         menu = Menu(question, list(map(one_line, answers.values())), 0, text=text)
-        if (index := await ask(self._app, menu)) is None:
+        if (index := await self._ask(menu)) is None:
             raise _Cancelled
         return list(answers)[index]
 
     def _preview(self, read: Request) -> Content:
-        state = self._app.engine.snapshot()
+        state = self._engine.snapshot()
         item = Pending(read, judge(read, [each.rule for each in state.rules], state.context), "waiting", 0)
         outcome, colour = _VERDICTS.get(item.verdict.action, ("", ""))
         reject = read.choice("reject")

@@ -9,8 +9,8 @@ from textual.content import Content
 
 from agaa_tui import tasks
 from agaa_tui.api import Pending
+from agaa_tui.tasks import in_thread
 from agaa_tui.ui.drawing import BAD, GOOD, LONGEST_TEXT, MUTED, cut_note, lines, plain
-from agaa_tui.ui.threads import in_thread
 
 _BRIEF_LABEL = "From git, all since the last commit:"  # One row of the narrowest screen.
 MAX_LINES = 2000
