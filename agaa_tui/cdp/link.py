@@ -29,7 +29,7 @@ AUTO_ATTACH = {
 SILENCE = 5.0  # Seconds without a heartbeat before the socket counts as dead.
 
 
-@dataclass
+@dataclass(eq=False)
 class Session:
     """Our line to a window, or to a frame that has a process of its own."""
 
@@ -37,16 +37,34 @@ class Session:
     target_id: str
     parent: str
     window: Window
+    # What this session has told us. Two sessions can tell of one frame, in either order.
+    frames: dict[str, "Frame"] = field(default_factory=dict)
     settled: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-@dataclass
+@dataclass(eq=False)
 class Frame:
+    """One document of a frame. A navigation makes a new one."""
+
     id: str
     parent: str
     url: str
     session: Session
-    watch: asyncio.Task[None] | None = None
+
+    def forget(self) -> None:
+        del self.session.frames[self.id]
+        for child in [each for each in self.session.frames.values() if each.parent == self.id]:
+            child.forget()
+
+    def place_among(self, frames: dict[str, "Frame"]) -> Place | None:
+        """None where no script may run, and until we have heard of every ancestor."""
+        frame, urls = self, [self.url]
+        while frame.id != self.session.window.id:
+            if frame.parent not in frames or len(urls) > len(frames):
+                return None
+            frame = frames[frame.parent]
+            urls.insert(0, frame.url)
+        return place_of(urls)
 
 
 class Link:
@@ -57,7 +75,7 @@ class Link:
         self._connection, self._endpoint = connection, endpoint
         self._watching, self._listener = watching, listener
         self._sessions: dict[str, Session] = {}
-        self._frames: dict[str, Frame] = {}
+        self._watches: dict[tuple[Frame, Place], asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
 
     async def run(self, on_connected: Callable[[], None]) -> None:
@@ -79,9 +97,8 @@ class Link:
                 self.windows.popitem()[1].close()
 
     async def _leave_pages(self) -> None:
-        for frame in self._frames.values():
-            if frame.watch:
-                frame.watch.cancel()
+        for watch in self._watches.values():
+            watch.cancel()
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(0.3):
                 await asyncio.gather(*(document.leave() for document in self.documents()))
@@ -108,8 +125,8 @@ class Link:
 
     async def raise_window(self, window_id: str) -> bool:
         """False if the window did not come to the front."""
-        top = self._frames.get(window_id)
-        return top is not None and await bring_to_front(self._connection, window_id, top.session.id)
+        top = next((each for each in self._sessions.values() if window_id in each.frames), None)
+        return top is not None and await bring_to_front(self._connection, window_id, top.id)
 
     def _spawn(self, work: Coroutine[Any, Any, tasks.Result], doing: str) -> asyncio.Task[tasks.Result]:
         task = tasks.start(work, doing)
@@ -139,13 +156,13 @@ class Link:
             # VS Code fills a webview with `document.open`, which announces no new context.
             case "Page.frameNavigated" | "Page.documentOpened", {"frame": {"id": str(), "url": str()} as new}:
                 self._enter_frame(session, new)
+                self._place_frames(session.window)
                 if params.get("type") == "BackForwardCacheRestore":
                     self._spawn(self._set_up(session, new["url"], ""), "attaching to a window")
             case "Page.frameDetached", {"frameId": str(frame_id)}:
-                frame = self._frames.get(frame_id)
-                if frame and frame.session is session:
-                    self._drop_frame(frame, moving=params.get("reason") == "swap")
-                    session.window.publish()
+                if frame := session.frames.get(frame_id):
+                    frame.forget()
+                    self._place_frames(session.window)
             case "Inspector.targetCrashed", _:
                 session.window.crashed = True
                 self._clear(session)
@@ -199,30 +216,38 @@ class Link:
     async def _read_frames(self, session: Session) -> None:
         trees = [(await self._connection.call("Page.getFrameTree", session=session.id))["frameTree"]]
         for tree in trees:
-            known = self._frames.get(tree["frame"]["id"])
             # An event may have told of it already.
-            if session.id in self._sessions and not (known and known.session is session):
+            if tree["frame"]["id"] not in session.frames:
                 self._enter_frame(session, tree["frame"])
             trees.extend(tree.get("childFrames", ()))
+        self._place_frames(session.window)
 
     def _enter_frame(self, session: Session, described: Json) -> None:
-        window = session.window
         frame = Frame(described["id"], described.get("parentId", ""), described["url"], session)
-        if known := self._frames.get(frame.id):
-            frame.parent = frame.parent or known.parent
-            self._drop_frame(known, moving=known.session is not session)
-        self._frames[frame.id] = frame
+        if known := session.frames.get(frame.id):
+            known.forget()
+        session.frames[frame.id] = frame
         if frame.id == session.target_id:
-            window.crashed = False
-        # We can hear of a frame before its parent, and only the parent tells whether a script may run there.
-        for each in self._frames.values():
-            if each.session.window is window and not each.watch and (place := self._place_of(each)):
-                on_change = functools.partial(self._document_changed, window, each.id)
-                document = Document(
-                    self._connection, each.session.id, each.id, place, self._watching, on_change
+            session.window.crashed = False
+
+    def _place_frames(self, window: Window) -> None:
+        """Gives each frame the watcher that suits its place, which changes whenever an ancestor does."""
+        # A frame's own session is newer than its parent's, so its word counts.
+        sessions = (each for each in self._sessions.values() if each.window is window)
+        frames = {frame.id: frame for session in sessions for frame in session.frames.values()}
+        placed = [(frame, place) for frame in frames.values() if (place := frame.place_among(frames))]
+        for frame, place in list(self._watches):
+            if frame.session.window is window and (frame, place) not in placed:
+                self._watches.pop((frame, place)).cancel()
+                if document := window.documents.pop(frame.id, None):
+                    document.settled.set()
+        for frame, place in placed:
+            if (frame, place) not in self._watches:
+                on_change = functools.partial(self._document_changed, window, frame.id)
+                document = window.documents[frame.id] = Document(
+                    self._connection, frame.session.id, frame.id, place, self._watching, on_change
                 )
-                window.documents[each.id] = document
-                each.watch = self._spawn(self._watch(each, document), "watching a window")
+                self._watches[frame, place] = self._spawn(self._watch(frame, document), "watching a window")
         window.publish()
 
     async def _watch(self, frame: Frame, document: Document) -> None:
@@ -238,33 +263,11 @@ class Link:
             if document.responding:
                 self._watching.note_selectors(document.facts.bad_selectors, self._listener)
 
-    def _place_of(self, frame: Frame) -> Place | None:
-        urls = [frame.url]
-        while frame.id != frame.session.window.id:
-            if frame.parent not in self._frames or len(urls) > len(self._frames):
-                return None
-            frame = self._frames[frame.parent]
-            urls.insert(0, frame.url)
-        return place_of(urls)
-
-    def _drop_frame(self, frame: Frame, *, moving: bool = False) -> None:
-        """A frame that is `moving` to another process keeps the children that it already has there."""
-        if self._frames.pop(frame.id, None) is None:
-            return
-        if frame.watch:
-            frame.watch.cancel()
-        if document := frame.session.window.documents.pop(frame.id, None):
-            document.settled.set()
-        for child in [child for child in self._frames.values() if child.parent == frame.id]:
-            if child.session is frame.session or not moving:
-                self._drop_frame(child)
-
     def _clear(self, session: Session) -> None:
-        for frame in [frame for frame in self._frames.values() if frame.session is session]:
-            self._drop_frame(frame)
+        session.frames.clear()
         self._connection.abandon_calls(session.id)
         session.settled.set()
-        session.window.publish()
+        self._place_frames(session.window)
 
     def _detach(self, session_id: str) -> None:
         session = self._sessions.pop(session_id, None)
