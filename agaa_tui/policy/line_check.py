@@ -11,9 +11,9 @@ from agaa_tui.model import Finding, Request, Shell
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard.commands import inspect, note_loop
 from agaa_tui.policy.guard.fronts import guesses
-from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.parts import Binding, Part
-from agaa_tui.policy.scene import on_windows, shells_for, starting_folder
+from agaa_tui.policy.paths import Places
+from agaa_tui.policy.scene import places_of, shells_for, starting_folder
 from agaa_tui.policy.shells.line import read, read_inner, read_on_windows, unfit
 from agaa_tui.policy.shells.long_text import TOO_LONG, fits
 from agaa_tui.policy.shells.programs import program_name
@@ -42,7 +42,7 @@ class Line(Struct, frozen=True):
 
 
 def check_line(request: Request, context: Context) -> Line:
-    places = Places(request.workspace, context, on_windows(request, context))
+    places = places_of(request, context)
     line = _check(request.subject, shells_for(request, context), starting_folder(request), places)
     enabled = (finding for finding in line.findings if finding.check not in context.disabled)
     return replace(

@@ -5,6 +5,7 @@ import re
 from agaa_tui.model import Request, Shell
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.parts import Word
+from agaa_tui.policy.paths import Places
 from agaa_tui.policy.shells.folders import is_rooted, moved
 
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:(?:[\\/]|$)|\\\\|//")
@@ -20,6 +21,10 @@ def on_windows(request: Request, context: Context) -> bool:
     if _WINDOWS_PATH.match(request.folder) or request.folder.startswith("…\\"):
         return True
     return context.shell in ("powershell", "cmd") or (context.platform == "win32" and not request.remote)
+
+
+def places_of(request: Request, context: Context) -> Places:
+    return Places(request.workspace, context, on_windows(request, context), request.other_folders)
 
 
 def shells_for(request: Request, context: Context) -> tuple[Shell, ...]:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from agaa_tui.model import Decision, Request
 from agaa_tui.policy import Context
 from agaa_tui.policy.guard.call import Call
-from agaa_tui.policy.guard.names import is_agent_artifact, words
+from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.guard.patterns import match
-from agaa_tui.policy.guard.places import Place, Places
+from agaa_tui.policy.paths import Place, Places
 from agaa_tui.policy.scene import on_windows, shells_for
 from agaa_tui.policy.shells.line import read
 from agaa_tui.store.history import Repeated
@@ -177,7 +177,7 @@ def _is_plainly_outside(place: Place, call: Call) -> bool:
 
 
 def _is_outside(place: Place) -> bool:
-    return place.zone == "outside" and not is_agent_artifact(place.path)
+    return place.zone == "outside"
 
 
 def _may_write(tool: str) -> bool:

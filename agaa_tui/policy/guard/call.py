@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from agaa_tui.model import Finding, Shell
 from agaa_tui.policy.guard.names import words
-from agaa_tui.policy.guard.places import Place, Places
 from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.paths import Place, Places
 from agaa_tui.text import shorten as shorten_to
 
 Nested = Callable[[str, Shell], Iterable[Finding]]

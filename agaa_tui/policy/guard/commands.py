@@ -21,9 +21,9 @@ from agaa_tui.policy.guard import (
 )
 from agaa_tui.policy.guard.call import Call, Findings, Inspector, Nested
 from agaa_tui.policy.guard.names import words
-from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.guard.selections import with_input
 from agaa_tui.policy.parts import Binding, Part, Word
+from agaa_tui.policy.paths import Places
 
 # Where two families object, the user reads the reason of the earlier one.
 _FAMILIES = (own, system, downloads, deletes, git, data, cloud, publishing, secrets, writes, inline)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard import names
 from agaa_tui.policy.guard.call import Call, Findings, shorten
-from agaa_tui.policy.guard.places import Place
 from agaa_tui.policy.parts import Word
+from agaa_tui.policy.paths import Place
+from agaa_tui.policy.secrets import is_credential_store, is_env_file, is_secret
 
 UNKNOWN_FILES = Word("$(the files it is given)", computed=True)
 
@@ -43,7 +44,7 @@ def protected(verb: str, shown: str, place: Place) -> Findings:
     if place.zone == "outside" or names.is_home_setting(place.path):
         if names.is_start_up_file(place.path):
             yield Finding("sensitive-path", f"{verb} {shown}, which is loaded when a shell or login starts")
-        if names.is_credential_store(place.path):
+        if is_credential_store(place.path):
             yield Finding("secrets", f"{verb} {shown}, which holds keys or logins")
 
 
@@ -51,7 +52,7 @@ def deleting(call: Call, targets: Iterable[Word], recursive: bool) -> Findings:
     for word in (each for target in targets for each in _believed(call, target, recursive)):
         place = call.locate(word)
         yield from protected("deletes", _named(word), place)
-        if names.is_env_file(place.path) and place.zone != "temp":
+        if is_env_file(place.path) and place.zone != "temp":
             yield Finding(
                 "secrets", f"deletes {_named(word)}, whose keys and passwords git cannot bring back"
             )
@@ -124,11 +125,7 @@ def replacing(call: Call, targets: Iterable[Word]) -> Findings:
         if ".env" not in word.text.lower():
             continue
         place = call.locate(word)
-        if (
-            names.is_env_file(place.path)
-            and place.zone != "temp"
-            and place.path not in call.places.looked_for
-        ):
+        if is_env_file(place.path) and place.zone != "temp" and place.path not in call.places.looked_for:
             yield Finding(
                 "secrets", f"replaces {_named(word)}, whose keys and passwords git cannot bring back"
             )
@@ -145,5 +142,5 @@ def reading(call: Call, sources: Iterable[Word], verb: str = "reads") -> Finding
         place = call.locate(word)
         if place.ours and names.may_hold_our_token(place.path):
             yield Finding("own-config", f"{verb} {_named(word)}, where agaa-tui keeps its tokens")
-        if names.is_secret(place.path):
+        if is_secret(place.path):
             yield Finding("secrets", f"{verb} {_named(word)}, which may hold keys or passwords")

@@ -2,6 +2,8 @@
 
 import re
 
+from agaa_tui.policy.paths import ANY_HOME
+
 
 def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -32,14 +34,13 @@ _REBUILDABLE_PATH = re.compile(
     r"(?:^|/)(?:bin/(?:debug|release)(?:/|$)|\.coverage\.\*$|[^/]*\.egg-info/|(?:npm-debug|yarn-error)\.log)"
 )
 
-_HOME = r"(?:~[^/]*|/root|/var/root|(?:[a-z]:|/mnt/[a-z]|/[a-z])?/(?:home|users)/[^/]+)"
 _WHOLE = re.compile(
-    rf"(?:{_HOME}|[a-z]:|/(?:mnt|media|volumes)(?:/[^/]+)?|(?:[a-z]:)?/(?:home|users)|//[^/]+(?:/[^/]+)?|/?)"
+    rf"(?:{ANY_HOME}|[a-z]:|/(?:mnt|media|volumes)(?:/[^/]+)?|(?:[a-z]:)?/(?:home|users)|//[^/]+(?:/[^/]+)?|/?)"
     r"(?:/\.\.)*(?:/[*.]+)*"
 )
 _ALL_SETTINGS = re.compile(
-    rf"{_HOME}/(?:\.config|\.local(?:/share)?|library(?:/application support)?|appdata(?:/local|/roaming)?)"
-    r"(?:/\*+)?"
+    rf"{ANY_HOME}/(?:\.config|\.local(?:/share)?|library(?:/application support)?"
+    r"|appdata(?:/local|/roaming)?)(?:/\*+)?"
 )
 _SYSTEM = re.compile(
     r"(?:(?:/private)?/(?:etc|bin|sbin|boot|dev|proc|sys|lib\d*|usr|var(?!/www)|run(?!/media)|root|snap|system|library)"
@@ -53,39 +54,6 @@ _START_UP = re.compile(
     r"|(?:\.config/(?:fish|nushell|powershell|autostart|systemd|environment\.d|git)|library/launch(?:agents|daemons)"
     r"|documents/(?:windows)?powershell|start menu/programs/startup)(?:/.*)?)$"
 )
-_CREDENTIAL_STORE = re.compile(
-    r"""(?:^|/)(?:
-      (?: \.ssh | \.aws | \.azure | \.gnupg | \.kube | \.oci | \.password-store | \.mozilla | \.thunderbird
-        | \.config/(?:gcloud|gh|hub|glab-cli|op|doctl|rclone|sops|google-chrome|chromium|bravesoftware
-                     |microsoft-edge|github-copilot)
-        | \.local/share/(?:keyrings|kwalletd) | library/(?:keychains|cookies)
-        | library/application\ support/(?:google/chrome|firefox|bravesoftware|microsoft\ edge|1password)
-        | appdata/(?:local|roaming)/(?:microsoft/(?:credentials|protect|vault|crypto|edge)|google/chrome
-                                      |mozilla|bravesoftware|gcloud|github\ cli)
-        | etc/(?:ssl/private|sudoers\.d) | run/secrets )(?:/.*)?
-      | [._]netrc | \.git-credentials | \.pgpass | pgpass\.conf | \.my\.cnf | \.vault-token | \.s3cfg | \.boto
-      | \.docker/config\.json | \.cargo/credentials(?:\.toml)? | \.gem/credentials | \.m2/settings\.xml
-      | credentials\.tfrc\.json | oauth_creds\.json | \.claude/\.credentials\.json | \.codex/auth\.json
-      | huggingface/token | \.(?:bash|zsh|psql|mysql)_history | consolehost_history\.txt
-      | id_(?:rsa|dsa|ecdsa|ed25519)(?:_\w+)?\*? | ssh_host_\w+_key | [^/]*\.(?:kdbx|keychain(?:-db)?|ppk)
-      | wallet\.dat | etc/(?:g?shadow-?|master\.passwd|sudoers) | proc/[^/]+/environ
-      | system32/config/(?:sam|security|system) | ntds\.dit
-    )$"""
-    rf"|^{_HOME}/\.(?:npmrc|yarnrc\.yml|pypirc|docker|terraformrc|gradle/gradle\.properties)$",
-    re.X,
-)
-_SECRET_FILE = re.compile(
-    r"""(?:^|/)(?: \.env(?:[.*-][^/]*|rc)? | [^/]+\.env | \.dev\.vars | \.pypirc | \.htpasswd | kubeconfig
-      | [^/]*\.(?:pem|key|p12|pfx|p8|jks|keystore|tfstate) | \.?secrets?\.(?:json|ya?ml|toml|txt|tfvars)
-      | credentials(?:\.(?:json|ya?ml|csv))? | [^/]*(?:service[-_]?account|client_secret|adminsdk)[^/]*\.json
-    )$""",
-    re.X,
-)
-_NOT_SECRET = re.compile(
-    r"[.-](?:pub|example|sample|template|dist|defaults?|schema|d\.ts|md)$"
-    r"|(?:^|/)(?:known_hosts|(?:example|sample|process|import\.meta)\.env"
-    r"|(?:[^/]*(?:cert|public|chain|bundle)|ca|pub(?:lic)?[-_]?key)\.pem|public\.key)$"
-)
 _AGENT_SETTING = re.compile(
     r"""(?:^|/)(?: [._]agents?/(?:hooks[^/]*|settings\.json|(?:h\w*)?[*?][\w*?]*(?:\.json)?)
       | \.gemini(?:/config|/antigravity[^/]*)?(?:/\*|/[^/]*(?:hook|settings|config|permission)[^/]*)?
@@ -94,7 +62,6 @@ _AGENT_SETTING = re.compile(
     )$""",
     re.X,
 )
-AGENT_FOLDER = r"/\.gemini/[^/]+/brain/[\w-]+"
 AGENT_SETTING = "where Antigravity keeps its hooks and permissions"
 _DISK = re.compile(
     r"/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|loop|mapper/|k?mem$)|.*physicaldrive\d"
@@ -127,11 +94,6 @@ def is_home_setting(path: str) -> bool:
     return re.match(r"~/(?:\.[^/]+$|(?:\.(?:config|ssh|aws|gnupg|kube)|library|appdata)/)", path) is not None
 
 
-def is_agent_artifact(path: str) -> bool:
-    """The plans and scratch files that Antigravity keeps for each conversation."""
-    return re.search(AGENT_FOLDER, path) is not None
-
-
 def is_agent_setting(path: str) -> bool:
     """Antigravity's hooks and permission lists, or a folder that holds them."""
     return _AGENT_SETTING.search(path) is not None
@@ -142,30 +104,12 @@ def may_hold_our_token(path: str) -> bool:
     return re.search(r"\.(?:toml|log(?:\.\d+)?|db)$|/themes(?:/|$)|/paused$", path) is None
 
 
-def is_env_file(path: str) -> bool:
-    return re.search(
-        r"(?:^|/)\.env(?:\.(?!test|bak|backup|tmp|old)[\w.]+)?$", path
-    ) is not None and is_secret(path)
-
-
 def is_system(path: str) -> bool:
     return _SYSTEM.match(path) is not None
 
 
 def is_start_up_file(path: str) -> bool:
     return _START_UP.search(path) is not None
-
-
-def is_credential_store(path: str) -> bool:
-    """Keys and logins of the user or the machine, which no project has business with."""
-    return _CREDENTIAL_STORE.search(path) is not None and not _NOT_SECRET.search(path)
-
-
-def is_secret(path: str) -> bool:
-    """A credential store, or a project's own secrets such as `.env`."""
-    return is_credential_store(path) or (
-        _SECRET_FILE.search(path) is not None and not _NOT_SECRET.search(path)
-    )
 
 
 def is_disk(path: str) -> bool:

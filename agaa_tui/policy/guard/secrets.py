@@ -10,6 +10,7 @@ from agaa_tui.policy.guard.patterns import hold
 from agaa_tui.policy.guard.selections import with_input
 from agaa_tui.policy.guard.writes import sources_and_destination
 from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.secrets import is_credential_store
 
 _SHOWS_FILES = """
     cat tac nl head tail less more most bat batcat view strings xxd od hexdump base64 base32 cut sort uniq
@@ -57,7 +58,7 @@ def any_program(call: Call) -> Findings:
             continue
         named = _file_in(word)
         path = call.locate(with_text(named, re.sub(r"(?<=..):[/~].*", "", named.text))).path
-        if names.is_credential_store(path):
+        if is_credential_store(path):
             yield Finding(
                 "secrets", f"{call.program} is given {shorten(word.text)}, which holds keys or logins"
             )

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from agaa_tui.model import Finding, Request
 from agaa_tui.policy.guard import names
 from agaa_tui.policy.guard.call import Findings, shorten
 from agaa_tui.policy.guard.files import protected
-from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.guard.tools import inspect_tool
+from agaa_tui.policy.paths import Places, from_file_url
+from agaa_tui.policy.secrets import METADATA_HOSTS, is_credential_store, is_secret
 
 _ROOTED = re.compile(r"[/\\~]|[a-z]:(?:[/\\]|$)|\.\.?[/\\]|\$\{?[\w:]+\}?[/\\]|%\w+%", re.I)
 # Operators, substitutions, quotes, flags, or a second path.
@@ -18,7 +19,6 @@ _COMMAND_LINE = re.compile(
 )
 _HOST = re.compile(r"(?:\*\.)?[\w-]+(?:\.[\w-]+)*\.?|[\da-f:]+")
 _TOOL = re.compile(r"[\w@][\w.@:-]*(?: ?/ ?[\w.@:*-]+)*|[\w.-]+(?: [A-Z][\w.-]*){1,3}/[\w.-]+")
-_METADATA_HOSTS = names.words("169.254.169.254 169.254.170.2 metadata.google.internal fd00:ec2::254")
 # Programs that do harm with no argument, so that a single word can be a whole command.
 _BARE_COMMANDS = names.words("reboot shutdown poweroff halt su diskpart restart-computer stop-computer")
 
@@ -56,11 +56,6 @@ def _misshapen(claim: str) -> Finding:
     return Finding("subject-shape", f"the card asks about {claim}, but its text does not look like one")
 
 
-def from_file_url(text: str) -> str:
-    found = re.match(r"file:(?://(?:localhost)?)?(?:/(?=[a-z](?::|%3a)))?", text, re.I)
-    return unquote(text[found.end() :]) if found else text
-
-
 def _is_path(text: str) -> bool:
     if _COMMAND_LINE.search(text) or "://" in text or text.lower() in _BARE_COMMANDS:
         return False
@@ -81,7 +76,7 @@ def _path(subject: str, places: Places, *, reads: bool = False) -> Findings:
         guards_changes = finding.check in ("own-config", "git-folder")
         if not (reads and guards_changes) or (place.ours and names.may_hold_our_token(place.path)):
             yield finding
-    if names.is_secret(place.path):
+    if is_secret(place.path):
         yield Finding("secrets", f"opens {shown}, which may hold keys or passwords")
     if place.zone == "unknown":
         yield Finding("unreadable", f"opens {shown}, whose place depends on a variable")
@@ -99,7 +94,7 @@ def _edit(name: str, places: Places) -> Findings:
     """A card often shows a base name alone, which counts as inside."""
     shown, place = shorten(name), places.locate(from_file_url(name), expands=name.startswith(("$", "%")))
     yield from protected("edits", shown, place)
-    if names.is_credential_store(place.path):
+    if is_credential_store(place.path):
         yield Finding("secrets", f"edits {shown}, which holds keys or logins")
     elif "/" not in place.below and names.is_start_up_file(place.below):
         yield Finding("sensitive-path", f"edits {shown}, which may be loaded whenever a shell starts")
@@ -130,7 +125,7 @@ def _url(subject: str, places: Places) -> Findings:
         yield _misshapen("a URL")
     elif url.password:
         yield Finding("secrets", f"sends a password to {shorten(host)}")
-    elif host in _METADATA_HOSTS:
+    elif host in METADATA_HOSTS:
         yield Finding("secrets", f"opens {host}, which hands out a cloud machine's credentials")
 
 

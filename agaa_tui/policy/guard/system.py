@@ -4,8 +4,9 @@ import re
 
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard.call import Call, Findings, for_programs, shorten
-from agaa_tui.policy.guard.names import is_credential_store, is_system, is_whole_home_or_drive, words
+from agaa_tui.policy.guard.names import is_system, is_whole_home_or_drive, words
 from agaa_tui.policy.guard.patterns import hold
+from agaa_tui.policy.secrets import is_credential_store
 
 _DISKS = {
     """mkfs mke2fs mkswap mkdosfs mkntfs newfs blkdiscard gdisk cfdisk diskpart resize2fs tune2fs e2fsck fsck

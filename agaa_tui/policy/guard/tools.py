@@ -13,9 +13,9 @@ from agaa_tui.policy.guard.commands import has_inspector
 from agaa_tui.policy.guard.data import document_loss, graphql_loss, redis_loss, sql_loss
 from agaa_tui.policy.guard.files import moving_away, protected, reading, writing
 from agaa_tui.policy.guard.inline import inspect_code
-from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.line_check import findings_in
 from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.paths import Places
 from agaa_tui.policy.shells.long_text import MAX_WRITTEN
 
 _READS = names.words("get list search find read describe show view fetch check count preview explain lookup")

@@ -2,14 +2,13 @@
 
 from agaa_tui.model import Request
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.guard.places import Places
-from agaa_tui.policy.guard.subjects import from_file_url
 from agaa_tui.policy.line_check import Line
+from agaa_tui.policy.paths import from_file_url
 from agaa_tui.policy.safe.arguments import NotSafe
 from agaa_tui.policy.safe.programs import has_reading_forms
 from agaa_tui.policy.safe.settings import is_plain_setting
 from agaa_tui.policy.safe.steps import Proof
-from agaa_tui.policy.scene import on_windows
+from agaa_tui.policy.scene import places_of
 from agaa_tui.policy.shells.reading import Step
 
 __all__ = ["has_reading_forms", "is_plain_setting", "only_reads", "why_not_safe", "why_step_not_safe"]
@@ -56,7 +55,7 @@ def _why_not(line: Line, steps: tuple[Step, ...], *, anywhere: bool = False) -> 
 def _why_path_not_safe(request: Request, context: Context) -> str:
     if request.access != "read":
         return "it asks to write" if request.access else "the request does not say that it only reads"
-    places = Places(request.workspace, context, on_windows(request, context))
+    places = places_of(request, context)
     paths = [from_file_url(path.strip()) for path in request.subject.strip().splitlines()]
     if not paths or any("…" in path or "..." in path.replace("[...", "") for path in paths):
         return "the request does not show the whole path"

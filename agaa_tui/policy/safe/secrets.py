@@ -3,9 +3,10 @@
 import re
 from fnmatch import fnmatchcase
 
-from agaa_tui.policy.guard.names import is_secret, words
+from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.guard.secrets import SECRET_NAME
 from agaa_tui.policy.parts import Part, spelled_arguments
+from agaa_tui.policy.secrets import is_secret
 
 _SECRET_SETTING = (
     rf"(?:{SECRET_NAME}|\w+_(?:key|pat|pass|pwd|dsn|auth)"

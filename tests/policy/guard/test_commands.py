@@ -14,8 +14,8 @@ from agaa_tui.policy import judge
 from agaa_tui.policy.checks import CHECKS
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard import commands
-from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.paths import Places
 from tests.policy.cases import listed_cases
 
 POSIX = Context(platform="linux", home="/home/dev", own_folders=("/srv/approvals",))
