@@ -119,6 +119,15 @@ def _print(text: str) -> None:
         raise click.ClickException(f"cannot write the verdict: {error.strerror}") from None
 
 
+def _query_in(line: str) -> Query:
+    """Takes the fields' names in any letter case, as PowerShell's objects have them."""
+    given = msgspec.json.decode(line, type=dict[str, object])
+    fields = {name.strip().lower(): value for name, value in given.items()}
+    if len(fields) < len(given):
+        raise ValueError("it gives one field twice, in different letter case")
+    return msgspec.convert(fields, Query)
+
+
 def _answer_each(lines: BinaryIO, workspace: str | None, rules: Sequence[Rule], context: "Context") -> None:
     """One answer for each line, so that the caller can pair them up."""
     is_utf16 = False
@@ -135,7 +144,7 @@ def _answer_each(lines: BinaryIO, workspace: str | None, rules: Sequence[Rule], 
                 raise ValueError(_NOT_UTF8)
             if not line.strip():
                 raise ValueError("it is empty")
-            query = msgspec.json.decode(line.decode("utf-8-sig"), type=Query)
+            query = _query_in(line.decode("utf-8-sig"))
             query.shell = _shell_named(query.shell)
         except (ValueError, msgspec.DecodeError, RecursionError) as error:
             _print(_as_json(None, Verdict("hold", f"this line cannot be read: {error}")))

@@ -10,6 +10,7 @@ from agaa_tui.config.errors import ConfigError, syntax_error
 from agaa_tui.config.toml_text import pairs_of
 from agaa_tui.config.values import checked_config
 from agaa_tui.model import Refused, Rule
+from agaa_tui.policy import KEEPS_NO_SECRET, has_secret
 
 _HAS_KEYS = re.compile(r"[A-Za-z_]+\s*=")
 _IN_WORDS = re.compile(r"(?:every|everything|exactly)\b")
@@ -38,10 +39,13 @@ def rule_from_text(text: str) -> Rule:
         raise Refused(f'Write that with keys, as in: {action} kind = "edit", or {action} exact = "npm test"')
     try:
         fields = _fields(rest) if _HAS_KEYS.match(rest) else {"command": rest.removesuffix("…").strip()}
-        return checked_config(_NO_FILE, {"rules": [{"action": action} | fields]}).rules[0]
+        rule = checked_config(_NO_FILE, {"rules": [{"action": action} | fields]}).rules[0]
     except ConfigError as error:
         problem = re.sub(r"^rule: (?:rules\[1\]\.?|line \d+)(?:: )?", "", str(error).splitlines()[0])
         raise Refused(problem if re.match(r"\S+: ", problem) else problem[0].upper() + problem[1:]) from None
+    if has_secret(rule):
+        raise Refused(KEEPS_NO_SECRET)
+    return rule
 
 
 def _fields(pairs: str) -> dict[str, object]:

@@ -14,9 +14,12 @@ if TYPE_CHECKING:
     from agaa_tui.policy.rules.offers import Ladder as Ladder
     from agaa_tui.policy.rules.offers import Offer as Offer
     from agaa_tui.policy.rules.offers import offers as offers
+    from agaa_tui.policy.rules.offers import request_of as request_of
     from agaa_tui.policy.rules.offers import typed_rules as typed_rules
     from agaa_tui.policy.rules.warnings import rule_warnings as rule_warnings
+    from agaa_tui.policy.rules.wording import KEEPS_NO_SECRET as KEEPS_NO_SECRET
     from agaa_tui.policy.rules.wording import describe as describe
+    from agaa_tui.policy.rules.wording import has_secret as has_secret
     from agaa_tui.policy.rules.wording import is_among as is_among
     from agaa_tui.policy.rules.wording import is_general as is_general
     from agaa_tui.policy.rules.wording import merge as merge
@@ -31,9 +34,9 @@ else:
         "checks": "CHECKS",
         "context": "Context",
         "rules.fetches": "takes_host",
-        "rules.offers": "Ladder Offer offers typed_rules",
+        "rules.offers": "Ladder Offer offers request_of typed_rules",
         "rules.warnings": "rule_warnings",
-        "rules.wording": "describe is_among is_general merge merged without",
+        "rules.wording": "KEEPS_NO_SECRET describe has_secret is_among is_general merge merged without",
         "shells.folders": "is_rooted",
         "verdicts": "judge warm_up",
     }

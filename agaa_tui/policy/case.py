@@ -11,12 +11,13 @@ from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.guard.subjects import inspect_subject
 from agaa_tui.policy.line_check import Line, check_line
+from agaa_tui.policy.rules.as_meant import as_meant
 from agaa_tui.policy.rules.matching import (
-    exact_text,
     has_access,
     has_label,
     has_subject,
     in_workspace,
+    is_exact_text,
     subjects_of,
 )
 from agaa_tui.policy.rules.prefixes import Coverage, coverage
@@ -123,11 +124,11 @@ class Case:
     def is_exactly(self, rule: Rule) -> bool:
         if rule.exact is None or self.line is None:
             return False
-        return exact_text(self.request.subject) in map(exact_text, listed(rule.exact))
+        return any(is_exact_text(text, self.request.subject) for text in listed(rule.exact))
 
     def is_caught_by(self, rule: Rule) -> bool:
         """To hold or mute, a rule need only match one part or one file."""
-        request = self.request
+        request, rule = self.request, as_meant(rule)
         if rule.command is not None:
             holds = rule.action == "hold"
             steps = self._steps_with_causes if holds else self.line.every_step if self.line else ()

@@ -12,6 +12,7 @@ from agaa_tui.policy.rules.prefixes import NO_RULE, Coverage
 from agaa_tui.policy.rules.wording import describe, is_general, merged
 
 MAX_NAMED_FINDINGS = 10
+NO_RULE_TO_WRITE = "no rule covers making changes there"
 
 _LEAVES_SANDBOX = (
     "it would run outside Antigravity's sandbox, where nothing is automatic"
@@ -31,7 +32,10 @@ def judge(request: Request, rules: Iterable[Rule], context: Context) -> Verdict:
 def decide(case: Case, rules: Sequence[Rule]) -> Verdict:
     if case.findings:
         access = None if case.line else case.access
-        return Verdict("hold", _naming_each(case.findings), findings=case.findings, access=access)
+        holding = tuple(rule for rule in rules if rule.action == "hold" and case.is_caught_by(rule))
+        return Verdict(
+            "hold", _naming_each(case.findings), holding[:1], findings=case.findings, access=access
+        )
     verdict = _by_rules(case, rules)
     if not case.why_not_safe:
         return replace(verdict, access="read", is_safe=True)
@@ -80,9 +84,17 @@ def _once(verdict: Verdict, choice: Choice | None) -> Verdict:
     return replace(verdict, choice=choice)
 
 
+def _no_rule(case: Case) -> str:
+    return (
+        NO_RULE_TO_WRITE
+        if case.request.access == "write" and case.request.kind in ("path", "url")
+        else NO_RULE
+    )
+
+
 def _covered(case: Case, rules: Sequence[Rule]) -> Verdict:
     """The verdict of the allow rules alone. The narrowest that cover all of the request get the credit."""
-    gap = NO_RULE
+    gap = _no_rule(case)
     if case.line:
         if exact := next((rule for rule in rules if case.is_exactly(rule) and case.has_access(rule)), None):
             return Verdict("auto", describe(exact), (exact,))
@@ -104,10 +116,10 @@ def _covered(case: Case, rules: Sequence[Rule]) -> Verdict:
 
 
 def _by_prefixes(covered: Coverage) -> Verdict:
-    """The reason names only the items of a list that were needed."""
-    needed = merged(replace(prefix.rule, command=prefix.text) for prefix in covered.prefixes)
+    """The reason names all that the rules allow, starting with the prefixes that were needed."""
     rules = tuple(dict.fromkeys(prefix.rule for prefix in covered.prefixes))
-    return Verdict("auto", "; ".join(map(describe, needed)), rules)
+    needed = (replace(prefix.rule, command=prefix.text) for prefix in covered.prefixes)
+    return Verdict("auto", "; ".join(map(describe, merged((*needed, *rules)))), rules)
 
 
 def mode_for(case: Case) -> Mode:
@@ -136,5 +148,5 @@ def _by_mode(case: Case, rules: Sequence[Rule]) -> Verdict | None:
             return replace(verdict, reason=f"{verdict.reason}; the rest only reads", mode=context.mode)
         if covered.prefixes:
             return Verdict("ask", covered.gap)
-    reason = f"{NO_RULE}, and safe mode asks because {case.why_not_safe}"
+    reason = f"{_no_rule(case)}, and safe mode asks because {case.why_not_safe}"
     return Verdict("ask", reason, stopped_by="safe mode", why_not_safe=case.why_not_safe)

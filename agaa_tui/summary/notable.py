@@ -9,6 +9,7 @@ from agaa_tui.policy.guard.call import Call
 from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.guard.patterns import match
 from agaa_tui.policy.paths import Place, Places
+from agaa_tui.policy.rules.tool_names import may_write
 from agaa_tui.policy.scene import on_windows, shells_for
 from agaa_tui.policy.shells.line import read
 from agaa_tui.store.history import Repeated
@@ -90,15 +91,6 @@ _TAKES_PATHS = words("""
 _TAKES_PATTERN_THEN_PATHS = words("grep rg sed awk")
 _LIKELY = re.compile(r"push|deploy|publish|release|apply|install|upgrade|vercel|\b(?:add|i|up|sync)\b", re.I)
 
-_READING_VERBS = words("""
-    get list read search find fetch query describe show view lookup resolve check count status info inspect
-    browse screenshot snapshot diff log logs explain analyze analyse docs thinking sequentialthinking retrieve
-""")
-_WRITING_VERBS = words("""
-    create update delete remove write edit add set put post send push merge insert upsert move rename upload
-    deploy apply execute exec run drop publish close reply assign cancel start stop restart replace
-""")
-
 
 def find_notable(approved: Sequence[Repeated], context: Context) -> tuple[list[tuple[Repeated, str]], int]:
     """Those worth a look, each with its category, and how many decisions were examined."""
@@ -126,7 +118,7 @@ def _categories(decision: Decision, context: Context) -> Iterator[str]:
     subject = decision.subject
     request = Request(kind=decision.kind, label=decision.label, subject=subject, workspace=decision.workspace)
     places = Places(decision.workspace, context, on_windows(request, context))
-    if decision.kind == "mcp" and _may_write(subject):
+    if decision.kind == "mcp" and may_write(subject):
         yield "writing tool"
     if decision.kind in ("path", "edit"):
         paths = (line.strip().removeprefix("file://") for line in subject.splitlines())
@@ -178,12 +170,3 @@ def _is_plainly_outside(place: Place, call: Call) -> bool:
 
 def _is_outside(place: Place) -> bool:
     return place.zone == "outside"
-
-
-def _may_write(tool: str) -> bool:
-    """A tool counts as writing unless its name says that it only reads."""
-    name = tool.rpartition("/")[2]
-    names = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
-    if names and names[0] in _READING_VERBS and not {"and", "or"} & set(names):
-        return False
-    return _READING_VERBS.isdisjoint(names) or not _WRITING_VERBS.isdisjoint(names)

@@ -154,3 +154,9 @@ def test_the_interface_is_not_imported(monkeypatch):
     imported = product.run("check", "ls", "--auto").stderr
     assert "agaa_tui.policy.case" in imported
     assert "textual" not in imported
+
+
+def test_the_fields_of_a_batch_may_be_in_any_letter_case():
+    lines = b'{"Command": "rd /s /q src", "Shell": "cmd"}\n{"command": "ls", "COMMAND": "rm a"}\n'
+    in_cmd, twice = batch(lines, "--auto")
+    assert in_cmd["check"] == "delete-tree" and "twice" in twice["reason"]

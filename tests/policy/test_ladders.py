@@ -59,7 +59,7 @@ def action(asked, rules):
         ("npm run -s build", "npm run -s build -- -v", "npm run -s seed"),
         ("npm run --if-present build", "npm run --if-present build", "npm run seed"),
         ("yarn workspace web test", "yarn workspace web test a", "yarn workspace web add left-pad"),
-        ("aws --region eu s3 ls", "aws --region eu s3 ls s3://a", "aws --region eu s3 cp a s3://a"),
+        ("aws --region eu s3 ls", "aws --region eu s3 ls a", "aws --region eu s3 cp a s3://a"),
         ("helm repo update", "helm repo update a", "helm repo remove a"),
         ("ruff check .", "ruff check src", "ruff check . --fix"),
         ("npm install", "npm install", "npm install left-pad"),
@@ -108,7 +108,7 @@ def test_asking_a_formatter_for_its_version_does_not_allow_formatting():
 def test_the_ladder_runs_from_exactly_this_to_the_button():
     ladder = allow_ladder(request("git branch -a"), (), context())
     assert [offer.words for offer in ladder.offers] == [
-        "allow exactly git branch -a",
+        "allow exactly git branch -a in ~/project",
         "allow git branch … if it only reads",
         "allow git branch …",
         "allow every command that only reads",
@@ -148,8 +148,11 @@ def test_a_program_that_runs_anything_is_never_a_prefix(command):
 
 def test_only_what_is_missing_is_offered():
     asked = request("npm test && git status && make all")
-    assert default(asked, prefixes("make all")).words == "allow npm test …, git status …"
-    assert default(asked, prefixes("make all"), mode="safe").words == "allow npm test …"
+    assert (
+        default(asked, prefixes("make all")).words
+        == "allow npm test … only within ~/project + allow git status …"
+    )
+    assert default(asked, prefixes("make all"), mode="safe").words == "allow npm test … only within ~/project"
 
 
 def test_a_second_check_brings_the_tool_chains_other_checks():
@@ -157,7 +160,10 @@ def test_a_second_check_brings_the_tool_chains_other_checks():
     assert verdict("uv run pytest && uv run ruff check .", rules=rules).action == "auto"
     for other in ("uv run ruff check --fix", "uv run ruff format", "uv run python a.py", "npm run build"):
         assert verdict(other, rules=rules).action == "ask"
-    assert default(request("uv run mypy app"), prefixes("ls")).words == "allow uv run mypy …"
+    assert (
+        default(request("uv run mypy app"), prefixes("ls")).words
+        == "allow uv run mypy … only within ~/project"
+    )
 
 
 @pytest.mark.parametrize(
@@ -187,7 +193,10 @@ def test_offers_outside_the_sandbox_cover_the_card_there():
     asked = request("git status && npm test", "permission", outside_sandbox=True)
     ladder = allow_ladder(asked, prefixes("npm test"), context(mode="safe"))
     assert {action(asked, offer.rules) for offer in ladder.offers} == {"auto"}
-    assert ladder.offers[ladder.default].words == "allow git status …, npm test … even outside the sandbox"
+    assert ladder.offers[ladder.default].words == (
+        "allow git status … even outside the sandbox"
+        " + allow npm test … even outside the sandbox only within ~/project"
+    )
 
 
 @pytest.mark.parametrize(

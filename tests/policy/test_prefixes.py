@@ -150,10 +150,10 @@ def test_an_allow_rule_covers_no_more_than_it_says(prefix, command):
     assert verdict(command, rules=prefixes(prefix)).action == "ask"
 
 
-def test_a_list_is_credited_whole_and_explained_by_the_items_used():
+def test_a_list_is_credited_whole_and_named_whole_with_the_items_used_first():
     rule = Rule("allow", command=("ls", "make", "cat"))
     covered = verdict("cat a; ls", rules=[rule])
-    assert (covered.rules, covered.reason) == ((rule,), "allow cat …, ls …")
+    assert (covered.rules, covered.reason) == ((rule,), "allow cat …, ls …, make …")
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,9 @@
 import re
 
 from agaa_tui.policy.guard.writes import SED_REACHES_OUT
-from agaa_tui.policy.parts import Part
-from agaa_tui.policy.rules.words import texts_of
-
-ANOTHER_ACTION = "another action"  # An item of a rule's `unless`.
+from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.paths import Places
+from agaa_tui.policy.rules.words import TAKES_PROSE, texts_of
 
 # By the program, or by it and a subcommand: words that name another program to run, or another target.
 _DIVERTING = {
@@ -30,6 +29,11 @@ _DESTRUCTIVE = re.compile(
     r"(?i)-*(?:force|reset|delete|drop|purge|wipe|destroy|remove|prune|truncate|overwrite|prod(?:uction)?"
     r"|deploy|publish|apply)(?:[-_=:].*)?"
 )
+# `https://h/a`, `a@git+ssh://h/a`, `git@h:a`, `github:a/b`
+_ADDRESS = re.compile(
+    r"\S*://\S*|[\w.-]+@[\w.-]+:\S*|(?:\S+@)?(?:github|gitlab|bitbucket|gist|file|link):\S+"
+)
+_FLAG_NAME = re.compile(r"--?[\w-]+[=:]|-[A-Za-z](?=[/~.])|\w+=")  # Of `--out=/a`, `-o/a` and `DEST=/a`.
 _ACTION = re.compile(r":?[A-Za-z][\w:-]*|[A-Za-z][\w.-]*[=<>~]=.*|\S*(?:://|\w@)\S*")
 
 
@@ -42,6 +46,25 @@ def diverting_word(part: Part, named: int) -> str:
     if part.program == "sed":
         return next(filter(SED_REACHES_OUT.search, texts[named:]), "")
     return ""
+
+
+def words_outside(part: Part, named: int, places: Places) -> list[int]:
+    """Where a URL stands, or a path that is neither in the workspace nor temporary."""
+
+    def is_outside(word: Word) -> bool:
+        text = word.text[flag.end() :] if (flag := _FLAG_NAME.match(word.text)) else word.text
+        if _ADDRESS.fullmatch(text):
+            return True
+        is_switch = part.shell != "bash" and re.fullmatch(r"/[\w?-]+(?::.*)?", text)  # `/p:A=1`
+        is_path = not is_switch and re.search(r"[/\\]|^(?:~|\.\.$)", text)
+        zone = places.locate(text, part.folder, expands=word.computed).zone if is_path else ""
+        return zone in ("outside", "unknown")
+
+    return [
+        at
+        for at in range(max(named, 1), len(part.words))
+        if not TAKES_PROSE.fullmatch(part.words[at - 1].text) and is_outside(part.words[at])
+    ]
 
 
 def further_actions(part: Part, named: int) -> list[int]:

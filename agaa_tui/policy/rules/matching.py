@@ -10,9 +10,12 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import urlsplit
 
+from agaa_tui.masking import MASK, mask_secrets
 from agaa_tui.model import Access, Request, Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.context import Context
+from agaa_tui.policy.paths import from_file_url
+from agaa_tui.policy.rules.as_meant import composed
 from agaa_tui.policy.scene import on_windows
 from agaa_tui.policy.shells.folders import is_rooted, stays_below
 
@@ -23,7 +26,7 @@ OTHER_TOOLS_MCP = re.compile(r"mcp\((.+)\)|mcp__(.+)")
 
 
 def same_text(one: str, other: str) -> bool:
-    return one.casefold().split() == other.casefold().split()
+    return composed(one).casefold().split() == composed(other).casefold().split()
 
 
 def in_workspace(rule: Rule, request: Request, context: Context) -> bool:
@@ -38,6 +41,7 @@ def in_workspace(rule: Rule, request: Request, context: Context) -> bool:
 @lru_cache(maxsize=1024)
 def _is_workspace(written: str, action: str, workspace: str, window: str, home: str, windows: bool) -> bool:
     wanted, folder = (_tidy(path, home, windows or action != "allow") for path in (written, workspace))
+    window = composed(window)
     names = (window, posixpath.basename(folder))
     if action == "allow":
         return wanted == folder if is_rooted(wanted) else any(same_text(written, name) for name in names)
@@ -52,6 +56,13 @@ def _is_workspace(written: str, action: str, workspace: str, window: str, home: 
     if action == "mute":
         return not is_rooted(wanted) and name in window.casefold().split(" - ")
     return bool(window in _NO_WORKSPACE or in_title or fnmatchcase(window.casefold(), name))
+
+
+def project_of(request: Request, context: Context) -> str | None:
+    """The `workspace` of a rule for the request's project, if the request names one."""
+    if context.home and request.workspace.startswith((f"{context.home}/", f"{context.home}\\")):
+        return "~" + request.workspace.removeprefix(context.home)
+    return request.workspace or (None if request.window in _NO_WORKSPACE else request.window)
 
 
 def has_label(rule: Rule, request: Request) -> bool:
@@ -74,6 +85,16 @@ def has_access(rule: Rule, request: Request, access: Access | None) -> bool:
 def exact_text(command: str) -> str:
     """A command as an `exact` rule spells it. Only line ends and the space around it do not count."""
     return command.replace("\r\n", "\n").strip(" \t\n")
+
+
+def is_exact_text(written: str, command: str) -> bool:
+    """A rule keeps no secret, so `***` in it stands for whichever secret is in that place."""
+    return exact_text(written) == exact_text(command) or (
+        MASK in written and exact_text(written) == exact_text(_masked(command))
+    )
+
+
+_masked = lru_cache(maxsize=1)(mask_secrets)
 
 
 def subjects_of(request: Request) -> list[str]:
@@ -131,7 +152,7 @@ def has_host(pattern: str, subject: str, *, strict: bool) -> bool:
 
 @lru_cache(maxsize=1024)
 def _tidy(path: str, home: str, windows: bool) -> str:
-    path = path.strip().replace("\\", "/")
+    path = composed(from_file_url(path.strip())).replace("\\", "/")
     if home and (path == "~" or path.startswith("~/")):
         path = home.replace("\\", "/") + path[1:]
     path = posixpath.normpath(path) if path else ""

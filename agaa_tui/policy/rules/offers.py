@@ -9,19 +9,22 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from agaa_tui.model import Access, Refused, Request, Rule
+from agaa_tui.masking import MASK, mask_secrets
+from agaa_tui.model import Access, Choice, Decision, Refused, Request, Rule
+from agaa_tui.model.rule import listed
 from agaa_tui.policy.case import MAX_PARTS, Case
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.guard.subjects import from_file_url
-from agaa_tui.policy.rules.matching import exact_text, has_label, host_pattern, subjects_of
+from agaa_tui.policy.paths import from_file_url
+from agaa_tui.policy.rules.matching import exact_text, has_label, host_pattern, project_of, subjects_of
 from agaa_tui.policy.rules.prefix_tables import ALWAYS_READS
 from agaa_tui.policy.rules.routines import allows_a_routine, with_its_routines
+from agaa_tui.policy.rules.tool_names import may_write
 from agaa_tui.policy.rules.useful_prefix import naming_length, runs_anything, useful_rule
 from agaa_tui.policy.rules.warnings import rule_warnings
-from agaa_tui.policy.rules.wording import describe, is_general, merged
+from agaa_tui.policy.rules.wording import KEEPS_NO_SECRET, describe, has_secret, is_general, merged
 from agaa_tui.policy.rules.words import as_prefix, texts_of
 from agaa_tui.policy.shells.reading import Step
-from agaa_tui.policy.verdicts import decide, mode_for
+from agaa_tui.policy.verdicts import NO_RULE_TO_WRITE, decide, mode_for
 
 Action = Literal["allow", "hold", "mute"]
 Rules = tuple[Rule, ...]
@@ -52,8 +55,29 @@ class Ladder(Struct, frozen=True):
 
 def _ladder(rungs: Iterable[Rules], preferred: Rules) -> Ladder:
     """Starts on the narrowest rung where the preferred one is not among them."""
-    distinct = list(dict.fromkeys(rungs))
+    distinct = [rung for rung in dict.fromkeys(rungs) if not any(map(_rests_on_a_secret, rung))]
     return Ladder(tuple(map(_offer, distinct)), distinct.index(preferred) if preferred in distinct else 0)
+
+
+def _rests_on_a_secret(rule: Rule) -> bool:
+    """Only an exact rule can do without the secret, and a history row has `***` in its place."""
+    return (rule.exact is None and has_secret(rule)) or any(MASK in prefix for prefix in listed(rule.command))
+
+
+def _exactly(action: Action, request: Request) -> Rules:
+    return (Rule(action, exact=exact_text(mask_secrets(request.subject))),)
+
+
+def _for_this_project(rules: Rules, case: Case) -> Rules:
+    """A rule that only reads or fetches is for every project, and one that may change or send is not."""
+    project = project_of(case.request, case.context)
+    return tuple(rule if _only_reads(rule) else replace(rule, workspace=project) for rule in rules)
+
+
+def _only_reads(rule: Rule) -> bool:
+    if rule.tool is not None:
+        return not any(map(may_write, listed(rule.tool)))
+    return rule.access == "read" or (rule.command is not None and rule.unless is None)
 
 
 def _offer(rules: Rules) -> Offer:
@@ -69,6 +93,21 @@ def offers(action: Action, request: Request, rules: Sequence[Rule], context: Con
     """The rules that would allow, hold or mute the request, beside those in force."""
     ladders = {"allow": allow_ladder, "hold": hold_ladder, "mute": mute_ladder}
     return ladders[action](request, rules, context)
+
+
+def request_of(row: Decision) -> Request:
+    """The request that a history row tells of. A path or site counts as read unless the row says more."""
+    access: Access = "write" if row.reason.startswith(NO_RULE_TO_WRITE) else "read"
+    return Request(
+        kind=row.kind,
+        label=row.label,
+        subject=row.subject,
+        window=row.window,
+        workspace=row.workspace,
+        access=access if row.kind in ("path", "url") else None,
+        outside_sandbox=row.kind == "permission" and "outside" in row.reason and "sandbox" in row.reason,
+        choices=(Choice(row.label, "once"),),
+    )
 
 
 def allow_ladder(request: Request, rules: Sequence[Rule], context: Context) -> Ladder:
@@ -115,11 +154,12 @@ def _for_command(case: Case, rules: Sequence[Rule]) -> tuple[list[Rules], Rules]
     useful = _rule_for_each_part(case, present, wider=False)
     wider = _rule_for_each_part(case, present, wider=True)
     reads = (Rule("allow", kind="command", access="read"),)
-    exact = (Rule("allow", exact=exact_text(case.request.subject)),)
+    exact = _exactly("allow", case.request)
     routines = tuple(dict.fromkeys(map(with_its_routines, useful)))
+    exact, useful, routines = (_for_this_project(each, case) for each in (exact, useful, routines))
     # Whoever allows a second test or check would go on to allow the others one by one.
     preferred = routines if any(map(allows_a_routine, present)) else useful
-    return [exact, useful, wider, routines, reads], preferred
+    return [exact, useful, routines, wider, reads], preferred
 
 
 def _open_steps(case: Case, rules: Sequence[Rule]) -> tuple[Step, ...]:
@@ -160,7 +200,12 @@ def _for_subject(case: Case) -> tuple[list[Rules], Rules]:
     ]
     preferred = rungs[0] if rungs else ()
     if request.kind == "edit":
-        preferred = _button("allow", request)
+        preferred = (
+            _button("allow", request)
+            if project_of(request, case.context)
+            else (Rule("allow", kind="edit", path="**"),)
+        )
+        rungs.append(preferred)
     elif request.kind == "path" and (
         notes := _AGENTS_NOTES.match(request.subject.strip().replace("\\", "/"))
     ):
@@ -168,7 +213,9 @@ def _for_subject(case: Case) -> tuple[list[Rules], Rules]:
         rungs.append(preferred)
     elif request.kind == "path" and access and len(rungs) > 1 and _is_in_a_project(request.subject):
         preferred = rungs[1]
-    return [*rungs, (Rule("allow", kind=request.kind, access=access),) if access else ()], preferred
+    rungs = [_for_this_project(rung, case) for rung in rungs]
+    reads = (Rule("allow", kind=request.kind, access=access),) if access else ()
+    return [*rungs, reads], _for_this_project(preferred, case)
 
 
 def _is_in_a_project(path: str) -> bool:
@@ -215,7 +262,7 @@ def mute_ladder(request: Request, rules: Sequence[Rule], context: Context) -> La
 def _catching(action: Literal["hold", "mute"], case: Case, rules: Sequence[Rule]) -> Ladder:
     if case.line:
         like = _like(action, case, rules)
-        rungs = [(Rule(action, exact=exact_text(case.request.subject)),), like]
+        rungs = [_exactly(action, case.request), like]
         if case.leaves_sandbox:
             rungs.append((Rule(action, kind="command", outside_sandbox=True),))
     else:
@@ -261,6 +308,8 @@ def typed_rules(
     if not text.isprintable():
         raise Refused("The text has a line break or an invisible character. Type it again.")
     rule = replace(Rule(action, kind=case.request.kind if key == "path" else None), **{key: text})
+    if has_secret(rule):
+        raise Refused(KEEPS_NO_SECRET)
     if action != "allow":
         if not case.is_caught_by(rule):
             raise Refused(f"“{describe(rule)}” does not match this request.")

@@ -10,10 +10,12 @@ from agaa_tui.model import Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.parts import Part
+from agaa_tui.policy.rules.as_meant import with_plain_dashes
 from agaa_tui.policy.rules.fetches import fetched_urls
-from agaa_tui.policy.rules.further_words import ANOTHER_ACTION, diverting_word, further_actions
+from agaa_tui.policy.rules.further_words import diverting_word, further_actions, words_outside
 from agaa_tui.policy.rules.harmless import changes_environment, is_helper, obstacle
 from agaa_tui.policy.rules.matching import has_host
+from agaa_tui.policy.rules.wording import ANOTHER_ACTION, OUTSIDE
 from agaa_tui.policy.rules.words import (
     as_prefix,
     has_flag,
@@ -75,14 +77,16 @@ def _by_program(rules: tuple[Rule, ...]) -> dict[str, list[Prefix]]:
     return index
 
 
-def _best_prefix(step: Step, index: dict[str, list[Prefix]], only_reads: StepTest) -> Prefix | None:
+def _best_prefix(
+    step: Step, line: Line, index: dict[str, list[Prefix]], only_reads: StepTest
+) -> Prefix | None:
     part = step.part
     for program in dict.fromkeys((part.program, program_name(part.words[0].text))) if part.words else ():
         for prefix in index.get(program, ()):
             rule = prefix.rule
             if (
                 not starts_with(part, prefix.words)
-                or _is_excepted(part, prefix)
+                or _is_excepted(part, prefix, line)
                 or not _has_hosts(part, rule)
             ):
                 continue
@@ -100,12 +104,15 @@ def _has_hosts(part: Part, rule: Rule) -> bool:
     )
 
 
-def _is_excepted(part: Part, prefix: Prefix) -> bool:
+def _is_excepted(part: Part, prefix: Prefix, line: Line) -> bool:
     items = listed(prefix.rule.unless)
     if ANOTHER_ACTION in items and further_actions(part, len(prefix.words)):
         return True
+    if OUTSIDE in items and words_outside(part, len(prefix.words), line.places):
+        return True
+    flags = {flag for item in items for flag in with_plain_dashes(item)}
     return bool(items) and (
-        may_hide_words(part) or any(has_flag(part, item.lower()) or item in texts_of(part) for item in items)
+        may_hide_words(part) or any(has_flag(part, flag.lower()) or flag in texts_of(part) for flag in flags)
     )
 
 
@@ -121,7 +128,7 @@ def coverage(
     has_reading_rule = False  # Whether a part was covered by a rule for reads only.
     for step in line.steps:
         part = step.part
-        prefix = _best_prefix(step, index, only_reads)
+        prefix = _best_prefix(step, line, index, only_reads)
         named = lengths.get(id(step.wrapper), 0)
         if is_free and is_free(step):
             as_reads.append(step)

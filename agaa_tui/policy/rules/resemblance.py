@@ -5,33 +5,18 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from agaa_tui.policy.parts import Part
+from agaa_tui.policy.rules.as_meant import bare_prefix, composed
 from agaa_tui.policy.rules.words import has_flag, is_flag, may_hide_words, programs_named, texts_of, words_of
 from agaa_tui.policy.shells.programs import program_name
-from agaa_tui.text import visible
 
-# How other tools write a rule for a command, such as `Bash(git push:*)` and `command(git push)`.
-OTHER_TOOLS_FORM = re.compile(
-    r"(?:bash|powershell|shell|shelltool|command|unsandboxed|run_shell_command)\((.+)\)", re.IGNORECASE
-)
-PROMPT_SIGN = re.compile(r"(?:[$>❯]|PS(?: [^>]*)?>)\s+")
 _BEFORE_A_STATEMENT = r"""(?i)(?:^|[;&|({}\n"']|(?:\b(?:do|then|else)|/c)\s)\s*"""
 _KEYWORDS = ("if", "for", "foreach", "while", "until", "case", "switch", "try", "do", "function")
-
-
-def as_meant(prefix: str) -> str:
-    """A prefix without what came along when it was pasted from a terminal or another tool's settings."""
-    text = "".join(char for char in prefix if char.isspace() or visible(char) == char).strip()
-    if form := OTHER_TOOLS_FORM.fullmatch(text):
-        text = form[1].strip()
-    if sign := PROMPT_SIGN.match(text):
-        text = text[sign.end() :]
-    return re.sub(r"\s*(?:…|(?<=\s)\.\.\.)$", "", text)
 
 
 @lru_cache(maxsize=4096)
 def _pattern(prefix: str) -> tuple[tuple[str, ...], str]:
     """The words to look for, and a glob for the whole command if the prefix has a wildcard."""
-    text = as_meant(prefix).lower()
+    text = composed(bare_prefix(prefix)).lower()
     words = words_of(text.removesuffix(":*"))
     return words[:1] + tuple(word for word in words[1:] if word != "*"), f"{text}*" if "*" in text else ""
 
@@ -75,7 +60,7 @@ def _has_operands(part: Part, operands: list[str]) -> bool | None:
     for word in part.words[1:]:
         if not operands:
             return True
-        text = word.text.lower()
+        text = composed(word.text).lower()
         if text == operands[0] or ("*" in operands[0] and fnmatchcase(text, operands[0])):
             del operands[0]
         elif not (is_flag(text, part) or text.startswith("+") or before.startswith("-")):

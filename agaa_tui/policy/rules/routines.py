@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from agaa_tui.model import Rule
 from agaa_tui.model.rule import listed
+from agaa_tui.policy.rules.wording import OUTSIDE
 
 _SCRIPTS = ("test", "test:unit", "test:e2e", "lint", "typecheck", "type-check", "build")
 _NODE_TOOLS = ("tsc", "eslint", "vitest", "jest", "playwright test")
@@ -64,9 +65,9 @@ def with_its_routines(rule: Rule) -> Rule:
         return rule
     if rule.access == "read":  # As for `black --version`, which says nothing about running black.
         return rule
-    # A linter's rule has no `unless` only where the command shown had --fix.
-    rewrites = not rule.unless and (prefix in chain.formatters or prefix.endswith(_LINTERS))
+    # A linter's rule leaves no flag out only where the command shown had --fix.
+    rewrites = rule.unless == OUTSIDE and (prefix in chain.formatters or prefix.endswith(_LINTERS))
     if prefix in chain.formatters and not rewrites:
         return rule
     prefixes = tuple(dict.fromkeys((prefix, *chain.checks, *(chain.formatters if rewrites else ()))))
-    return Rule("allow", command=prefixes, unless=None if rewrites else "--fix")
+    return Rule("allow", command=prefixes, unless=OUTSIDE if rewrites else ("--fix", OUTSIDE))

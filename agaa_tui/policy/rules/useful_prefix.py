@@ -10,7 +10,7 @@ from agaa_tui.model import Rule
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.rules.fetches import fetched_urls
-from agaa_tui.policy.rules.further_words import ANOTHER_ACTION, further_actions
+from agaa_tui.policy.rules.further_words import further_actions, words_outside
 from agaa_tui.policy.rules.matching import host_pattern
 from agaa_tui.policy.rules.prefix_tables import (
     ALWAYS_READS,
@@ -26,6 +26,7 @@ from agaa_tui.policy.rules.prefix_tables import (
     TWO_FACED,
     WITH_SUBCOMMANDS,
 )
+from agaa_tui.policy.rules.wording import ANOTHER_ACTION, OUTSIDE
 from agaa_tui.policy.rules.words import as_prefix, has_flag, texts_of
 from agaa_tui.policy.safe import has_reading_forms
 from agaa_tui.policy.shells.programs import program_name
@@ -41,9 +42,9 @@ _TAKES_NO_VALUE = re.compile(r"-[sqy]|-j\d+|--(?:no-[\w-]+|silent|quiet|yes|offl
 def useful_rule(step: Step, case: Case) -> Rule | None:
     """None where any prefix would grant too much, as for `python -c` or `curl`."""
     part = step.part
-    if not part.program:
+    if not part.program or case.line is None:
         return None
-    steps = case.line.steps if case.line else ()
+    steps = case.line.steps
     if urls := fetched_urls(part):
         hosts = tuple(dict.fromkeys(host_pattern(url, with_port=True) for url in urls))
         return _rule(part, 1, host=hosts if len(hosts) > 1 else hosts[0]) if all(hosts) else None
@@ -57,8 +58,9 @@ def useful_rule(step: Step, case: Case) -> Rule | None:
     is_open = _takes_actions(step, steps)
     if is_open:
         length = max([length, *(at + 1 for at in further_actions(part, length))])
-    stronger = _stronger_flags(part, length) + ((ANOTHER_ACTION,) if is_open else ())
-    return _rule(part, length, unless=stronger[0] if len(stronger) == 1 else stronger or None)
+    length = max([length, *(at + 1 for at in words_outside(part, length, case.line.places))])
+    unless = (*_stronger_flags(part, length), *[ANOTHER_ACTION] * is_open, OUTSIDE)
+    return _rule(part, length, unless=unless if len(unless) > 1 else OUTSIDE)
 
 
 def _stronger_flags(part: Part, length: int) -> tuple[str, ...]:

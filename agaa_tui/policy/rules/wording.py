@@ -1,14 +1,20 @@
 """Rules in the words that people use, and several rules as one."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec.structs import replace
 
+from agaa_tui.masking import mask_secrets
 from agaa_tui.model import Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.text import shorten
 
 SUBJECT_KEYS = ("command", "exact", "path", "host", "tool")
+# Items of a rule's `unless` that stand for a kind of word.
+ANOTHER_ACTION = "another action"
+OUTSIDE = "outside the workspace"
+KEEPS_NO_SECRET = "That holds a key or password, which a rule must not keep. Use only the words before it."
 
 _KIND_NAMES = {"url": "site", "mcp": "tool"}
 
@@ -18,17 +24,26 @@ def is_general(rule: Rule) -> bool:
     return rule.command is rule.exact is rule.path is rule.host is rule.tool is None
 
 
+def has_secret(rule: Rule) -> bool:
+    """Rules are saved, shown and logged, so none that we make may have one."""
+    return any(mask_secrets(text) != text for key in SUBJECT_KEYS for text in listed(getattr(rule, key)))
+
+
+@lru_cache(maxsize=256)
 def describe(rule: Rule) -> str:
     """For instance `allow git status …`, `hold every edit` or `allow reading docs/** in shop`."""
     words = [rule.action, _everything(rule) if is_general(rule) else _subjects(rule)]
-    if rule.unless:
-        words.append(f"without {' or '.join(listed(rule.unless))}")
+    if flags := [item for item in listed(rule.unless) if item != OUTSIDE]:
+        words.append(f"without {' or '.join(flags)}")
     if rule.label and not is_general(rule):
         words.append(f"when the button says {_labels(rule)}")
     if rule.outside_sandbox:
         words.append("even outside the sandbox" if rule.action == "allow" else "outside the sandbox")
-    if rule.workspace:
-        words.append(f"in {' or '.join(listed(rule.workspace))}")
+    places = " or ".join(listed(rule.workspace))
+    if OUTSIDE in listed(rule.unless):
+        words.append(f"only within {places or 'the workspace'}")
+    elif places:
+        words.append(f"in {places}")
     return " ".join(words)
 
 
@@ -51,7 +66,7 @@ def _everything(rule: Rule) -> str:
 
 def _subjects(rule: Rule) -> str:
     if rule.command is not None:
-        prefixes = ", ".join(f"{prefix} …" for prefix in listed(rule.command))
+        prefixes = ", ".join(f"{mask_secrets(prefix)} …" for prefix in listed(rule.command))
         return (
             prefixes
             + (f" if it only fetches from {', '.join(listed(rule.host))}" if rule.host else "")
@@ -73,7 +88,7 @@ def _named(noun: str, names: tuple[str, ...]) -> str:
 
 
 def _on_one_line(command: str) -> str:
-    first, *others = command.splitlines() or [""]
+    first, *others = mask_secrets(command).splitlines() or [""]
     return shorten(first, 100) + (f" ({len(others) + 1} lines)" if others else "")
 
 

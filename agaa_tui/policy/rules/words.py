@@ -9,6 +9,8 @@ from agaa_tui.policy.parts import Part
 from agaa_tui.policy.shells.powershell_aliases import ALIASES
 from agaa_tui.policy.shells.programs import program_name
 
+TAKES_PROSE = re.compile(r"-[a-z]*m|--message|--body|--title")
+
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
 _QUOTED = re.compile(r""""([^"]*)"|'([^']*)'""")
 _LETTERS = re.compile(r"-[a-z]{1,5}")  # As in `rm -rf`. A longer word is a flag such as find's `-delete`.
@@ -64,7 +66,7 @@ def has_flag(part: Part, flag: str) -> bool:
     if flag.startswith("/"):
         switches = {switch for text in given if text.startswith("/") for switch in text.split("/")}
         return switches.issuperset(flag.split("/"))
-    if flag.startswith("--") and any(len(name) > 4 and flag.startswith(name) for name in names):
+    if flag.startswith("--") and any(len(name) > 2 and flag.startswith(name) for name in names):
         return True
     letters = _letters(flag, part)
     if part.shell == "powershell" and "-" in part.program:
@@ -87,6 +89,6 @@ def may_hide_words(part: Part) -> bool:
         word.computed
         and re.match(r"-*[$%`(@]", word.text) is not None
         and not re.match(r"[$%][\w{}:%]+[\\/]", word.text)
-        and not re.fullmatch(r"-[a-z]*m|--message|--body|--title", before.text)
+        and not TAKES_PROSE.fullmatch(before.text)
         for before, word in zip(part.words, part.words[1:], strict=False)
     )
