@@ -44,6 +44,7 @@ class Labels(Section, frozen=True):
     submit: Texts = ()
     skip: Texts = ()
     waiting: Texts = ()
+    attention: Texts = ()
     programs: Texts = ()
 
 
@@ -126,6 +127,7 @@ class Selectors(Section, frozen=True):
     conversation_link: Texts = ()
     attention: Texts = ()
     unread: Texts = ()
+    spinner: Texts = ()
 
 
 class Heading(Section, frozen=True):

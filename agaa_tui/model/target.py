@@ -54,10 +54,13 @@ class Target(Struct, frozen=True, kw_only=True):
     window: str
     surface: str  # Empty without a panel.
     state: Literal["watching", "no panel", "not responding", "crashed"]
-    workspace: str = ""
+    workspace: str = ""  # Its folder, where the source can tell it.
+    remote: str = ""  # The kind of remote (wsl, ssh-remote). If set, the folder is not on this machine.
+    multi_root: bool = False  # It has several folders, and does not say which.
     conversation: str = ""
     activity: Activity = ""  # What the agent of the open conversation is doing.
     activity_note: str = ""  # Such as the error with which it failed.
+    is_lively: bool = False  # Its panel has changed lately, or its sidebar shows an agent at work.
     can_return: bool = False  # The open conversation has a sidebar row to come back by.
     waiting: tuple[Conversation, ...] = ()
     unlisted: int = 0  # Prompts past the limit of one report.
