@@ -26,3 +26,24 @@ class Repository:
     def commit(self, *names, message="Change"):
         self.git("add", *names)
         self.git("commit", "-m", message)
+
+
+def new_repository(folder, files):
+    """With these files in one commit on main."""
+    repository = Repository(folder)
+    for name, text in files.items():
+        repository.write(name, text)
+    repository.git("init", "--template=", "--initial-branch=main")
+    repository.commit(".", message="Start")
+    return repository
+
+
+def with_remote(repository):
+    """Gives it an `origin` on this disk that has main, and returns a second clone of that."""
+    origin, other = (repository.folder.with_name(name) for name in ("origin.git", "other"))
+    repository.git("clone", "--bare", ".", origin)
+    repository.git("remote", "add", "origin", origin)
+    repository.git("fetch")
+    repository.git("branch", "--set-upstream-to=origin/main")
+    repository.git("clone", origin, other)
+    return Repository(other)
