@@ -1,28 +1,27 @@
 """`check`: the verdict on a command, which is only read and never run."""
 
-import codecs
 import errno
+import io
 import json
 import os.path
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, BinaryIO, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 import msgspec
 from msgspec.structs import replace
 
 from agaa_tui.cli.options import config_or_exit, json_option, mode_from, rule_options, rules_from
-from agaa_tui.model import Choice, Request, Rule, Shell, Verdict
-from agaa_tui.text import shorten, visible
+from agaa_tui.files import encoding_of
+from agaa_tui.model import Choice, Excerpt, Request, Rule, Shell, Verdict
+from agaa_tui.text import mask_secrets, shorten, visible
 
 if TYPE_CHECKING:
     from agaa_tui.policy import Context
 
-MAX_LINE_BYTES = 1_000_000
-
-_UTF16_STARTS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"{\0", b"\0{")
-_NOT_UTF8 = "the input is UTF-16. Save it as UTF-8, in PowerShell with Out-File -Encoding utf8"
+MAX_LINE = 1_000_000  # Characters.
+_SHOWN_LINES = 10  # Of each list of files or commits.
 
 
 class Query(msgspec.Struct):
@@ -41,7 +40,8 @@ class Query(msgspec.Struct):
 @click.option(
     "--workspace",
     metavar="DIR",
-    help="The project's folder. Without it, every absolute path counts as outside the project.",
+    help="The project's folder, whose files are looked at if it exists. Without it, every absolute path"
+    " counts as outside the project.",
 )
 @click.option(
     "--batch",
@@ -76,7 +76,7 @@ def check(
     for warning in rule_warnings(rules):
         click.echo(f"Warning: {warning}", err=True)
     if command is None:
-        _answer_each(sys.stdin.buffer, workspace, rules, context)
+        _answer_each(workspace, rules, context)
         return
     verdict = _verdict(Query(command, None, workspace), rules, context)
     _print(_as_json(command, verdict) if as_json else _explained(command, verdict))
@@ -84,7 +84,8 @@ def check(
 
 
 def _verdict(query: Query, rules: Sequence[Rule], context: "Context") -> Verdict:
-    from agaa_tui.policy import is_rooted, judge
+    from agaa_tui.policy import is_rooted
+    from agaa_tui.workspace.facts import examine
 
     workspace = query.workspace or ""
     if workspace and not is_rooted(workspace.replace("\\", "/")):
@@ -96,7 +97,7 @@ def _verdict(query: Query, rules: Sequence[Rule], context: "Context") -> Verdict
         workspace=workspace,
         choices=(Choice("Run", "once"),),
     )
-    verdict = judge(request, rules, replace(context, shell=_shell_named(query.shell) or context.shell))
+    verdict = examine(request, rules, replace(context, shell=_shell_named(query.shell) or context.shell))
     if verdict.action == "ask":
         return replace(verdict, reason=f"the guard found nothing, but {verdict.reason}")
     return verdict
@@ -128,23 +129,21 @@ def _query_in(line: str) -> Query:
     return msgspec.convert(fields, Query)
 
 
-def _answer_each(lines: BinaryIO, workspace: str | None, rules: Sequence[Rule], context: "Context") -> None:
-    """One answer for each line, so that the caller can pair them up."""
-    is_utf16 = False
-    while line := lines.readline(MAX_LINE_BYTES):
-        is_utf16 = is_utf16 or line.startswith(_UTF16_STARTS)
-        if is_utf16 and line == b"\0":
-            continue  # The second byte of the last line end.
+def _answer_each(workspace: str | None, rules: Sequence[Rule], context: "Context") -> None:
+    """One answer for each line of the input, so that the caller can pair them up."""
+    stdin = io.BufferedReader(sys.stdin.buffer)  # type: ignore[type-var]
+    lines = io.TextIOWrapper(stdin, encoding_of(stdin.peek(4)[:4]), "replace", newline="\n")
+    while line := lines.readline(MAX_LINE):
         try:
-            if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
-                while line and not line.endswith(b"\n"):
-                    line = lines.readline(MAX_LINE_BYTES)
-                raise ValueError(f"it is longer than {MAX_LINE_BYTES:,} bytes")
-            if is_utf16:
-                raise ValueError(_NOT_UTF8)
+            if len(line) == MAX_LINE and not line.endswith("\n"):
+                while line and not line.endswith("\n"):
+                    line = lines.readline(MAX_LINE)
+                raise ValueError(f"it is longer than {MAX_LINE:,} characters")
+            if "\N{REPLACEMENT CHARACTER}" in line:
+                raise ValueError("it is neither UTF-8 nor UTF-16")
             if not line.strip():
                 raise ValueError("it is empty")
-            query = _query_in(line.decode("utf-8-sig"))
+            query = _query_in(line.removeprefix("\N{BOM}"))
             query.shell = _shell_named(query.shell)
         except (ValueError, msgspec.DecodeError, RecursionError) as error:
             _print(_as_json(None, Verdict("hold", f"this line cannot be read: {error}")))
@@ -168,6 +167,7 @@ def _as_json(command: str | None, verdict: Verdict) -> str:
             "command": command,
             "findings": msgspec.to_builtins(verdict.findings),
             "only_reads": verdict.is_safe,
+            "effects": verdict.effects,
         }
     )
 
@@ -182,4 +182,19 @@ def _explained(command: str, verdict: Verdict) -> str:
         lines.append("  guard: no objection")
     if verdict.action == "ask" and verdict.is_safe:
         lines.append("  It only reads, so --safe would run it.")
+    lines += (f"  {visible(sentence)}" for sentence in verdict.effects)
+    lines += (
+        f"  {visible(mask_secrets(line))}" for excerpt in verdict.excerpts for line in _main_lines(excerpt)
+    )
     return "\n".join(lines)
+
+
+def _main_lines(excerpt: Excerpt) -> list[str]:
+    """The start of a list, or the lines of a script that the guard objects to."""
+    if excerpt.numbered:
+        shown = [f"{index + 1}: {shorten(excerpt.lines[index].strip(), 200)}" for index in excerpt.marked]
+    else:
+        shown = list(excerpt.lines)
+    if len(shown) > _SHOWN_LINES + 1:
+        shown[_SHOWN_LINES:] = ["…"]
+    return [f"{excerpt.title}:", *(f"  {line}" for line in shown)] if shown else []

@@ -59,9 +59,9 @@ def test_a_batch_takes_the_shell_in_any_case():
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
-def test_a_batch_in_utf16_names_the_cause_once_for_each_line(encoding):
+def test_a_batch_in_utf16_is_read(encoding):
     answers = batch(('{"command": "ls"}\r\n' * 2).encode(encoding), "--auto")
-    assert [(each["verdict"], "UTF-16" in each["reason"]) for each in answers] == [("hold", True)] * 2
+    assert [(each["verdict"], each["command"]) for each in answers] == [("auto", "ls")] * 2
 
 
 @pytest.mark.parametrize("code", [errno.EPIPE, errno.EINVAL])

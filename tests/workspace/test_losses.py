@@ -76,14 +76,28 @@ def test_a_repository_that_is_deleted_with_its_files_keeps_none_of_them(shop):
         ("", "clean -fd", {"what": "untracked"}, "drafts/idea.md notes.md src/new.py"),
         ("src", "clean -fd", {"what": "untracked"}, "src/new.py"),
         ("", "clean -fdX", {"what": "ignored"}, "src/local.db"),
-        ("", "clean -fdx -e *.md", {"what": "untracked and ignored", "excluded": ("*.md",)}, "src/local.db src/new.py"),
-        ("", "clean -f drafts", {"what": "untracked", "folders": False, "pathspecs": ("drafts",)}, "drafts/idea.md"),
+        (
+            "",
+            "clean -fdx -e *.md",
+            {"what": "untracked and ignored", "excluded": ("*.md",)},
+            "src/local.db src/new.py",
+        ),
+        (
+            "",
+            "clean -f drafts",
+            {"what": "untracked", "folders": False, "pathspecs": ("drafts",)},
+            "drafts/idea.md",
+        ),
         ("", "restore .", {"what": "changes", "pathspecs": (".",)}, "docs/设计.md src/changed.py"),
         ("src", "checkout -- *.py", {"what": "changes", "pathspecs": ("*.py",)}, "src/changed.py"),
-        ("src", "reset --hard", {"what": "changes", "source": "HEAD"},
-         "docs/设计.md src/added.py src/changed.py src/staged.py"),
+        (
+            "src",
+            "reset --hard",
+            {"what": "changes", "source": "HEAD"},
+            "docs/设计.md src/added.py src/changed.py src/staged.py",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_discard_lists_the_files_that_git_then_takes(shop, below, command, question, names):
     found = losses.discarded(Discarded(str(shop.folder / below), **question), soon())
     before = contents(shop)

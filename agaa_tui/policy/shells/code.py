@@ -27,7 +27,8 @@ _COMMENTS = {
 _MARK = re.compile(r"[()\[\]{},;+/\n]|\Z")
 # `def run(cmd)`, `function run(cmd)`, `run = (cmd) =>`, `run = cmd =>`, `run = lambda cmd:`
 _FUNCTION = re.compile(
-    r"\b(?:def|function) +(\w+) *\(|\b(\w+) *= *(?:async +)?(?:function *\(|\((?=[^()\n]*\) *=>)|(?=\w+ *=>)|lambda )"
+    r"\b(?:def|function) +(\w+) *\("
+    r"|\b(\w+) *= *(?:async +)?(?:function *\(|\((?=[^()\n]*\) *=>)|(?=\w+ *=>)|lambda )"
 )
 _GLUED = re.compile(r"(?:\s*[rfbu]{0,2}(?:'+ *'+|\"+ *\"+|` *`))+", re.I)
 _JOINS = re.compile(
