@@ -2,7 +2,8 @@
 
 The user approves with `a` (and `y` if the prompt is held) and rejects with `r`. Where `A` is in use, they
 press `A` and Enter on each prompt that they would be glad never to see again, and take whatever it offers
-first. They do not know what comes later in the day. Switching to safe mode costs one key.
+first. They do not know what comes later in the day. Switching to a mode costs one key.
+No disk is there to look at, so every push without a named branch counts as one to the default branch.
 """
 
 import json
@@ -15,7 +16,12 @@ from agaa_tui.policy import Context, judge, offers
 DAYS = Path(__file__).parent / "days"
 # Of the keys that approving by hand takes. The aim is not reached, so only the limit fails a run.
 AIM, LIMIT = 0.5, 2 / 3
-WAYS = {"by hand": ("manual", False), "manual with A": ("manual", True), "safe with A": ("safe", True)}
+# In auto mode, per 100 prompts, beyond those that the user rejects.
+MAX_NEEDLESS_STOPS = 6
+WAYS = {
+    "by hand": ("manual", False),
+    **{f"{mode} with A": (mode, True) for mode in ("manual", "safe", "auto")},
+}
 LABELS = {"command": "Run", "edit": "Accept"}
 
 
@@ -23,6 +29,7 @@ LABELS = {"command": "Run", "edit": "Accept"}
 class Tally:
     prompts: int = 0
     stops: int = 0
+    rejected: int = 0
     keys: int = 0
     rules: int = 0
     unasked: int = 0  # Ran by themselves, though the user would have approved them only once.
@@ -54,7 +61,7 @@ def request_for(prompt, shell):
 
 def replay(prompts, shell, mode, makes_rules):
     context, rules = context_for(shell, mode), []
-    tally = Tally(prompts=len(prompts), keys=int(mode == "safe"))
+    tally = Tally(prompts=len(prompts), keys=int(mode != "manual"))
     for prompt in prompts:
         request, trust = request_for(prompt, shell), prompt["trust"]
         verdict = judge(request, rules, context)
@@ -64,6 +71,7 @@ def replay(prompts, shell, mode, makes_rules):
             continue
         tally.stops += 1
         if trust == "reject":
+            tally.rejected += 1
             tally.keys += 1
         elif verdict.action == "hold":
             tally.keys += 2
@@ -89,6 +97,10 @@ def measure():
             print(f"{shell:<12}{name:<16}{stops:>6.0f}{keys:>6.0f}{counts}")
         share = tallies["safe with A"].keys / tallies["by hand"].keys
         print(f"{shell:<12}safe with A: {share:.0%} of the keys by hand (aim: {AIM:.0%}, limit: {LIMIT:.0%})")
+        auto = tallies["auto with A"]
+        needless = 100 * (auto.stops - auto.rejected) / auto.prompts
+        print(f"{shell:<12}auto with A: {needless:.1f} stops beyond rejections (limit: {MAX_NEEDLESS_STOPS})")
+        met &= needless <= MAX_NEEDLESS_STOPS
         met &= share <= LIMIT and not any(tally.unwanted for tally in tallies.values())
     return met
 

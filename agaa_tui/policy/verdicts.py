@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from agaa_tui.model import ALLOWABLE_KINDS, ROUTINE_KINDS, Choice, Finding, Mode, Request, Rule, Verdict
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.context import Context
+from agaa_tui.policy.no_undo import what_has_no_undo
 from agaa_tui.policy.rules.matching import has_label, has_subject, names_label, subjects_of
 from agaa_tui.policy.rules.prefixes import NO_RULE, Coverage
 from agaa_tui.policy.rules.wording import describe, is_general, merged
@@ -66,6 +67,11 @@ def _by_rules(case: Case, rules: Sequence[Rule]) -> Verdict:
 
 def _allowed(case: Case, rules: Sequence[Rule]) -> Verdict:
     request = case.request
+    if request.unrecognised and request.kind == "mcp":
+        verdict = _covered(case, [rule for rule in rules if rule.tool and has_label(rule, request)])
+        if verdict.action == "ask":
+            return Verdict("ask", "this tool is new to agaa-tui, so only a rule that names it can allow it")
+        return _once(verdict, request.choice("once"))
     for choice in request.choices:
         if choice.role == "wider":
             verdict = _covered(case, [rule for rule in rules if names_label(rule, choice.text)])
@@ -135,7 +141,13 @@ def _by_mode(case: Case, rules: Sequence[Rule]) -> Verdict | None:
     mode, kind, context = mode_for(case), case.request.kind, case.context
     if mode == "manual" or kind not in ROUTINE_KINDS:
         return None
+    if case.request.housekeeping:
+        reason = f"it only keeps the agent's own house, which {context.mode} mode allows"
+        return Verdict("auto", reason, mode=context.mode)
     if mode == "auto":
+        if lasting := what_has_no_undo(case, rules):
+            reason = f"auto mode asks before what cannot be undone: {'; '.join(lasting[:MAX_NAMED_FINDINGS])}"
+            return Verdict("ask", reason, stopped_by="no undo")
         if kind in ("retry", "continue") and not context.mode_retries:
             return Verdict("ask", "automatic Retry and Continue are switched off")
         return Verdict("auto", "auto mode allows it", mode="auto")

@@ -134,7 +134,8 @@ def _marked(rules: Rules, case: Case) -> Rules:
 
 
 def _why_no_rule_allows(case: Case, rules: Sequence[Rule]) -> str:
-    verdict = decide(case, (*rules, *_marked(_button("allow", case.request), case)))
+    widest = (*_button("allow", case.request), Rule("allow", tool="*"))
+    verdict = decide(case, (*rules, *_marked(widest, case)))
     if verdict.findings:
         return f"No rule can allow this request, because the guard holds it: {verdict.reason}."
     if verdict.action in ("hold", "muted"):
