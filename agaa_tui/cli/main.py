@@ -26,6 +26,8 @@ COMMANDS = {
     "resume": "control",
     "status": "control",
     "history": "history",
+    "changes": "changes",
+    "undo": "changes",
     "check": "check",
     "scan": "scan",
     "doctor": "doctor",
@@ -43,6 +45,7 @@ Examples:
   agaa-tui --safe                      let what only reads run by itself
   agaa-tui --auto --background         walk away, and get an alert when you are needed
   agaa-tui pending                     see what waits, from any other terminal
+  agaa-tui changes                     see what happened to this project's files, and undo it
 
 Each command has its own --help.
 

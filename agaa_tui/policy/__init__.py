@@ -10,6 +10,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from agaa_tui.policy.checks import CHECKS as CHECKS
     from agaa_tui.policy.context import Context as Context
+    from agaa_tui.policy.guard.names import holds_all_settings as holds_all_settings
+    from agaa_tui.policy.guard.names import is_rebuildable as is_rebuildable
+    from agaa_tui.policy.guard.names import is_system as is_system
+    from agaa_tui.policy.guard.names import is_whole_home_or_drive as is_whole_home_or_drive
     from agaa_tui.policy.rules.fetches import takes_host as takes_host
     from agaa_tui.policy.rules.offers import Ladder as Ladder
     from agaa_tui.policy.rules.offers import Offer as Offer
@@ -33,6 +37,7 @@ else:
     _NAMES = {
         "checks": "CHECKS",
         "context": "Context",
+        "guard.names": "holds_all_settings is_rebuildable is_system is_whole_home_or_drive",
         "rules.fetches": "takes_host",
         "rules.offers": "Ladder Offer offers request_of typed_rules",
         "rules.warnings": "rule_warnings",
