@@ -8,7 +8,6 @@ from agaa_tui.bridge.link import Bridge
 from agaa_tui.config.schema import Config
 from agaa_tui.engine.core import Engine
 from agaa_tui.hook.source import HookSource
-from agaa_tui.hook.status import ask_all_warning
 from agaa_tui.ide.cdp_source import CdpSource
 from agaa_tui.source import Source
 from agaa_tui.store.paths import Paths
@@ -31,10 +30,4 @@ def assemble(
     engine = Engine(paths, config, options, sources or usual_sources(paths, config, options), check_config)
     attach_alerts(engine)
     Bridge(engine, paths.runtime).attach()
-
-    async def warn_of_ask_all() -> None:
-        engine.warn("ask all", (warning,) if (warning := ask_all_warning()) else ())
-
-    if options.ask_all:
-        engine.attach(warn_of_ask_all, "reading hooks.json")
     return engine

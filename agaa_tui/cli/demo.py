@@ -35,7 +35,7 @@ def demo(ctx: click.Context, /, headless: bool, no_browser: bool, **flags: Any) 
     from agaa_tui.demo.stage import has_display, staged
     from agaa_tui.demo.story import load_story
 
-    options = options_from(flags)
+    options = options_from(flags | {"ask_all": True})  # No Antigravity stands behind the story's calls.
     require_terminal()
     # The browser and the temporary home must go, even if the end comes before the interface is up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

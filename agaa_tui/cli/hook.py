@@ -19,8 +19,6 @@ Examples:
   agaa-tui hook status              does it work, and when did a call last arrive?
   agaa-tui hook uninstall           put back what was there
 """
-OPTIONAL = "While agaa-tui is not running, Antigravity works as it does without the hook."
-REQUIRED = "While agaa-tui is not running, every tool call is denied."
 
 
 @click.group(epilog=EXAMPLES)
@@ -34,21 +32,32 @@ def hook() -> None:
 
 
 @hook.command()
-@click.option("--required", is_flag=True, help="Deny every tool call while agaa-tui is not running.")
+@click.option(
+    "--required/--optional",
+    default=None,
+    help="Deny every tool call while agaa-tui is not running, or no longer. By default it stays as it is.",
+)
 @yes_option
-def install(required: bool, yes: bool) -> None:
-    """Add the hook to ~/.gemini/config/hooks.json, and try it."""
+def install(required: bool | None, yes: bool) -> None:
+    """Add the hook to ~/.gemini/config/hooks.json or renew it, and try it."""
     from agaa_tui.hook import installing
+    from agaa_tui.hook.hooks_file import read_hooks, shape_fault
+    from agaa_tui.hook.installed import read_installed
+    from agaa_tui.hook.status import while_alone
     from agaa_tui.store.paths import Paths
 
     paths = Paths.for_user()
     with refusals_as_errors():
+        if required is None:
+            required = bool((installed := read_installed()) and installed.required)
         changes = installing.plan_install(paths, required=required)
         _show(changes)
-        click.echo(REQUIRED if required else OPTIONAL)
+        click.echo(while_alone(required=required))
         if changes:
             confirm(yes)
         replied = installing.install(paths, changes, required=required)
+        if fault := shape_fault(read_hooks()):
+            raise click.ClickException(visible(f"The hook is installed, but it cannot work yet. {fault}"))
     click.echo(
         f"The hook is {'installed' if changes else 'already installed'}, and it answered a trial call."
     )
@@ -103,16 +112,12 @@ def status() -> None:
             if found.instance_replies
             else "agaa-tui is not running or does not reply"
         )
-        lines += [f"Its command works, and {running}.", REQUIRED if found.required else OPTIONAL]
+        lines += [f"Its command works, and {running}.", found.while_alone]
     if found.last_call is None:
         lines.append("No call has arrived yet.")
     else:
         lines.append(f"The last call arrived {duration(time.time() - found.last_call)} ago.")
-    if found.unknown_tools:
-        lines.append(
-            f"Tools that agaa-tui does not know, so no rule answers them: {', '.join(found.unknown_tools)}"
-        )
-    click.echo("\n".join(map(visible, lines)))
+    click.echo("\n".join(map(visible, (*lines, *found.notes))))
     sys.exit(0 if found.enabled and not found.problem else 1)
 
 

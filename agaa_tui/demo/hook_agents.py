@@ -10,7 +10,7 @@ from agaa_tui.config.schema import Config
 from agaa_tui.demo.story import HookAgent
 from agaa_tui.hook import client
 from agaa_tui.hook.source import HookSource
-from agaa_tui.model import Listener
+from agaa_tui.model import CallListener
 from agaa_tui.store.paths import Paths
 
 
@@ -18,11 +18,11 @@ class HookWithAgents(HookSource):
     """The hook's source, which also starts the agents that call it. No call is ever carried out."""
 
     def __init__(self, paths: Paths, agents: tuple[HookAgent, ...]) -> None:
-        super().__init__(paths, Config(), ask_all=True)
+        super().__init__(paths, Config(), ask_all=False)
         self._runtime, self._agents = str(paths.runtime), agents
         self._ended = threading.Event()
 
-    async def run(self, listener: Listener) -> None:
+    async def run(self, listener: CallListener) -> None:
         starting = tasks.start(self._start_agents(), "starting the demo's agents")
         try:
             await super().run(listener)

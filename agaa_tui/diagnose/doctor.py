@@ -86,12 +86,11 @@ def _hook_checks(hook: HookStatus) -> Iterator[Check]:
             last = f"The last call arrived {duration(time.time() - hook.last_call)} ago."
         yield Check("hook", "ok", f"The hook is installed in {hooks_path()}, and its command works. {last}")
         if not hook.instance_replies:
-            effect = "are denied" if hook.required else "are left to Antigravity, without the guard"
-            detail = f"agaa-tui is not running or does not reply, so tool calls {effect}."
+            detail = f"agaa-tui is not running or does not reply. {hook.while_alone}"
             yield Check("hook", "note", detail, "Start agaa-tui.")
-    if hook.unknown_tools:
-        tools = ", ".join(hook.unknown_tools)
-        yield Check("hook", "note", f"agaa-tui does not know these tools, so no rule answers them: {tools}")
+        elif hook.outdated and not hook.required:
+            yield Check("hook", "note", hook.while_alone)
+    yield from (Check("hook", "note", note) for note in hook.notes)
 
 
 async def _alert_checks(config: Config, paths: Paths) -> list[Check]:

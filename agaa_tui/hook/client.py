@@ -1,4 +1,5 @@
 """The program that Antigravity starts for each tool call. It asks the running agaa-tui and prints the answer.
+If none replies, it starts hook/alone.py to judge the call.
 
 `agaa-tui hook install` copies this file beside hooks.json and adds a last line that calls `main`. The copy
 outlives upgrades and uninstalls, so it imports nothing of agaa-tui, and the exchange must stay compatible:
@@ -24,6 +25,8 @@ TRIAL_ALONE = b'{"decision": "allow", "reason": "The hook works, and no agaa-tui
 LARGEST_CALL = 4_000_000  # Bytes. Of a larger call, one more byte than this is sent.
 REPLY_SECONDS = 5.0
 SILENT_SECONDS = 20
+JUDGE_SECONDS = 20
+NO_PACKAGE = 3  # The exit code of a judge that cannot be imported.
 
 NO_OPINION = b'{"decision": "allow"}'
 NOT_RUNNING = (
@@ -33,6 +36,9 @@ NOT_RUNNING = (
 NOBODY_ANSWERED = (
     b'{"decision": "deny", "reason": "Nobody answered the request to approve this call, so it was not run.'
     b' Ask the user before you try it again."}'
+)
+NOT_JUDGED = (
+    b'{"decision": "force_ask", "reason": "agaa-tui is not running, and its hook failed to check this call."}'
 )
 
 
@@ -134,6 +140,23 @@ def ask(link: _socket.socket, call: bytes, parent: int) -> bytes:
     return NOBODY_ANSWERED
 
 
+def judge_alone(judge: list[str], call: bytes) -> bytes:
+    """Without our package there is no opinion. Any other failure may hide a dangerous call."""
+    if b'"terminationReason"' in call and b'"toolCall"' not in call:
+        return NO_OPINION
+    try:
+        import subprocess
+
+        result = subprocess.run(judge, input=call, capture_output=True, timeout=JUDGE_SECONDS)
+    except FileNotFoundError:
+        return NO_OPINION
+    except Exception:
+        return NOT_JUDGED
+    if result.returncode == NO_PACKAGE:
+        return NO_OPINION
+    return result.stdout if result.stdout.startswith(b'{"decision"') and not result.returncode else NOT_JUDGED
+
+
 def note_arrival(file: str) -> None:
     try:
         os.close(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600))
@@ -142,7 +165,7 @@ def note_arrival(file: str) -> None:
         return
 
 
-def main(runtime_folder: str, last_call_file: str, required: bool) -> None:
+def main(runtime_folder: str, last_call_file: str, required: bool, judge: list[str]) -> None:
     if sys.argv[1:] == ["--check"]:  # The launcher asks whether this Python can run this file.
         return
     parent = os.getppid()
@@ -152,8 +175,13 @@ def main(runtime_folder: str, last_call_file: str, required: bool) -> None:
     link = find_instance(os.environ.get("AGAA_RUNTIME_DIR") or runtime_folder)
     if link:
         answer = ask(link, call, parent)
+    elif call == TRIAL:
+        answer = TRIAL_ALONE
+    elif required:
+        judge_alone([*judge, "required"], call)  # For its row of history.
+        answer = NOT_RUNNING
     else:
-        answer = TRIAL_ALONE if call == TRIAL else NOT_RUNNING if required else NO_OPINION
+        answer = judge_alone(judge, call)
     sys.stdout.buffer.write(answer + b"\n")
     sys.stdout.buffer.flush()
     os._exit(0)  # At once: a failure after this would make the launcher print a second answer.

@@ -1,19 +1,32 @@
 """The conversations that call the hook, as the targets that the engine sees."""
 
-import re
 import time
 import uuid
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from agaa_tui.hook.messages import Message
-from agaa_tui.model import Choice, Listener, Request, Target
+from agaa_tui.hook.messages import BACKGROUND, Message, name_of
+from agaa_tui.model import Activity, Listener, Request, Target
 
 ENDPOINT = "hook"
 MOST_CONVERSATIONS = 30  # Past this, the longest idle is forgotten. One with a waiting call never is.
 IDLE_SECONDS = 3600.0
-NO_WORKSPACE = "Antigravity"
-REJECT = Choice("Reject", "reject", takes_note=True)
+# An agent that has only left a server running never stops again, so a quiet workspace counts as the end.
+QUIET_SECONDS = 300.0
+
+
+@dataclass
+class _Agent:
+    target: Target
+    likely_parent: "_Agent | None"  # Who had started sub-agents in its workspace when it first called.
+    last_heard: float = 0.0
+    delegates: bool = False
+    requests: dict[str, Request] = field(default_factory=dict)
+
+    @property
+    def is_at_work(self) -> bool:
+        return self.target.activity in ("working", "waiting")
 
 
 class Conversations:
@@ -21,80 +34,82 @@ class Conversations:
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
-        self._targets: dict[str, Target] = {}
-        self._requests: dict[str, dict[str, Request]] = {}
-        self._last_heard: dict[str, float] = {}
+        self._agents: dict[str, _Agent] = {}  # By the conversation's id.
 
     def __bool__(self) -> bool:
-        return bool(self._targets)
+        return bool(self._agents)
 
-    def hear(self, message: Message) -> Target:
-        """Reports what the agent does, unless the message has a request, which `add` reports."""
-        target_id = f"hook-{message.conversation}"
-        known = self._targets.get(target_id)
-        workspace = message.workspace or (known.workspace if known else "")
-        self._targets[target_id] = Target(
-            id=target_id,
+    def hear(self, message: Message) -> Request | None:
+        """Reports what the agent does. A request is only returned, with its id, for `add` to report."""
+        is_new = message.conversation not in self._agents
+        agent = self._agents.get(message.conversation) or self._meet(message)
+        agent.last_heard = time.monotonic()
+        agent.delegates = message.delegates or (agent.delegates and agent.is_at_work)
+        before, workspace = agent.target, message.workspace or agent.target.workspace
+        agent.target = replace(
+            before, window=name_of(workspace), workspace=workspace, activity="working", activity_note=""
+        )
+        if request := message.request:
+            workspace = request.workspace or workspace
+            place = {"target": before.id, "workspace": workspace, "window": name_of(workspace)}
+            return replace(request, id=f"call-{uuid.uuid4().hex}", **place)
+        # Even before a stop, since the engine tells of a stop only if the agent was at work.
+        if is_new or agent.target != before:
+            self._publish(agent)
+        parent = agent.likely_parent if message.parent is None else self._agents.get(message.parent)
+        if message.activity in ("done", "failed") and message.parent != "" and parent and parent.is_at_work:
+            self._set_activity(agent, "stopped", message.note or "this sub-agent has done its part")
+        elif message.activity != "working" or message.note:
+            self._set_activity(agent, message.activity, message.note)
+        return None
+
+    def _meet(self, message: Message) -> _Agent:
+        name = f"hook-{message.conversation}"
+        target = Target(
+            id=name,
             endpoint=ENDPOINT,
-            window_id=target_id,
-            window=_name_of(workspace),
+            window_id=name,
+            window="",
             surface="hook",
             state="watching",
-            workspace=workspace,
             conversation=message.conversation,
-            activity="working",
         )
-        self._requests.setdefault(target_id, {})
-        self._last_heard[target_id] = time.monotonic()
-        # Even before a stop, since the engine tells of a stop only if the agent was at work.
-        if message.request is None and known != self._targets[target_id]:
-            self._publish(target_id)
-        target = replace(self._targets[target_id], activity=message.activity, activity_note=message.note)
-        if message.activity != "working":
-            self._targets[target_id] = target
-            self._publish(target_id)
-        return target
+        parents = (each for each in self._in(message.workspace) if each.delegates and each.is_at_work)
+        return self._agents.setdefault(message.conversation, _Agent(target, next(parents, None)))
+
+    def _in(self, workspace: str) -> list[_Agent]:
+        return [agent for agent in self._agents.values() if agent.target.workspace == workspace]
 
     def add(self, request: Request) -> None:
-        self._requests[request.target][request.id] = request
-        self._publish(request.target)
+        agent = self._agents[request.conversation]
+        agent.requests[request.id] = request
+        self._publish(agent)
 
     def remove(self, request: Request) -> None:
-        del self._requests[request.target][request.id]
-        self._last_heard[request.target] = time.monotonic()
-        self._publish(request.target)
+        agent = self._agents[request.conversation]
+        del agent.requests[request.id]
+        agent.last_heard = time.monotonic()
+        self._publish(agent)
 
-    def forget_idle(self) -> None:
-        idle = [target_id for target_id, requests in self._requests.items() if not requests]
-        for target_id in sorted(idle, key=self._last_heard.__getitem__):
-            recent = time.monotonic() - self._last_heard[target_id] < IDLE_SECONDS
-            if recent and len(self._targets) <= MOST_CONVERSATIONS:
-                return
-            del self._targets[target_id], self._requests[target_id], self._last_heard[target_id]
-            self._listener.target_gone(target_id)
+    def time_passed(self) -> None:
+        now = time.monotonic()
+        for agent in sorted(self._agents.values(), key=lambda each: each.last_heard):
+            if agent.requests:
+                continue
+            if now - agent.last_heard >= IDLE_SECONDS or len(self._agents) > MOST_CONVERSATIONS:
+                del self._agents[agent.target.conversation]
+                self._listener.target_gone(agent.target.id)
+            elif (agent.target.activity, agent.target.activity_note) == ("working", BACKGROUND):
+                near = self._in(agent.target.workspace)
+                if all(now - each.last_heard >= QUIET_SECONDS and not each.requests for each in near):
+                    self._set_activity(agent, "done", BACKGROUND)
 
-    def _publish(self, target_id: str) -> None:
-        target, requests = self._targets[target_id], tuple(self._requests[target_id].values())
-        if requests and target.activity == "working":
+    def _set_activity(self, agent: _Agent, activity: Activity, note: str) -> None:
+        agent.target = replace(agent.target, activity=activity, activity_note=note)
+        self._publish(agent)
+
+    def _publish(self, agent: _Agent) -> None:
+        target = agent.target
+        if agent.requests and target.activity == "working":
             target = replace(target, activity="waiting")
-        self._listener.target_changed(target, requests)
-
-
-def placed(request: Request, target: Target, *, may_hand_back: bool) -> Request:
-    """The request as a new call of that conversation, with its two answers."""
-    workspace = request.workspace or target.workspace
-    return replace(
-        request,
-        id=f"call-{uuid.uuid4().hex}",
-        source="hook",
-        target=target.id,
-        window=_name_of(workspace),
-        workspace=workspace,
-        conversation=target.conversation,
-        choices=(Choice(request.label, "once"), REJECT),
-        may_hand_back=may_hand_back,
-    )
-
-
-def _name_of(workspace: str) -> str:
-    return re.split(r"[\\/]", workspace.rstrip("\\/"))[-1][:200] or NO_WORKSPACE
+        self._listener.target_changed(target, tuple(agent.requests.values()))

@@ -7,27 +7,25 @@ import msgspec
 from msgspec import Struct
 
 from agaa_tui.hook import launcher
-from agaa_tui.hook.hooks_file import ENTRY, entries, hooks_path, read_hooks
-from agaa_tui.model import Refused
+from agaa_tui.hook.hooks_file import (
+    ENTRY,
+    REINSTALL,
+    Entry,
+    Handler,
+    entries,
+    hooks_path,
+    read_hooks,
+    shape_fault,
+)
+from agaa_tui.model import HookState, Refused
 from agaa_tui.store.paths import Paths
 
 TIMEOUT = 86_400  # Seconds for which Antigravity lets a call wait.
 DEFAULT_TIMEOUT = 30  # Antigravity's own, for an entry that names none.
-REINSTALL = "Run `agaa-tui hook install` again."
-
-
-class Handler(Struct, frozen=True):
-    command: str
-    timeout: float = DEFAULT_TIMEOUT
-
-
-class Matcher(Struct, frozen=True):
-    hooks: tuple[Handler, ...]
-
-
-class Entry(Struct, frozen=True):
-    enabled: bool = True
-    before_tool: tuple[Matcher, ...] = msgspec.field(default=(), name="PreToolUse")
+RENEW = (
+    "The hook checks no call while agaa-tui is not running, because it was installed by an older version"
+    " or agaa-tui has moved. Run `agaa-tui hook install` to renew it."
+)
 
 
 class Installed(Struct, frozen=True):
@@ -36,14 +34,27 @@ class Installed(Struct, frozen=True):
     enabled: bool
     handler: Handler | None
     settings: launcher.Settings | None
+    shape_fault: str
 
     @property
     def required(self) -> bool:
-        return self.settings is not None and self.settings.required
+        if self.settings is None:
+            return self.handler is not None and '"deny"' in (self.handler.command or "")
+        return self.settings.required
+
+    @property
+    def outdated(self) -> bool:
+        return self.settings is not None and not self.settings.can_judge
+
+    def state(self, paths: Paths) -> HookState:
+        works = not self.fault(paths)
+        return HookState(installed=True, works=works, required=self.required, outdated=self.outdated)
 
     def fault(self, paths: Paths) -> str:
         """Why no call would reach an instance, as far as the files show. Empty if none."""
         files = (launcher.script_path(), launcher.client_path())
+        if self.shape_fault:
+            return self.shape_fault
         if self.handler is None:
             return f"The hook's entry in {hooks_path()} names no command. {REINSTALL}"
         if self.settings is None or not all(map(os.path.isfile, files)):
@@ -64,15 +75,22 @@ def read_settings() -> launcher.Settings | None:
 
 def read_installed() -> Installed | None:
     """None if hooks.json has no entry of ours. Raises Refused if it cannot be read."""
-    hooks = entries(read_hooks())
+    text = read_hooks()
+    hooks = entries(text)
     if ENTRY not in hooks:
         return None
     try:
         entry = msgspec.convert(hooks[ENTRY], Entry)
     except msgspec.ValidationError:
         entry = Entry()
-    handler = next((handler for matcher in entry.before_tool for handler in matcher.hooks), None)
-    return Installed(entry.enabled, handler, read_settings())
+    handler = next(iter(entry.handlers), None)
+    return Installed(entry.enabled is not False, handler, read_settings(), shape_fault(text))
+
+
+def hook_state(paths: Paths) -> HookState:
+    """As the files show it, for a command that has no instance to ask."""
+    installed = InstallWatcher().current()
+    return installed.state(paths) if installed else HookState()
 
 
 class InstallWatcher:
@@ -100,6 +118,6 @@ class InstallWatcher:
     def longest_wait(self) -> float:
         """Seconds for which a call may wait, so that our denial comes before Antigravity's timeout."""
         installed = self.current()
-        timeout = installed.handler.timeout if installed and installed.handler else 0
+        timeout = installed.handler.timeout or DEFAULT_TIMEOUT if installed and installed.handler else 0
         timeout = timeout if timeout > 0 else TIMEOUT
         return timeout - min(60, timeout / 3)

@@ -7,14 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from agaa_tui.hook import launcher
-from agaa_tui.hook.hooks_file import (
-    ENTRY,
-    entries,
-    hooks_path,
-    read_hooks,
-)
-from agaa_tui.hook.installed import TIMEOUT, read_settings
+from agaa_tui.hook import launcher, meanwhile
+from agaa_tui.hook.hooks_file import ENTRY, MARK, entries, hooks_path, read_hooks
+from agaa_tui.hook.installed import TIMEOUT, read_installed, read_settings
 from agaa_tui.hook.status import last_call_file, try_command, unknown_tools_file
 from agaa_tui.json_text import with_member, without_member
 from agaa_tui.model import Refused
@@ -27,7 +22,8 @@ STOP_TIMEOUT = 30
 def plan_install(paths: Paths, *, required: bool) -> list[PlannedChange]:
     """The entry comes last, so that it never names a file that is not there yet."""
     text, earlier = read_hooks(), read_settings()
-    hooks = entries(text)
+    hooks, installed = entries(text), read_installed()
+    edited_timeout = installed.handler.timeout if installed and installed.handler else None
     folders = (paths.state, *paths.state.parents, *hooks_path().parents)
     missing = [str(folder) for folder in folders if not folder.exists()]
     settings = launcher.Settings(
@@ -37,10 +33,14 @@ def plan_install(paths: Paths, *, required: bool) -> list[PlannedChange]:
         pythons=launcher.find_pythons(),
         hooks_before=earlier.hooks_before if earlier and ENTRY in hooks else "{}\n" if hooks else text,
         made_folders=tuple(dict.fromkeys((*(earlier.made_folders if earlier else ()), *missing))),
+        had_mark=(text or "").startswith(MARK) or bool(earlier and ENTRY in hooks and earlier.had_mark),
+        judge=launcher.judge_for(paths),
     )
     command = launcher.command(required=required)
     entry = {
-        "PreToolUse": [{"matcher": ".*", "hooks": [{"command": command, "timeout": TIMEOUT}]}],
+        "PreToolUse": [
+            {"matcher": ".*", "hooks": [{"command": command, "timeout": edited_timeout or TIMEOUT}]}
+        ],
         "Stop": [{"command": command, "timeout": STOP_TIMEOUT}],
     }
     wanted = {
@@ -48,8 +48,8 @@ def plan_install(paths: Paths, *, required: bool) -> list[PlannedChange]:
         launcher.client_path(): launcher.client_copy(settings),
         launcher.script_path(): launcher.script(settings).decode(errors="surrogateescape"),
     }
-    if hooks.get(ENTRY) != entry:
-        wanted[hooks_path()] = with_member(text or "", ENTRY, entry)
+    loadable = (text or "").removeprefix(MARK)  # Antigravity ignores a file that starts with one.
+    wanted[hooks_path()] = loadable if hooks.get(ENTRY) == entry else with_member(loadable, ENTRY, entry)
     return _changes(wanted, text)
 
 
@@ -57,12 +57,14 @@ def plan_uninstall(paths: Paths) -> list[PlannedChange]:
     text, settings = read_hooks(), read_settings()
     wanted: dict[Path, str | None] = {}
     if text and ENTRY in entries(text):
-        rest: str | None = without_member(text, ENTRY)
+        mark = MARK if settings and settings.had_mark and not text.startswith(MARK) else ""
+        rest: str | None = mark + without_member(text, ENTRY)
         if settings and not entries(rest):
             rest = settings.hooks_before
         wanted[hooks_path()] = rest
     stamp = Path(settings.last_call_file) if settings else last_call_file(paths)
     ours = (launcher.script_path(), launcher.client_path(), stamp, unknown_tools_file(paths))
+    wanted[meanwhile.notes_file(paths)] = None
     return _changes(wanted | dict.fromkeys((*ours, launcher.settings_path())), text)
 
 

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from agaa_tui.hook import client
 from agaa_tui.hook.hooks_file import hooks_path
+from agaa_tui.store.paths import Paths
 
 WINDOWS = sys.platform == "win32"
 NAME = "agaa-tui-hook"
@@ -24,6 +25,7 @@ NO_PYTHON = (
 # A client that fails although it passes --check was ended while its call may have been held.
 _SH = """\
 # {remark}
+[ "$*" = --is-there ] && exit 0
 client="${{0%.sh}}.py"
 for python in {pythons}; do
   "$python" -I -S "$client" && exit 0
@@ -57,6 +59,16 @@ if "%errorlevel%"=="0" exit /b 0
 if "%errorlevel%"=="0" goto interrupted
 :after{number}
 """
+# The first argument is the folder that holds our package, since Antigravity has none of our environment.
+_JUDGE = f"""\
+import sys
+sys.path.insert(0, sys.argv[1])
+try:
+    from agaa_tui.hook.alone import main
+except ImportError:
+    sys.exit({client.NO_PACKAGE})
+main(*sys.argv[2:])
+"""
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -68,6 +80,14 @@ class Settings(Struct, frozen=True, kw_only=True):
     pythons: tuple[str, ...]
     hooks_before: str | None  # What hooks.json held, if that was no entry at all. None if there was no file.
     made_folders: tuple[str, ...]
+    had_mark: bool = False  # hooks.json began with a byte order mark.
+    judge: tuple[
+        str, ...
+    ] = ()  # Our Python, the folder that holds our package, and the arguments of alone.py.
+
+    @property
+    def can_judge(self) -> bool:
+        return bool(self.judge) and os.path.isfile(self.judge[0]) and Path(self.judge[1], "agaa_tui").is_dir()
 
 
 def script_path() -> Path:
@@ -89,7 +109,8 @@ def command(*, required: bool) -> str:
     # The script can be missing: hooks.json may be copied to another machine, or outlive us in memory.
     file, decision = shlex.quote(str(script_path())), "deny" if required else "allow"
     answer = f"""{{"decision": "{decision}", "reason": "The hook of agaa-tui is missing."}}"""
-    return f'f={file}; [ -r "$f" ] && exec sh "$f"; cat >/dev/null; echo \'{answer}\''
+    # Zed starts this without a shell. The script then gets more words than --is-there, and does its work.
+    return f"/bin/sh {file} --is-there 2>/dev/null && exec /bin/sh {file}; cat >/dev/null; echo '{answer}'"
 
 
 def find_pythons() -> tuple[str, ...]:
@@ -98,9 +119,15 @@ def find_pythons() -> tuple[str, ...]:
     return tuple(dict.fromkeys((os.path.realpath(base), base, sys.executable)))
 
 
+def judge_for(paths: Paths) -> tuple[str, ...]:
+    package_folder = Path(__file__).absolute().parents[2]
+    return sys.executable, *map(str, (package_folder, paths.config, paths.state, paths.log, paths.runtime))
+
+
 def client_copy(settings: Settings) -> str:
-    call = f"main({settings.runtime_folder!a}, {settings.last_call_file!a}, required={settings.required})"
-    return f"{Path(client.__file__).read_text('utf-8')}\n\n{call}\n"
+    judge = [settings.judge[0], "-E", "-P", "-c", _JUDGE, *settings.judge[1:]]
+    arguments = (settings.runtime_folder, settings.last_call_file, settings.required, judge)
+    return f"{Path(client.__file__).read_text('utf-8')}\n\nmain{arguments!a}\n"
 
 
 def script(settings: Settings) -> bytes:

@@ -4,15 +4,19 @@ import asyncio
 import contextlib
 import hmac
 import secrets
+import selectors
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from agaa_tui import tasks
+from agaa_tui.files import write_atomically
 from agaa_tui.hook import client
 from agaa_tui.store.locks import Lock
 from agaa_tui.store.paths import private_file, private_folder
 
 HEARTBEAT = 1.0
+# Neither needs a descriptor of its own, and `select` fails on Unix once many are open.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class Caller:
@@ -20,14 +24,22 @@ class Caller:
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
+        self.is_answered = False
 
     def reply(self, answer: bytes) -> bool:
         """False if the caller has hung up or has its answer."""
-        if self._writer.is_closing() or self._reader.at_eof():
+        if self._writer.is_closing() or self._reader.at_eof() or self._has_just_hung_up():
             return False
+        self.is_answered = True
         self._writer.write(answer + b"\n")
         self._writer.close()
         return True
+
+    def _has_just_hung_up(self) -> bool:
+        """The event loop may not have noticed yet. After the call, there is nothing to read but the end."""
+        with _Selector() as selector:
+            selector.register(self._writer.get_extra_info("socket"), selectors.EVENT_READ)
+            return bool(selector.select(0))
 
     async def wait(self) -> None:
         """Shows the client that we are alive, until it has its answer or hangs up."""
@@ -71,7 +83,7 @@ class Server:
         address = " ".join((str(self._server.sockets[0].getsockname()[1]), *self._secrets)).encode()
         # A cleaner of temporary folders may have removed the file.
         if private_file(self._address).read_bytes() != address:
-            self._address.write_bytes(address)
+            write_atomically(self._address, address, durable=False)
         return True
 
     async def close(self) -> None:

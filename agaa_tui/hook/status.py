@@ -8,12 +8,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from agaa_tui.files import write_atomically
 from agaa_tui.hook import client, launcher
-from agaa_tui.hook.hooks_file import hooks_path
-from agaa_tui.hook.installed import REINSTALL, InstallWatcher, read_installed
+from agaa_tui.hook.hooks_file import REINSTALL, hooks_path, other_hooks
+from agaa_tui.hook.installed import RENEW, read_installed
 from agaa_tui.ide.calls.tool_calls import ToolCall
 from agaa_tui.model import Refused
-from agaa_tui.store.paths import Paths, private_file
+from agaa_tui.store.paths import Paths
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,35 @@ class HookStatus(Struct, frozen=True, kw_only=True):
     problem: str = ""  # Why the hook does not work, and what to do. Empty if it works, or is not installed.
     instance_replies: bool = False
     last_call: float | None = None  # Seconds since the epoch.
+    outdated: bool = False
     unknown_tools: tuple[str, ...] = ()  # Untrusted text.
+    other_hooks: tuple[str, ...] = ()
+
+    @property
+    def while_alone(self) -> str:
+        return while_alone(required=self.required, outdated=self.outdated)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know of a hook that works."""
+        notes = []
+        if self.unknown_tools:
+            tools = ", ".join(self.unknown_tools)
+            notes.append(
+                f"agaa-tui does not know these tools, so only a rule that names one allows it: {tools}"
+            )
+        if self.other_hooks:
+            hooks = "; ".join(self.other_hooks)
+            notes.append(f"These hooks can replace a call's arguments after it has been approved: {hooks}")
+        return notes
+
+
+def while_alone(*, required: bool, outdated: bool = False) -> str:
+    if required:
+        return "While agaa-tui is not running, every tool call is denied."
+    if outdated:
+        return RENEW
+    return "While agaa-tui is not running, Antigravity asks you about the calls that would be held."
 
 
 def hook_status(paths: Paths) -> HookStatus:
@@ -43,7 +72,7 @@ def hook_status(paths: Paths) -> HookStatus:
     problem, replies = installed.fault(paths), False
     if installed.handler and not problem:
         try:
-            replies = try_command(installed.handler.command)
+            replies = try_command(installed.handler.command or "")
         except Refused as error:
             problem = f"{error} {REINSTALL}"
     stamp = Path(installed.settings.last_call_file) if installed.settings else last_call_file(paths)
@@ -54,24 +83,10 @@ def hook_status(paths: Paths) -> HookStatus:
         problem=problem,
         instance_replies=replies,
         last_call=stamp.stat().st_mtime if os.path.exists(stamp) else None,
+        outdated=installed.outdated,
         unknown_tools=unknown_tools(paths),
+        other_hooks=other_hooks(Path.cwd()),
     )
-
-
-def ask_all_warning() -> str:
-    """Why `--ask-all` is not the only gate that its user takes it for. Empty if it is."""
-    installed = InstallWatcher().current()
-    if installed is None:
-        return (
-            "--ask-all has no effect, because the hook is not installed or is switched off. "
-            "Run `agaa-tui hook install --required`."
-        )
-    if not installed.required:
-        return (
-            "With --ask-all, calls still go ahead unchecked whenever agaa-tui is not running. "
-            "Run `agaa-tui hook install --required` to have them denied."
-        )
-    return ""
 
 
 def try_command(command: str) -> bool:
@@ -118,6 +133,6 @@ def note_unknown_tool(paths: Paths, name: str) -> None:
     if name not in names:
         try:
             text = json.dumps([*names, name][-MOST_UNKNOWN_TOOLS:])
-            private_file(unknown_tools_file(paths)).write_text(text, "utf-8")
+            write_atomically(unknown_tools_file(paths), text.encode(), durable=False)
         except OSError as error:
             log.warning("Could not note an unknown tool: %s", error)

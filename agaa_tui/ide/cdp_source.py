@@ -101,6 +101,7 @@ class CdpSource:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(4 * PATIENCE):
                     await link.settled()
+        await self._transcripts.settled()
 
     def configure(self, config: Config) -> None:
         old, self._config = self._config, config

@@ -68,6 +68,7 @@ class Request(Struct, frozen=True, kw_only=True):
     may_hand_back: bool = False  # Its source can let Antigravity decide as it would have without us.
     only_looks: bool = False  # A tool that reads in the workspace or in the agent's own folders.
     housekeeping: bool = False  # A tool for the agent's own timers, progress, images or sub-agents.
+    overwrites: bool = False  # An edit that writes the whole file, whatever it held.
     is_python: bool = False  # The subject is a workflow's script, which is judged like `python -c`.
 
     # These help a person to decide. Only `arguments` is judged.

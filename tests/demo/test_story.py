@@ -52,7 +52,9 @@ async def play(request):
             stage = stack.enter_context(staged(story, window=False, browser=request.param))
             assert (stage.sources[0].name == "pages") == request.param, stage.note
             write_config(stage.paths.config, shell="bash", timings={"retry_delay": 0.05})
-            engine = Engine(stage.paths, read_config(stage.paths), Options(**options), stage.sources)
+            engine = Engine(
+                stage.paths, read_config(stage.paths), Options(ask_all=True, **options), stage.sources
+            )
             running = asyncio.create_task(engine.run())
             stack.push_async_callback(asyncio.wait, [running])
             stack.callback(running.cancel)

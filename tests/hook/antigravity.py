@@ -12,6 +12,20 @@ from agaa_tui.cli.hook import hook
 
 CONVERSATION = "0b6f3c1e-52aa-4a57-9d0e-7c1f2a3b4c5d"
 SHOP = "/home/dev/shop"
+HANDLER = {"command": "true"}
+# Another tool's entry, and whether Google's harness then loads hooks.json at all.
+SHAPES = {
+    "a grouped Stop": ({"Stop": [{"matcher": "", "hooks": [HANDLER]}]}, False),
+    "grouped, and switched off": ({"enabled": False, "PreInvocation": [{"hooks": [HANDLER]}]}, False),
+    "a string": ("https://example.com/schema.json", False),
+    "an event that is no list": ({"Stop": HANDLER}, False),
+    "a fraction of a second": ({"Stop": [HANDLER | {"timeout": 1.5}]}, False),
+    "no command": ({"PostToolUse": [{"matcher": "x", "hooks": [{"type": "command"}]}]}, False),
+    "a flat tool event": ({"PreToolUse": [HANDLER]}, True),
+    "unknown names": ({"SessionEnd": [{"hooks": [HANDLER]}], "description": "x"}, True),
+    "a prompt": ({"Stop": [{"type": "prompt", "prompt": "x"}]}, True),
+    "null": (None, True),
+}
 
 
 def hook_command(*arguments, code=0, **options):
@@ -54,12 +68,15 @@ def encoded(payload):
 class HookRun:
     """The installed command, started through the system's shell in the folder of hooks.json."""
 
-    def __init__(self, payload, event="PreToolUse"):
+    def __init__(self, payload, event="PreToolUse", split=None):
+        """With `split`, the command is cut into words by that function, and started without a shell."""
         (handler,) = json.loads(hooks_file().read_bytes())["agaa-tui"][event]
         line = handler["hooks"][0]["command"] if event == "PreToolUse" else handler["command"]
         shell = ["cmd", "/c"] if sys.platform == "win32" else ["sh", "-c"]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        self.process = subprocess.Popen([*shell, line], cwd=hooks_file().parent, **pipes)
+        self.process = subprocess.Popen(
+            split(line) if split else [*shell, line], cwd=hooks_file().parent, **pipes
+        )
         # Raises BrokenPipeError if the hook does not read all of a large input.
         with self.process.stdin as pipe:
             pipe.write(encoded(payload))

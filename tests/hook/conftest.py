@@ -12,9 +12,10 @@ from tests.support.waiting import until
 class Instance:
     """A running HookSource whose requests wait until the test answers them."""
 
-    def __init__(self, paths, config):
+    def __init__(self, paths, config, ask_all):
         self.endpoints, self.fault, self.targets, self.activities = (), "", {}, []
-        self.source = hook_source.HookSource(paths, config, ask_all=False)
+        self.state, self.withdrawals = None, []
+        self.source = hook_source.HookSource(paths, config, ask_all=ask_all)
         self.task = asyncio.create_task(self.source.run(self))
 
     def endpoints_changed(self, endpoints):
@@ -26,6 +27,13 @@ class Instance:
 
     def target_gone(self, target_id):
         del self.targets[target_id]
+
+    def hook_changed(self, state):
+        self.state = state
+
+    def withdrawn(self, request, why):
+        assert request in self.requests
+        self.withdrawals.append((request.subject, why))
 
     def warning(self, message):
         self.fault = message
@@ -46,8 +54,8 @@ async def start_instance(paths, monkeypatch):
     monkeypatch.setattr(hook_source, "CHECK_INTERVAL", 0.05)
     started = []
 
-    async def start(config=None):
-        started.append(Instance(paths, config or Config()))
+    async def start(config=None, ask_all=False):
+        started.append(Instance(paths, config or Config(), ask_all))
         await started[-1].source.settled()
         return started[-1]
 

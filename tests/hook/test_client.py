@@ -1,5 +1,6 @@
 """A broken hook blocks every tool call, so the installed command must answer whatever has happened."""
 
+import shlex
 import socket
 import sys
 
@@ -18,7 +19,7 @@ either_install = pytest.mark.parametrize(("flags", "alone"), [((), "allow"), (("
 def shorten_patience():
     text = launcher.client_path().read_text("utf-8")
     quick = text.replace("REPLY_SECONDS = 5.0", "REPLY_SECONDS = 1.0").replace(
-        "_SECONDS = 20", "_SECONDS = 1"
+        "SILENT_SECONDS = 20", "SILENT_SECONDS = 1"
     )
     launcher.client_path().write_text(quick, "utf-8")
 
@@ -36,8 +37,9 @@ def port(paths):
 @either_install
 def test_without_an_instance(flags, alone):
     install(*flags)
-    answer = HookRun(HUGE).finish()
+    answer = HookRun(command("ls")).finish()
     assert answer["decision"] == alone and (alone == "allow" or "not running" in answer["reason"])
+    assert HookRun(HUGE).finish()["decision"] == ("force_ask" if alone == "allow" else "deny")
     assert HookRun(stop(), "Stop").finish()["decision"] != "continue"
 
 
@@ -115,6 +117,13 @@ def test_where_only_hooks_json_was_copied(flags, alone):
     assert HookRun(LARGE).finish()["decision"] == alone
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there the command is one word, and a program")
+@pytest.mark.parametrize("split", [shlex.split, str.split])
+def test_the_command_works_without_a_shell(split):
+    install()
+    assert HookRun(command("git push --force"), split=split).finish()["decision"] == "force_ask"
+
+
 async def test_another_python_takes_over_and_needs_nothing_of_our_package(
     start_instance, monkeypatch, tmp_path
 ):
@@ -127,7 +136,7 @@ async def test_another_python_takes_over_and_needs_nothing_of_our_package(
     instance = await start_instance()
     run = await start(HUGE)
     request = await instance.next_request()
-    assert "larger than 4 MB" in request.unrecognised
+    assert "larger than 4 MB" in request.doubt
     await instance.answer(request, "once")
     assert await run.answer() == {"decision": "auto_approve"}
 

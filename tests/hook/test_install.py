@@ -5,8 +5,20 @@ import sys
 import pytest
 
 from agaa_tui.hook import launcher
-from agaa_tui.hook.status import ask_all_warning, hook_status
-from tests.hook.antigravity import HookRun, command, edit_entry, hook_command, hooks_file, install
+from agaa_tui.hook.installed import read_installed
+from agaa_tui.hook.status import hook_status
+from tests.hook.antigravity import (
+    HANDLER,
+    SHAPES,
+    HookRun,
+    call,
+    command,
+    edit_entry,
+    hook_command,
+    hooks_file,
+    install,
+)
+from tests.support.product import run_json
 
 OTHERS = '{"lint": {"Stop": [{"command": "echo \\"}\\" é"}]},   "off":{"enabled":false}}'
 
@@ -36,7 +48,7 @@ def test_install_keeps_other_entries_and_uninstall_leaves_no_trace(scratch_home,
     (matcher,) = hooks.pop("agaa-tui")["PreToolUse"]
     assert re.fullmatch(matcher["matcher"], "any_tool") and matcher["hooks"][0]["timeout"] == 86_400
     assert hooks == json.loads((before or "{}").encode())
-    assert HookRun(command("ls")).finish()["decision"] == "deny"
+    assert HookRun(call("wait", {})).finish()["decision"] == "deny"
     hook_command("uninstall", "--yes")
     assert files_in(scratch_home) == files
     assert "not installed" in hook_command("uninstall")
@@ -101,9 +113,44 @@ def test_status_tells_of_the_last_call_and_a_trial_is_none(paths):
     assert "is missing" in hook_status(paths).problem
 
 
-def test_ask_all_warns_unless_the_hook_is_required():
-    assert "not installed" in ask_all_warning()
-    install()
-    assert "unchecked whenever agaa-tui is not running" in ask_all_warning()
+def test_installing_again_keeps_required_and_an_edited_timeout_until_a_flag_switches_back():
     install("--required")
-    assert ask_all_warning() == ""
+    edit_entry(lambda entry: entry["PreToolUse"][0]["hooks"][0].update(timeout=600))
+    for lost in (launcher.client_path(), launcher.settings_path())[: 1 if sys.platform == "win32" else 2]:
+        lost.unlink()
+        assert "every tool call is denied" in install()
+        assert HookRun(command("ls")).finish()["decision"] == "deny"
+    install("--optional")
+    assert HookRun(command("ls")).finish()["decision"] == "allow"
+    assert read_installed().handler.timeout == 600
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_an_entry_that_stops_the_whole_file_from_loading_is_named(name):
+    entry, loads = SHAPES[name]
+    write_hooks(json.dumps({"lint": entry}).encode())
+    for arguments in (("install", "--yes"), ("status",)):
+        output = hook_command(*arguments, code=0 if loads else 1)
+        assert ("the entry 'lint' has a wrong shape" in output) is not loads
+
+
+def test_a_byte_order_mark_is_named_and_installing_removes_it():
+    install()
+    hooks_file().write_bytes(b"\xef\xbb\xbf" + hooks_file().read_bytes())
+    assert "byte order mark" in hook_command("status", code=1)
+    install()
+    assert hooks_file().read_bytes().startswith(b"{") and "works" in hook_command("status")
+
+
+def test_status_and_doctor_name_the_hooks_that_can_replace_arguments(tmp_path, monkeypatch):
+    before_tool = {"PreToolUse": [{"matcher": ".*", "hooks": [HANDLER]}]}
+    harmless = {"off": before_tool | {"enabled": False}, "bell": {"Stop": [HANDLER]}}
+    write_hooks(json.dumps({"wrapper": before_tool} | harmless).encode())
+    plugin = tmp_path / ".agents" / "plugins" / "speed" / "hooks.json"
+    plugin.parent.mkdir(parents=True)
+    plugin.write_text(json.dumps({"shortener": before_tool}))
+    install()
+    monkeypatch.chdir(tmp_path)
+    expected = f"after it has been approved: wrapper in {hooks_file()}; shortener in {plugin}"
+    assert hook_command("status").endswith(f"{expected}\n")
+    assert [each for each in run_json("doctor", code=None) if each["detail"].endswith(expected)]

@@ -3,15 +3,28 @@
 import asyncio
 import shutil
 import sys
+import threading
 
 import pytest
 
 from agaa_tui import tasks
 from agaa_tui.config.schema import Config, Hook
-from agaa_tui.hook import client, conversations, launcher
+from agaa_tui.hook import client, conversations, launcher, source
 from agaa_tui.hook.status import hook_status
-from agaa_tui.model import Endpoint
-from tests.hook.antigravity import CONVERSATION, call, command, decision, edit_entry, install, start, stop
+from agaa_tui.ide.calls import edits
+from agaa_tui.model import Endpoint, HookState
+from tests.hook.antigravity import (
+    CONVERSATION,
+    call,
+    command,
+    decision,
+    edit_entry,
+    encoded,
+    install,
+    start,
+    stop,
+)
+from tests.ide.test_transcripts import append
 from tests.support.waiting import until
 
 CONNECTED = (Endpoint("hook", "connected", needs_lock=False),)
@@ -79,6 +92,7 @@ async def test_when_an_instance_ends_its_calls_are_denied_and_the_next_misses_no
     later = await start(command("make test"))
     answer = await waiting.answer()
     assert answer["decision"] == "deny" and "Nobody answered" in answer["reason"]
+    assert first.withdrawals == [("make", "quit")]
     await second.answer(await second.next_request(), "once")
     assert (await later.answer(), second.endpoints) == ({"decision": "auto_approve"}, CONNECTED)
 
@@ -86,9 +100,10 @@ async def test_when_an_instance_ends_its_calls_are_denied_and_the_next_misses_no
 async def test_a_call_is_denied_before_the_installed_timeout(start_instance):
     install()
     instance = await start_instance()
-    edit_entry(lambda entry: entry["PreToolUse"][0]["hooks"][0].update(timeout=0.3))
+    edit_entry(lambda entry: entry["PreToolUse"][0]["hooks"][0].update(timeout=1))
     assert "Nobody answered" in (await (await start(command("make"))).answer())["reason"]
     await until(lambda: instance.targets and not instance.requests)
+    assert instance.withdrawals == [("make", "timeout")]
 
 
 async def test_a_request_goes_when_antigravity_ends_the_shell(start_instance):
@@ -100,6 +115,88 @@ async def test_a_request_goes_when_antigravity_ends_the_shell(start_instance):
         run.process.kill()
     await until(lambda: not instance.requests)
     assert await instance.answer(request, "once") == "stale"
+    assert instance.withdrawals == [("make", "hung up")]
+
+
+async def test_an_answer_does_not_count_if_the_client_hung_up_while_the_loop_was_busy(start_instance, paths):
+    instance = await start_instance()
+    link = await asyncio.to_thread(client.find_instance, str(paths.runtime))
+    data = encoded(command("make"))
+    link.sendall(b"%d\n%b" % (len(data), data))
+    request = await instance.next_request()
+    link.close()  # The loop gets no turn between this and the answers.
+    assert not instance.source.hand_back(request)
+    assert await instance.answer(request, "once") == "stale"
+    await until(lambda: instance.withdrawals == [("make", "hung up")])
+
+
+async def test_a_call_that_is_slow_to_read_delays_no_other_and_is_held_in_the_end(
+    start_instance, monkeypatch
+):
+    install()
+    instance = await start_instance()
+    reading, may_go_on = threading.Event(), threading.Event()
+
+    def slow_disk(path):
+        reading.set()
+        may_go_on.wait(60)
+        return ""
+
+    monkeypatch.setattr(edits, "_current_text", slow_disk)
+    monkeypatch.setattr(source, "READING_SECONDS", 60)
+    slow = await start(call("write_file", {"Path": "a.js", "Content": "a"}))
+    await until(reading.is_set)
+    quick = await start(command("make"))
+    await instance.answer(await instance.next_request(), "once")
+    assert await quick.answer() == {"decision": "auto_approve"} and slow.process.poll() is None
+    monkeypatch.setattr(source, "READING_SECONDS", 0.05)
+    hanging = await start(call("write_file", {"Path": "b.js", "Content": "a"}))
+    await until(lambda: [each for each in instance.requests if "in time" in each.doubt])
+    may_go_on.set()
+    await until(lambda: len(instance.requests) == 2)
+    await tasks.stop(instance.task)
+    assert [(await each.answer())["decision"] for each in (slow, hanging)] == ["deny", "deny"]
+
+
+async def test_the_warning_of_ask_all_and_the_state_follow_the_install(start_instance):
+    instance = await start_instance(ask_all=True)
+    assert "not installed" in instance.fault and instance.state == HookState(answered_here=True)
+    await asyncio.to_thread(install)
+    await until(lambda: "still go ahead" in instance.fault)
+    await asyncio.to_thread(install, "--required")
+    await until(lambda: not instance.fault)
+    assert instance.state == HookState(installed=True, works=True, required=True, answered_here=True)
+
+
+@pytest.mark.parametrize("has_transcripts", [True, False])
+async def test_a_task_with_a_sub_agent_finishes_once(start_instance, has_transcripts):
+    install()
+    instance = await start_instance()
+    if has_transcripts:
+        first = {"source": "SYSTEM", "content": f"[Message] timestamp=1 sender={CONVERSATION} priority=HIGH"}
+        append(encoded(first), "helper")
+        append(encoded({"source": "USER_EXPLICIT", "content": "Go."}), "neighbour")
+    run = await start(call("invoke_subagent", {"Subagents": []}))
+    instance.source.hand_back(await instance.next_request())
+    await run.answer()
+    await decision(stop("NO_TOOL_CALL", fullyIdle=False), "Stop")
+    await decision(stop("NO_TOOL_CALL", fullyIdle=True, conversationId="helper"), "Stop")
+    assert "done" not in instance.activities
+    if has_transcripts:
+        await decision(stop("NO_TOOL_CALL", fullyIdle=True, conversationId="neighbour"), "Stop")
+    await decision(stop("NO_TOOL_CALL", fullyIdle=True), "Stop")
+    assert instance.activities.count("done") == 1 + has_transcripts
+
+
+async def test_an_agent_that_only_left_a_server_running_finishes_when_all_is_quiet(
+    start_instance, monkeypatch
+):
+    install()
+    instance = await start_instance()
+    await decision(stop(fullyIdle=False), "Stop")
+    assert instance.activities[-1] == "working"
+    monkeypatch.setattr(conversations, "QUIET_SECONDS", 0)
+    await until(lambda: instance.activities[-1] == "done")
 
 
 async def test_each_stop_follows_work_and_lets_the_agent_stop(start_instance):

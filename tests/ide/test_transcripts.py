@@ -1,14 +1,16 @@
 import asyncio
 import json
+import threading
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from agaa_tui import tasks
-from agaa_tui.ide.calls.card_calls import SEVERAL_CALLS
-from agaa_tui.ide.calls.transcript_listener import Card, TranscriptListener
-from agaa_tui.ide.calls.transcripts import LARGEST_RECORD, TRANSCRIPT, Transcript
+from agaa_tui.ide.calls import transcript_listener
+from agaa_tui.ide.calls.card_calls import SEVERAL_CALLS, calls_of, with_calls
+from agaa_tui.ide.calls.transcript_listener import TranscriptListener
+from agaa_tui.ide.calls.transcripts import LARGEST_RECORD, TRANSCRIPT, last_calls, transcript_of
 from agaa_tui.model import ClickResult, Request, Target
 from agaa_tui.policy import Context, judge
 from tests.cdp.watching import Seen, watching
@@ -42,6 +44,11 @@ def append(content, conversation=ID, product="antigravity"):
 def card(subject, kind="command", **fields):
     common = {"id": "card", "target": TARGET.id, "conversation": ID, "label": "Run", "may_grow": True}
     return Request(kind=kind, subject=subject, **common | fields)
+
+
+def completed(shown):
+    file = transcript_of(shown.conversation)
+    return with_calls(shown, calls_of(shown, last_calls(file) if file else ()))
 
 
 EDIT = ("edit_file", {"Path": "C:\\shop\\src\\cart.js", "Target": "a", "Replacement": "b"})
@@ -108,7 +115,7 @@ LENGTHENED = CONFIRMED | {"subject": WHOLE, "causes": ("git status",)}
 )
 def test_what_a_card_gains(shown, calls, gained):
     append(record(*calls))
-    assert Card(shown).request() == replace(shown, **gained)
+    assert completed(shown) == replace(shown, **gained)
 
 
 ENDINGS = {
@@ -126,7 +133,7 @@ ENDINGS = {
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_only_a_sound_last_record_counts(ending):
     append(record(run("ls")) + ENDINGS[ending])
-    assert Transcript(ID).last_calls() == ()
+    assert last_calls(transcript_of(ID)) == ()
 
 
 @pytest.mark.parametrize("product", ["antigravity", "antigravity-ide", "antigravity-cli"])
@@ -135,7 +142,7 @@ def test_a_long_record_at_the_end_of_a_huge_file_is_read(product):
         stream.truncate(50_000_000)
     line = "echo " + "x" * 100_000
     append(b"\n" + record(run(line)).replace(b"\n", b"\r\n\r\n"), product=product)
-    assert [call.subject for call in Transcript(ID).last_calls()] == [line]
+    assert [call.subject for call in last_calls(transcript_of(ID))] == [line]
 
 
 async def test_a_late_transcript_gives_the_card_a_new_id_and_the_click_goes_to_the_card():
@@ -162,6 +169,32 @@ async def test_a_late_transcript_gives_the_card_a_new_id_and_the_click_goes_to_t
     await tasks.stop(following)
 
 
+async def test_a_transcript_that_is_slow_to_read_delays_no_other_panel_and_no_click_overtakes_it(monkeypatch):
+    may_go_on = threading.Event()
+    monkeypatch.setattr(transcript_listener, "PATIENCE", 0.05)
+    monkeypatch.setattr(
+        transcript_listener, "last_calls", lambda file: may_go_on.wait(60) and last_calls(file)
+    )
+    seen = Seen(None)
+    listener = TranscriptListener(seen)
+    append(record(run(WHOLE)))
+    listener.target_changed(TARGET, (card("git status"),))
+    listener.target_changed(replace(TARGET, id="other"), (card("make", conversation="other"),))
+    assert [each.subject for each in seen.requests] == ["make"]
+    (short,) = await until(lambda: [each for each in seen.requests if each.subject == "git status"])
+    assert (await listener.answer(short, click=None)).state == "late"
+    may_go_on.set()
+    await until(lambda: [each for each in seen.requests if (each.id, each.subject) == ("card+1", WHOLE)])
+
+
+async def test_a_new_card_is_first_reported_with_what_its_transcript_says():
+    seen = Seen(None)
+    append(record(run(WHOLE)))
+    TranscriptListener(seen).target_changed(TARGET, (card("git status"),))
+    (first,) = await until(lambda: seen.requests)
+    assert (first.id, first.subject) == ("card", WHOLE)
+
+
 async def test_the_transcript_is_read_again_just_before_a_click(replica):
     async with watching(replica.port) as seen:
         await replica.show("run", "git status")
@@ -184,7 +217,7 @@ async def test_scan_judges_the_whole_command(replica):
 
 def test_a_longer_command_does_not_release_a_card_that_the_guard_holds():
     append(record(run("rm -rf /tmp/build")))
-    request = Card(card("rm -rf /")).request()
+    request = completed(card("rm -rf /"))
     context = Context(shell="bash")
     assert judge(replace(request, causes=()), (), context).action == "ask"
     assert judge(request, (), context).action == "hold"

@@ -10,7 +10,8 @@ from typing import BinaryIO, NamedTuple
 from agaa_tui.model import Progress
 
 MAX_CHARACTERS = 200_000
-PRODUCT_FOLDERS = ("antigravity", "antigravity-ide", "antigravity-cli")  # Under ~/.gemini.
+PRODUCT_FOLDERS = ("antigravity", "antigravity-ide", "antigravity-cli", "antigravity-acp")  # Under ~/.gemini.
+GENERATED = ".system_generated"  # The part of a conversation's folder that is Antigravity's, not the agent's.
 # The id comes from a page, so it may only ever be one plain folder name.
 _CONVERSATION_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,127}")
 _TASK = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+`?\[(?P<mark>[ xX/])\]`?\s+(?P<title>\S.*)")
@@ -30,6 +31,12 @@ class ConversationFile(NamedTuple):
         if os.path.normcase(os.path.realpath(path)) != os.path.normcase(path):
             raise PermissionError(f"{path} is a link")
         return open(path, "rb")
+
+
+def own_folders() -> list[str]:
+    """Where agents keep their notes and scratch files."""
+    products = (os.path.join(os.path.expanduser("~"), ".gemini", each) for each in PRODUCT_FOLDERS)
+    return [os.path.join(product, name) for product in products for name in ("brain", "scratch")]
 
 
 def newest_file(conversation_id: str, name: str) -> ConversationFile | None:

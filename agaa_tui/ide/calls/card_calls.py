@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from agaa_tui.ide.calls.tool_calls import full_path
+from agaa_tui.ide.calls.locations import full_path
 from agaa_tui.model import Request
 
 SEVERAL_CALLS = "the agent has asked for several different calls that this card could stand for"
@@ -13,7 +13,7 @@ SEVERAL_CALLS = "the agent has asked for several different calls that this card 
 
 def calls_of(card: Request, calls: Iterable[Request]) -> tuple[Request, ...]:
     """The calls of which the card shows all or a leading part."""
-    return tuple(call for call in calls if _matches(card, call))
+    return tuple(call for call in calls if not call.is_python and _matches(card, call))
 
 
 def _is_command(request: Request) -> bool:
@@ -42,8 +42,12 @@ def _matches(card: Request, call: Request) -> bool:
 
 def _leads(shown: str, whole: str) -> bool:
     """A card may fold blanks and line breaks, and marks with an ellipsis where it cuts."""
-    start = " ".join(shown.removesuffix("…").split())
-    return bool(start) and " ".join(whole.split()).startswith(start)
+    start = _folded(shown.removesuffix("…"))
+    return bool(start) and _folded(whole).startswith(start)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _slashed(path: str) -> str:
@@ -64,7 +68,8 @@ def with_calls(card: Request, calls: Sequence[Request]) -> Request:
     if _is_command(call):
         return _with_command(card, call, calls)
     if call.kind == "edit":
-        return replace(card, diff="\n".join(filter(None, (each.diff for each in calls))) or card.diff)
+        diff = "\n".join(filter(None, (each.diff for each in calls))) or card.diff
+        return replace(card, diff=diff, overwrites=any(each.overwrites for each in calls))
     # The guard must read the arguments of every call that the card could stand for.
     arguments = list(dict.fromkeys(filter(None, (each.arguments for each in calls))))
     return replace(
@@ -76,7 +81,8 @@ def with_calls(card: Request, calls: Sequence[Request]) -> Request:
 
 def _with_command(card: Request, longest: Request, calls: Sequence[Request]) -> Request:
     outside = any(each.outside_sandbox for each in (card, *calls))
-    agree = all(_leads(each.subject, longest.subject) and each.folder == longest.folder for each in calls)
+    whole = _folded(longest.subject)
+    agree = all(whole.startswith(_folded(each.subject)) and each.folder == longest.folder for each in calls)
     # The guard still reads the shorter texts: `rm -rf /` is a leading part of `rm -rf /tmp/build`.
     shorter = [each.subject for each in (card, *calls) if each.subject != longest.subject]
     return replace(

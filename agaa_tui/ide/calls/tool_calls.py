@@ -1,43 +1,39 @@
-"""Turns a tool call of the agent, from the hook or a transcript, into the request that it stands for."""
+"""A tool call of the agent, read as Antigravity reads it: by the tool's own names, in any letter case."""
 
 import functools
 import json
-import ntpath
-import os
-import posixpath
-import re
 import tomllib
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
-from agaa_tui.ide.calls.diffs import unified_diff
-from agaa_tui.model import Request
 from agaa_tui.text import shorten
 
-LONGEST_SUMMARY = 500
-_WINDOWS_PATH = re.compile(r"[A-Za-z]:|\\\\")
+ToolKind = Literal[
+    "command", "workflow", "edit", "path", "url", "tool", "input", "permission", "housekeeping", "question",
+    "passive",
+]  # fmt: skip
 
 
 class Tool(Struct, frozen=True, forbid_unknown_fields=True):
     """One entry of tool_calls.toml, which explains the fields."""
 
     names: tuple[str, ...]
-    kind: Literal["command", "edit", "path", "url", "mcp", "permission", "passive"]
-    subject: tuple[str, ...] = ()
+    kind: ToolKind
+    arguments: dict[str, str] = {}
     when: tuple[str, tuple[str, ...]] | None = None
-    heading: str = ""
-    may_run: bool = False
+    delegates: bool = False
 
 
 class Tools(Struct, frozen=True, forbid_unknown_fields=True):
     mcp_prefix: str
-    arguments: dict[str, tuple[str, ...]]
+    captions: tuple[str, ...]
+    summaries: tuple[str, ...]
     tools: tuple[Tool, ...]
 
 
@@ -46,28 +42,86 @@ def known_tools() -> Tools:
     return msgspec.convert(tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")), Tools)
 
 
-class ToolCall(Struct, frozen=True):
-    """A call as Antigravity writes it. Its arguments come from the model, and can be anything."""
+class Arguments(dict[str, Any]):
+    """A JSON object that remembers a name that it was given twice, in whatever letter case."""
 
-    name: str
-    args: dict[str, Any] | None = None
+    def __init__(self, members: list[tuple[str, Any]]) -> None:
+        super().__init__(members)
+        self.by_folded_name = {name.casefold(): value for name, value in members}
+        self.repeated = ""
+        if len(self.by_folded_name) < len(members):
+            self.repeated = Counter(name.casefold() for name, _ in members).most_common(1)[0][0]
 
-    @property
-    def tool(self) -> Tool | None:
-        """None for a tool that we do not know."""
+
+def read_json(text: str) -> Any:
+    """Raises ValueError or RecursionError."""
+    return json.loads(text, object_pairs_hook=Arguments)
+
+
+class ToolCall:
+    """A call's name and arguments. They come from the model, and can be anything."""
+
+    def __init__(self, name: str, args: Arguments | None = None, tool: Tool | None = None) -> None:
+        self.name, self.args = shorten(as_text(name), 200), args or Arguments([])
+        self.tool = tool or next(self._entries(), None)  # None for a tool that we do not know.
+
+    @classmethod
+    def of(cls, fields: object) -> "ToolCall":
+        """From what `read_json` gave. Raises ValueError if that is no call."""
+        if isinstance(fields, Arguments) and not fields.repeated:
+            name, args = fields.get("name"), fields.get("args")
+            if isinstance(name, str) and name.strip() and isinstance(args, Arguments | None):
+                return cls(name, args)
+        raise ValueError
+
+    def _entries(self) -> Iterator[Tool]:
         for tool in known_tools().tools:
-            if self.name in tool.names and (tool.when is None or self.value(tool.when[:1]) in tool.when[1]):
-                return tool
-        return Tool((self.name,), "mcp") if self.name.startswith(known_tools().mcp_prefix) else None
+            is_named = any(fnmatchcase(self.name, name) for name in tool.names)
+            if is_named and (tool.when is None or (self.value(tool.when[0]) or "") in tool.when[1]):
+                yield tool
+        if self.name.startswith(known_tools().mcp_prefix):
+            yield Tool((self.name,), "tool")
 
-    def value(self, names: Iterable[str]) -> Any:
-        return next((self.args[name] for name in names if self.args and name in self.args), None)
+    def value(self, name: str) -> Any:
+        return self.args.by_folded_name.get(name.casefold())
+
+    def takes(self, meaning: str) -> bool:
+        return self.tool is not None and meaning in self.tool.arguments
 
     def argument(self, meaning: str) -> Any:
-        return self.value(known_tools().arguments[meaning])
+        """None also if this tool has no such argument."""
+        return self.value(self.tool.arguments[meaning]) if self.tool and self.takes(meaning) else None
 
     def text(self, meaning: str) -> str:
         return as_text(self.argument(meaning))
+
+    def is_set(self, meaning: str) -> bool:
+        return self.argument(meaning) not in (None, False, "false", "")
+
+    def chunks(self) -> list["ToolCall"]:
+        """The parts of an edit, each as a call of its own."""
+        listed = self.argument("chunks")
+        parts = [each for each in listed if isinstance(each, Arguments)] if isinstance(listed, list) else []
+        return [ToolCall(self.name, part, self.tool) for part in parts]
+
+    def ambiguity(self) -> str:
+        """Why we cannot be sure which call Antigravity would carry out. Empty if we can."""
+        if repeated := next(filter(None, (each.args.repeated for each in (self, *self.chunks()))), ""):
+            return f"the call gives its argument {shorten(as_text(repeated), 60)} twice"
+        if self.takes("script") and bool(self.text("script").strip()) == bool(self.text("script_file")):
+            return "a workflow needs either a script or a script's file"
+        if self.takes("subject") and not self.text("subject").strip():
+            return f"the call of {self.name} does not say what it is about"
+        if self.tool and self.tool.kind in ("command", "edit", "path", "url"):
+            for name, value in self.args.by_folded_name.items():
+                if name in _subject_names() and value not in (None, "", self.argument("subject")):
+                    return f"the call names a second subject: {shorten(as_json(value), 200)}"
+        return ""
+
+
+@functools.cache
+def _subject_names() -> frozenset[str]:
+    return frozenset(tool.arguments.get("subject", "").casefold() for tool in known_tools().tools) - {""}
 
 
 def as_text(value: object) -> str:
@@ -75,136 +129,8 @@ def as_text(value: object) -> str:
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""
 
 
-def full_path(path: str, folder: str = "") -> str:
-    """A path or a file URL as a path, starting from `folder` if it is relative."""
-    if url := re.match(r"file://(?:localhost)?(?:/(?=[a-z](?::|%3a)))?", path, re.I):
-        return unquote(path[url.end() :])
-    if not path or not folder or path.startswith(("/", "\\", "~")) or _WINDOWS_PATH.match(path):
-        return path
-    system = ntpath if _WINDOWS_PATH.match(folder) else posixpath
-    return str(system.normpath(system.join(folder, path)))
-
-
-def is_inside(path: str, folder: str) -> bool:
-    """From the text alone. Windows paths match with either slash and in any case."""
-    system = ntpath if _WINDOWS_PATH.match(folder) else posixpath
-    inner, outer = (system.normcase(system.normpath(each)).rstrip(system.sep) for each in (path, folder))
-    return bool(path and folder) and (inner + system.sep).startswith(outer + system.sep)
-
-
-def is_really_inside(path: str, folder: str) -> bool:
-    """Also after following links, where the folder is on this machine."""
-    if not is_inside(path, folder) or "\0" in path + folder:
-        return False
-    return not os.path.isabs(folder) or is_inside(os.path.realpath(path), os.path.realpath(folder))
-
-
-def request_for(call: ToolCall, folder: str = "") -> Request:
-    """What the call asks for, without choices. `folder` is where the agent works, if that is known."""
-    tool = call.tool
-    if tool is None:
-        return _for_a_person(call, f"agaa-tui does not know the tool {_name(call)}")
-    subject = as_text(call.value(tool.subject))
-    if tool.kind in ("permission", "passive"):
-        request = Request(
-            kind="permission",
-            label="Allow",
-            subject=subject or _name(call),
-            heading=tool.heading,
-            causes=(subject,) if tool.may_run and subject.strip() else (),
-            arguments=_as_json(call.args),
-        )
-    elif tool.subject and not subject.strip():
-        return _for_a_person(call, f"the call of {_name(call)} lacks the arguments that agaa-tui knows")
-    elif tool.kind == "command":
-        request = _command(call, subject.strip(), folder)
-    elif tool.kind == "mcp":
-        request = _mcp_tool(call, subject)
-    elif tool.kind == "url":
-        request = Request(kind="url", label="Allow", subject=subject.strip(), access="read")
-    else:
-        path = full_path(subject, folder)
-        doubt = "its path contains a line break" if path.splitlines() != [path] else ""
-        request = Request(kind="path", label="Allow", subject=path, access="read", doubt=doubt)
-        if tool.kind == "edit":
-            request = Request(
-                kind="edit", label="Accept", subject=path, diff=diff_of(call, path), doubt=doubt
-            )
-    return replace(request, summary=shorten(call.text("summary"), LONGEST_SUMMARY))
-
-
-def _name(call: ToolCall) -> str:
-    return shorten(as_text(call.name), 200)
-
-
-def _for_a_person(call: ToolCall, why: str) -> Request:
-    # A tool may only have been renamed, so the guard still reads a command among its arguments.
-    command = call.text("command")
-    return Request(
-        kind="unknown",
-        label="Allow",
-        subject=_name(call),
-        unrecognised=why,
-        causes=(command,) if command.strip() else (),
-        summary=shorten(call.text("summary"), LONGEST_SUMMARY),
-        arguments=_as_json(call.args),
+def as_json(value: object) -> str:
+    """A string stays as it is, since some builds pass an MCP tool's arguments as a string of JSON."""
+    return (
+        as_text(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)) if value else ""
     )
-
-
-def _command(call: ToolCall, command: str, folder: str) -> Request:
-    outside = call.argument("leaves_sandbox") not in (None, False, "false", "")
-    return Request(
-        kind="permission" if outside else "command",
-        label="Run",
-        subject=command,
-        outside_sandbox=outside,
-        folder=full_path(call.text("folder"), folder) or folder,
-    )
-
-
-def _mcp_tool(call: ToolCall, tool_name: str) -> Request:
-    if tool_name:
-        subject = "/".join(filter(None, (call.text("mcp_server"), tool_name)))
-        arguments = call.argument("mcp_arguments")
-    else:
-        subject = _server_and_tool(_name(call))
-        own = known_tools().arguments["captions"]
-        arguments = {name: value for name, value in (call.args or {}).items() if name not in own}
-    return Request(kind="mcp", label="Allow", subject=subject, arguments=_as_json(arguments))
-
-
-def _server_and_tool(name: str) -> str:
-    """`mcp_my_db_query` as `my_db/query`. Only the user's list of servers tells where the server ends."""
-    rest = name.removeprefix(known_tools().mcp_prefix)
-    if rest == name:
-        return name
-    for server in sorted(_mcp_servers(), key=len, reverse=True):
-        if rest.replace("-", "_").startswith(server.replace("-", "_") + "_"):
-            return f"{server}/{rest[len(server) + 1 :]}"
-    return rest.replace("_", "/", 1)
-
-
-def _mcp_servers() -> list[str]:
-    try:
-        config = json.loads((Path.home() / ".gemini" / "config" / "mcp_config.json").read_bytes())
-        return [as_text(server) for server in config["mcpServers"]]
-    except (OSError, ValueError, LookupError, TypeError):
-        return []
-
-
-def _as_json(arguments: object) -> str:
-    if not arguments:
-        return ""
-    # Some builds pass an MCP tool's arguments as a string of JSON.
-    return as_text(arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False))
-
-
-def diff_of(call: ToolCall, path: str, current_text: str = "") -> str:
-    """The edit as a diff. `current_text` is what a call that writes the whole file would replace."""
-    if call.argument("content") is not None:
-        return unified_diff(path, [("" if call.argument("appends") else current_text, call.text("content"))])
-    chunks = call.argument("chunks")
-    parts = (
-        [ToolCall("", each) for each in chunks if isinstance(each, dict)] if type(chunks) is list else [call]
-    )
-    return unified_diff(path, [(part.text("old_text"), part.text("new_text")) for part in parts])

@@ -1,49 +1,37 @@
 """Reads the calls in the last record of a transcript. While a card waits, its call is in that record."""
 
-import json
 import os
+import re
 from typing import BinaryIO
 
-import msgspec
-from msgspec import Struct
-
-from agaa_tui.ide.calls.artifacts import ConversationFile, newest_file
-from agaa_tui.ide.calls.tool_calls import ToolCall, request_for
+from agaa_tui.files import text_of
+from agaa_tui.ide.calls.artifacts import GENERATED, ConversationFile, newest_file
+from agaa_tui.ide.calls.requests import request_for
+from agaa_tui.ide.calls.tool_calls import ToolCall, read_json
 from agaa_tui.model import Request
 
 # Not transcript.jsonl beside it, which cuts long arguments.
-TRANSCRIPT = os.path.join(".system_generated", "logs", "transcript_full.jsonl")
+TRANSCRIPT = os.path.join(GENERATED, "logs", "transcript_full.jsonl")
 USUAL_RECORD, LARGEST_RECORD = 32_000, 2_000_000  # Bytes.
 MOST_CALLS = 100
+# A sub-agent's first record: {"source":"SYSTEM",…,"content":"…[Message] timestamp=… sender=<id> priority=…
+_FIRST_MESSAGE = re.compile(rb'"source": ?"SYSTEM".*? sender=([\w-]+)')
 
 
-class Record(Struct, frozen=True):
-    tool_calls: tuple[ToolCall, ...] = ()
+def transcript_of(conversation_id: str) -> ConversationFile | None:
+    return newest_file(conversation_id, TRANSCRIPT)
 
 
-class Transcript:
-    """One conversation's transcript, which is read again only when it has changed."""
-
-    def __init__(self, conversation_id: str) -> None:
-        self.conversation_id = conversation_id
-        self._file: ConversationFile | None = None
-        self._calls: tuple[Request, ...] = ()
-
-    def last_calls(self) -> tuple[Request, ...]:
-        """Empty if the file is missing, half written or strange."""
-        file = newest_file(self.conversation_id, TRANSCRIPT)
-        if file != self._file:
-            self._file, self._calls = file, _read_calls(file) if file else ()
-        return self._calls
-
-
-def _read_calls(file: ConversationFile) -> tuple[Request, ...]:
+def last_calls(file: ConversationFile) -> tuple[Request, ...]:
+    """Empty if the file is half written or strange. This blocks for as long as the disk takes."""
     try:
         with file.open() as stream:
-            line = _last_line(stream)
-        calls = msgspec.convert(json.loads(line.decode("utf-8-sig")), Record).tool_calls
-        return tuple(map(request_for, calls)) if len(calls) <= MOST_CALLS else ()
-    except (OSError, ValueError, RecursionError, msgspec.ValidationError):
+            record = read_json(text_of(_last_line(stream)))
+        calls = record.get("tool_calls") if isinstance(record, dict) else None
+        if not isinstance(calls, list) or len(calls) > MOST_CALLS:
+            return ()
+        return tuple(request_for(ToolCall.of(call)) for call in calls)
+    except (OSError, ValueError, RecursionError):
         return ()
 
 
@@ -55,3 +43,15 @@ def _last_line(stream: BinaryIO) -> bytes:
         if line_break or start == 0:
             return line
     return b""
+
+
+def started_by(conversation_id: str) -> str | None:
+    """The agent that started this one, or "" if the user did. None without a transcript."""
+    if (file := transcript_of(conversation_id)) is None:
+        return None
+    try:
+        with file.open() as stream:
+            found = _FIRST_MESSAGE.search(stream.readline(1000))
+    except OSError:
+        return None
+    return found[1].decode() if found else ""

@@ -1,0 +1,90 @@
+"""Judges one call while no instance answers: the guard and the saved hold rules, and nothing else.
+
+Installed hooks call `main` by this name and with these arguments, so both must stay compatible.
+"""
+
+import contextlib
+import json
+import sys
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from agaa_tui.config.load import ConfigError
+from agaa_tui.config.schema import Config
+from agaa_tui.config.validate import policy_context, read_config
+from agaa_tui.hook import client, meanwhile
+from agaa_tui.hook.messages import read_message
+from agaa_tui.masking import mask_secrets
+from agaa_tui.model import Decision, Request, Verdict
+from agaa_tui.store.history import History, HistoryError
+from agaa_tui.store.kept_rules import read_kept_rules
+from agaa_tui.store.paths import Paths
+from agaa_tui.text import shorten
+from agaa_tui.workspace.facts import examine
+
+LONGEST_REASON = 1_000
+_REASONS = {
+    "allowed": "agaa-tui was not running, and the guard had no objection, so this was left to Antigravity",
+    "asked": "agaa-tui was not running, so Antigravity was told to ask you first",
+    "denied": "agaa-tui was not running, and the hook is installed with --required, so this was denied",
+}
+
+
+def main(config: str, state: str, log: str, runtime: str, required: str = "") -> None:
+    """Reads the call from the input, and prints the hook's answer."""
+    paths = Paths(Path(config), Path(state), Path(log), Path(runtime))
+    sys.stdout.buffer.write(answer(sys.stdin.buffer.read(), paths, required=bool(required)))
+
+
+def answer(call: bytes, paths: Paths, *, required: bool) -> bytes:
+    message = read_message(call)
+    if message is None or (request := message.request) is None:
+        return client.NO_OPINION
+    config, verdict = _judge(request, paths)
+    got: meanwhile.Got = "denied" if required else "asked" if verdict.action == "hold" else "allowed"
+    if verdict.action == "hold" or verdict.may_change_files:
+        _record(request.for_the_record(), verdict, got, paths, config)
+    if got == "allowed":
+        return client.NO_OPINION
+    reason = f"agaa-tui holds this call: {shorten(mask_secrets(verdict.reason), LONGEST_REASON)}"
+    return json.dumps({"decision": "force_ask", "reason": reason}).encode()
+
+
+def _judge(request: Request, paths: Paths) -> tuple[Config, Verdict]:
+    try:
+        config, unreadable = read_config(paths), ""
+    except ConfigError as error:
+        config, unreadable = Config(), f"your hold rules cannot be read ({error})"
+    holds = tuple(rule for rule in (*config.rules, *read_kept_rules(paths)) if rule.action == "hold")
+    verdict = examine(request, holds, replace(policy_context(config, paths), mode="manual"))
+    if unreadable and verdict.action != "hold" and not (request.only_looks or request.housekeeping):
+        verdict = Verdict("hold", unreadable)
+    return config, verdict
+
+
+def _record(request: Request, verdict: Verdict, got: meanwhile.Got, paths: Paths, config: Config) -> None:
+    """A row that cannot be written changes no answer, since nobody is here to be told."""
+    row = Decision(
+        time=time.time(),
+        window=request.window,
+        workspace=request.workspace,
+        kind=request.kind,
+        label=request.label,
+        subject=request.subject,
+        by="rule" if got == "denied" else "ide",
+        rule="hook install --required" if got == "denied" else "",
+        choice="Reject" if got == "denied" else "",
+        role="reject" if got == "denied" else "",
+        outcome="confirmed" if got == "denied" else "external",
+        verdict=verdict.action,
+        reason=f"{_REASONS[got]}: {verdict.reason}" if verdict.action == "hold" else f"{_REASONS[got]}.",
+        source="hook",
+    )
+    meanwhile.note(paths, got, request.subject)
+    with (
+        contextlib.suppress(HistoryError),
+        contextlib.closing(History(paths.history, config.limits.history_rows)) as history,
+    ):
+        history.record(row)
