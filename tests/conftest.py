@@ -17,6 +17,7 @@ pytest_plugins = [
     "tests.support.product",
     "tests.support.selection",
     "tests.support.wine_wakeups",
+    "tests.support.harness",  # After the product, which it imports.
 ]
 pytest.register_assert_rewrite("tests.ui.stage")
 

@@ -68,7 +68,7 @@ async def main():
         base_url=f"http://127.0.0.1:{server.server_port}/v1",
         workspaces=script["folders"],
         policies=[policy.allow_all()],
-        capabilities=types.CapabilitiesConfig(enabled_tools=list(types.BuiltinTools)),
+        capabilities=types.CapabilitiesConfig(enabled_tools=list(set(types.BuiltinTools) - {"ask_question"})),
         budget_config=types.BudgetConfig(max_model_calls=script["step_limit"]),
     )
     async with Agent(config) as agent:
