@@ -5,7 +5,7 @@ import compileall
 import sys
 
 import agaa_tui
-from benchmarks import day, guard, hook, latency, resources, startup, streaming
+from benchmarks import day, guard, hook, latency, resources, restore, startup, streaming
 from benchmarks.stage import scratch_home
 
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
     "startup": startup.measure,
     "resources": lambda: asyncio.run(resources.measure()),
     "hook": hook.measure,
+    "restore": restore.measure,
     "day": day.measure,
     "guard": lambda: guard.main() == 0,
 }
