@@ -45,7 +45,10 @@ def _opened(project: str | None, step: int | None) -> Iterator[tuple["RestorePoi
 
 def _workspace(points: "RestorePoints", project: str | None, step: int | None) -> str:
     """The nearest folder with restore points at or above the project's. Outside any, the step says which."""
-    start = Path(os.path.realpath(os.path.expanduser(project or ".")))
+    try:
+        start = Path(os.path.realpath(os.path.expanduser(project or ".")))
+    except FileNotFoundError:  # The current folder is among what was deleted.
+        start = Path(os.path.normpath(os.path.join(os.environ.get("PWD", "/"), project or ".")))
     known = points.workspaces()
     folders = [str(folder) for folder in (start, *start.parents) if points.has_points(str(folder))]
     if project and str(start) not in folders:
@@ -90,7 +93,7 @@ def changes(step: int | None, project: str | None, since: float | None, as_json:
                 _print_json(each)
         elif step:
             click.secho(_heading(next(steps)), bold=True)
-            for line in points.diff(folder, step).split("\n"):
+            for line in (line for diff in points.diffs(folder, step) for line in diff.split("\n")):
                 click.secho(visible(line.expandtabs(4)), fg=_COLOURS.get(line[:1]))
         else:
             _print_list(steps, None if since else LISTED_STEPS, folder)

@@ -1,6 +1,5 @@
 """Tells what the steps changed: their files, their lines and their diffs."""
 
-import difflib
 import hashlib
 import time
 from collections import Counter
@@ -9,6 +8,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from agaa_tui.diffs import hunks, lines_of
 from agaa_tui.files import text_of
 from agaa_tui.masking import mask_diff
 from agaa_tui.model.restore import Change, FileChange, Step
@@ -24,14 +24,6 @@ SELECT steps.id, max(time) AS latest, min(time) < opened + {BLAME_FOR}, subject,
 FROM changes JOIN steps ON steps.id = step WHERE ?2 IN (0, steps.id) AND ?3 IN (0, history_row)
 GROUP BY steps.id HAVING latest >= ?1 ORDER BY latest DESC, steps.id DESC
 """
-
-
-def lines_of(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-
-
-def hunks(old: list[str], new: list[str]) -> list[str]:
-    return list(difflib.unified_diff(old, new, lineterm=""))[2:]
 
 
 def bare_steps(store: Store, since: float = 0, step: int = 0, row: int = 0) -> list[Step]:
@@ -100,8 +92,9 @@ class Reader:
     def _lines(self, entry: Entry) -> list[str] | None:
         """None if it is not text, or there is no copy."""
         content = self._store.copy_of(entry)
-        if content is None or "\0" in (text := text_of(content, "backslashreplace")):
+        if content is None or "\0" in text_of(content[:8192], "replace"):
             return None
+        text = text_of(content, "backslashreplace")
         return [f"a link to {text}"] if entry.kind == "link" else lines_of(text)
 
     def _lines_in_git(self, path: str, old: Entry) -> set[str]:

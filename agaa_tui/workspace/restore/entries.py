@@ -1,5 +1,6 @@
 """What is at one path of a workspace, and how it is read without following a link."""
 
+import errno
 import hashlib
 import os
 import re
@@ -15,10 +16,9 @@ from agaa_tui.config.schema import MEGABYTE
 from agaa_tui.workspace.disk import read_bytes
 
 # A stamp is the hash of these, and changes when the file does. A listing on Windows has no inodes.
+_MARKS = {"win32": ["st_file_attributes"], "darwin": ["st_mode", "st_ino", "st_flags"]}
 marks_of = attrgetter(
-    *("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
-    if sys.platform != "win32"
-    else ("st_file_attributes", "st_size", "st_mtime_ns", "st_ctime_ns")
+    "st_size", "st_mtime_ns", "st_ctime_ns", *_MARKS.get(sys.platform, ["st_mode", "st_ino"])
 )
 NO_STAMP = 0  # The path is looked at again at the next point.
 FOLDER_STAMP = 1
@@ -102,7 +102,7 @@ def read_entry(file: str, largest: int, left_out: str = "") -> tuple[Entry, int,
         entry = Entry("link" if leads_on else "file", mode, b"", (status.st_size, status.st_mtime_ns))
         if left_out:
             return msgspec.structs.replace(entry, no_copy=left_out), ~stamp, b""
-        why = f"it is larger than {largest / MEGABYTE:.3g} MB"
+        why = f"it is larger than {round(largest / MEGABYTE, 3):g} MB"
         if status.st_size > largest:
             break
         try:
@@ -112,6 +112,8 @@ def read_entry(file: str, largest: int, left_out: str = "") -> tuple[Entry, int,
                 return entry, stamp if _has_settled(status, started) else NO_STAMP, content
             why = "it changed while it was read"
         except OSError as error:
+            if error.errno == errno.EINVAL:  # A cloud placeholder, whose stamp changes when it is downloaded.
+                return msgspec.structs.replace(entry, no_copy=reason_of(error)), stamp, b""
             why = f"it cannot be read ({reason_of(error)})"
     return msgspec.structs.replace(entry, no_copy=why), NO_STAMP, b""
 

@@ -22,7 +22,8 @@ from agaa_tui.workspace.restore.store import Store, file_for
 from agaa_tui.workspace.restore.survey import why_not_covered
 from agaa_tui.workspace.restore.taking import OnProgress, Point
 
-LONGEST_SUBJECT = 2000
+LONGEST_SUBJECT = 2000  # Characters.
+LONGEST_DIFF = 200_000
 _FAULTS = {
     "FULL": "the disk is full",
     "IOERR": "the disk is full or failing",
@@ -119,7 +120,7 @@ class RestorePoints:
             return "Restore points are switched off in the config."
         with suppress(ValueError):  # Text that cannot be a path.
             if os.path.isabs(folder) and (os.path.isdir(folder) or self.has_points(folder)):
-                return why_not_covered(os.path.realpath(folder), self.folder)
+                return why_not_covered(os.path.realpath(folder), self.folder, os.path.expanduser("~"))
         return "The workspace is not a known folder on this computer."
 
     def before(self, request: Request, verdict: Verdict, row: int = 0) -> None:
@@ -191,7 +192,7 @@ class RestorePoints:
         """Closes the last step if a file has changed, so that its id stands for what the user is shown."""
         if self.has_points(folder) and not self.why_no_points(folder):
             self.take(folder)
-            self.prune(in_use=[folder])
+        self.prune(in_use=[folder])
 
     def steps(
         self, folder: str, since: float | None = None, row: int | None = None, count_lost: bool = False
@@ -216,10 +217,19 @@ class RestorePoints:
                 _step_in(store, step), files=changes.Reader(store).files_of(step, count_lost=False)
             )
 
-    def diff(self, folder: str, step: int) -> str:
-        """A unified diff with its secrets masked. It is untrusted text."""
+    def diffs(self, folder: str, step: int) -> Iterator[str]:
+        """A unified diff for each file, with its secrets masked. It is untrusted text."""
         with self._store_of(folder) as store:
-            return "\n".join(changes.Reader(store).diff_of(step))
+            yield from changes.Reader(store).diff_of(step)
+
+    def diff(self, folder: str, step: int) -> str:
+        """As much of the diffs as a pane can show."""
+        text = ""
+        for diff in self.diffs(folder, step):
+            text += f"\n{diff}" if text else diff
+            if len(text) > LONGEST_DIFF:
+                return f"{text[:LONGEST_DIFF]}\n\\ `agaa-tui changes {step}` prints the rest."
+        return text
 
     def plan_undo(
         self, folder: str, step: int = 0, since: float | None = None, files: Sequence[str] = ()
@@ -230,9 +240,11 @@ class RestorePoints:
         with self._store_of(folder) as store:
             if since is None:
                 return undo.plan(store, [_step_in(store, step).id], f"undo {step}", files, everything=False)
-            steps = [each.id for each in reversed(changes.bare_steps(store, since))]
-            title = f"undo since {time.strftime('%Y-%m-%d %H:%M', time.localtime(max(since, 0)))}"
-            plan = undo.plan(store, steps, title, files, everything=True)
+            steps = changes.bare_steps(store, since)[::-1]
+            start = time.strftime("%Y-%m-%d %H:%M", time.localtime(steps[0].time if steps else None))
+            plan = undo.plan(
+                store, [each.id for each in steps], f"undo since {start}", files, everything=True
+            )
             return replace(plan, note="This takes back every change since then, your own edits too.")
 
     def undo(self, plan: UndoPlan) -> UndoPlan:

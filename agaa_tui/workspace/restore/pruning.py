@@ -50,10 +50,7 @@ def _drop(steps: Sequence[tuple[float, Store, int]]) -> None:
 
 
 def _drop_unused(store: Store) -> None:
-    store.run(
-        """DELETE FROM steps WHERE id < (SELECT max(id) FROM steps WHERE scope = 'whole')
-        AND id NOT IN (SELECT step FROM changes UNION SELECT step FROM claims)"""
-    )
+    store.drop_empty_steps()
     entries = "SELECT entry FROM files UNION ALL SELECT old FROM changes UNION ALL SELECT new FROM changes"
     used = {decode(entry).digest for (entry,) in store.run(entries)}
     for (digest,) in store.run("SELECT digest FROM copies").fetchall():

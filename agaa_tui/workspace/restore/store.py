@@ -69,7 +69,12 @@ class Store:
                     f"{file} has format {found[1]}, and this release reads restore points of format "
                     f"{FORMAT}. Upgrade agaa-tui, or delete the file."
                 )
-            self._db.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 0")
+            for setting in (
+                "synchronous = NORMAL",
+                "wal_autocheckpoint = 256",
+                "journal_size_limit = 1048576",
+            ):
+                self.run(f"PRAGMA {setting}")
             self.root = fsdecode(self.value("SELECT root FROM workspace"))
         except BaseException:
             self.close()
@@ -176,8 +181,16 @@ class Store:
             step: int = max(count.tell(), (self.value("SELECT max(id) FROM steps") or 0) + 1)
         text = subject.encode(errors="replace").decode()
         self.run("INSERT INTO steps VALUES (?, ?, ?, ?, ?)", (step, time.time(), scope, text, row))
-        self.run("UPDATE workspace SET last_point = ?", (time.time(),))
         return step
+
+    def drop_empty_steps(self, first: int = 0) -> None:
+        """Those that are closed and have no change."""
+        self.run(
+            """DELETE FROM steps WHERE id >= ? AND id < (SELECT max(id) FROM steps WHERE scope = 'whole')
+            AND NOT EXISTS (SELECT 1 FROM changes WHERE step = steps.id)
+            AND id NOT IN (SELECT step FROM claims)""",
+            (first,),
+        )
 
     def whole_step(self) -> int:
         return self.value("SELECT max(id) FROM steps WHERE scope = 'whole'") or self.open_step("whole")

@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from heapq import heappop, heappush
 from itertools import count
 from operator import itemgetter
@@ -38,23 +38,33 @@ from agaa_tui.workspace.restore.store import Store
 
 GIT_WAIT = 10.0
 MOST_NAMES = 200_000  # In one folder, unless the limit for a workspace is higher.
+_FOLDER = stat.S_IFDIR >> 12
 PAST_THE_LIMIT = "the workspace is past its limit"
 _PROJECTS_AMONG_SYSTEM_FOLDERS = ("/usr/src", "/usr/local/src", "/var/tmp")
 
 
-def why_not_covered(root: str, store_folder: Path) -> str:
+@cache
+def why_not_covered(root: str, store_folder: Path, home: str) -> str:
     """Empty for a folder that may have restore points."""
-    folder, home, temporary = Path(root), Path.home().resolve(), Path(tempfile.gettempdir()).resolve()
+    folder, temporary = Path(root), Path(tempfile.gettempdir()).resolve()
     name = folder.as_posix().lower().rstrip("/")
-    if home.is_relative_to(folder) or folder == folder.parent or policy.is_whole_home_or_drive(name):
+    if (
+        Path(home).resolve().is_relative_to(folder)
+        or folder == folder.parent
+        or policy.is_whole_home_or_drive(name)
+    ):
         return "A home folder or a whole drive is never copied."
     is_users = any(
-        Path(base) in folder.parents for base in (home, temporary, *_PROJECTS_AMONG_SYSTEM_FOLDERS)
+        Path(base).resolve() in folder.parents for base in (home, temporary, *_PROJECTS_AMONG_SYSTEM_FOLDERS)
     )
     if folder == temporary or policy.holds_all_settings(name) or (policy.is_system(name) and not is_users):
         return "A system folder is never copied."
-    if ".git" in folder.parts or folder.is_relative_to(store_folder.resolve()):
-        return "The folders of git and of the restore points are never copied."
+    if ".git" in folder.parts or store_folder.resolve() in (
+        folder / store_folder.name,
+        folder,
+        *folder.parents,
+    ):
+        return "The folders of git and of agaa-tui are never copied."
     return ""
 
 
@@ -95,13 +105,14 @@ class Survey:
             ignored = set(self._git("").names("ls-files", *flags))  # A folder ends in a slash.
         listings, files = list(self._walk(ignored)), []
         for listing in listings:
-            known = self._store.stamps_in(listing.folder)
+            with_copy = "SELECT name FROM files WHERE folder = ? AND no_copy IS NULL"
+            copied = {name for (name,) in self._store.run(with_copy, (fsencode(listing.folder),))}
             in_ignored = any(f"{folder}/" in ignored for folder in ancestors(f"{listing.folder}/"))
             for at, (name, stamp, size) in enumerate(
                 zip(listing.names, listing.stamps, listing.sizes, strict=True)
             ):
                 if stamp != FOLDER_STAMP and size <= self._settings.largest_file:
-                    path, is_new = joined(listing.folder, fsdecode(name)), known.get(name, ~stamp) == ~stamp
+                    path, is_new = joined(listing.folder, fsdecode(name)), name not in copied
                     files.append(
                         ((in_ignored or path in ignored, is_new, size > MEGABYTE), path, listing, at)
                     )
@@ -156,7 +167,7 @@ class Survey:
         names, marks, subfolders = _read_folder(
             place(self._store.root, folder), self._settings.workspace_files
         )
-        stamps, sizes = list(map(hash, marks)), list(map(itemgetter(1), marks))
+        stamps, sizes = list(map(hash, marks)), list(map(itemgetter(0), marks))
         for at in subfolders:
             stamps[at], sizes[at] = FOLDER_STAMP, 0
         stamp = hash((zlib.crc32(b"/".join(names)), *stamps))
@@ -223,7 +234,7 @@ def _read_folder(folder: str, most: int) -> tuple[list[bytes], list[tuple[int, .
             with suppress(FileNotFoundError):  # A file has just gone, which the slower way below copes with.
                 if len(names) <= most:
                     marks = [marks_of(lstat(name, dir_fd=handle)) for name in names]
-                    return names, marks, [at for at, mark in enumerate(marks) if stat.S_ISDIR(mark[0])]
+                    return names, marks, [at for at, mark in enumerate(marks) if mark[3] >> 12 == _FOLDER]
         finally:
             os.close(handle)
     statuses: dict[bytes, os.stat_result] = {}

@@ -10,6 +10,7 @@ from os import fsdecode, fsencode
 from msgspec.structs import replace
 
 from agaa_tui.config.schema import Restore
+from agaa_tui.model import Refused
 from agaa_tui.workspace.restore.entries import (
     ABSENT,
     NO_STAMP,
@@ -42,12 +43,12 @@ class Point:
     def of_everything(self, subject: str, row: int, on_progress: OnProgress) -> int:
         """Gives the step that now begins. Without a subject, none begins unless a file has changed."""
         store, survey = self._store, self._survey
-        last_step = store.value("SELECT max(id) FROM steps") or 0
+        with store.writing():
+            self._begin()
+            last_step = store.value("SELECT max(id) FROM steps")
         listings = survey.changed_folders()
         done, total = 0, sum(len(listing.names) for listing in listings)
         with store.writing():
-            store.run("INSERT OR IGNORE INTO folders VALUES (x'', 0, NULL)")
-            store.whole_step()
             for listing in listings:
                 for count in self._update(listing):
                     store.give_way()
@@ -55,13 +56,20 @@ class Point:
                 done += len(listing.names)
             for folder in survey.left_out.keys() & survey.covered.keys():
                 self._look(folder)
-            step = store.whole_step()
+            if not store.value("SELECT 1 FROM folders"):
+                raise Refused("Another process has deleted the restore points meanwhile, to make room.")
+            step = earlier = store.whole_step()
             if subject or self._found_changes or store.value("SELECT 1 FROM changes WHERE step >= ?", step):
                 # A later claim is that of an edit which was let through during this point.
                 store.run("DELETE FROM claims WHERE step <= ?", (last_step,))
                 step = store.open_step("whole", subject, row)
-            store.run("UPDATE workspace SET last_point = ?", (time.time(),))
+                store.drop_empty_steps(earlier)
         return step
+
+    def _begin(self) -> None:
+        self._store.run("UPDATE workspace SET last_point = ?", (time.time(),))
+        self._store.run("INSERT OR IGNORE INTO folders VALUES (x'', 0, NULL)")
+        self._store.whole_step()
 
     def _update(self, listing: Listing) -> Iterable[int]:
         """Looks at what differs from the listing, and says after each file how far it has come."""
@@ -85,8 +93,7 @@ class Point:
         """Gives the step that now begins, and that has claimed these paths and their missing folders."""
         store, claims = self._store, set()
         with store.writing():
-            store.run("INSERT OR IGNORE INTO folders VALUES (x'', 0, NULL)")
-            store.whole_step()
+            self._begin()
             for path in paths:
                 for folder in ancestors(path):
                     if folder not in claims and not self._look(folder)[0].is_covered_folder:

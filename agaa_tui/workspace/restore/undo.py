@@ -70,9 +70,9 @@ def _path_called(name: str, paths: Collection[str], root: str) -> str:
         return unicodedata.normalize("NFC", path).casefold()
 
     known = {part for path in paths for part in (*ancestors(path), path)}
-    for start in (os.getcwd(), root):
-        typed = Path(os.path.abspath(os.path.join(start, os.path.expanduser(name))))
-        with suppress(ValueError):
+    for start in ("", root):
+        with suppress(ValueError, OSError):
+            typed = Path(os.path.abspath(os.path.join(start, os.path.expanduser(name))))
             for form in (typed, typed.parent.resolve() / typed.name):
                 if form.is_relative_to(root):
                     path = form.relative_to(root).as_posix()

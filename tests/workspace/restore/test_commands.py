@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from datetime import datetime
 
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 
 from agaa_tui.cli.main import cli
 from tests.support.product import run, write_config
+from tests.workspace.restore.project import needs_posix
 
 
 def agaa(*arguments, code=0, answer=None):
@@ -104,7 +106,7 @@ def test_the_project_is_found_by_folder_name_or_step(project, step, make_project
         (["undo", "--since", "lunch"], 2, "is not a time"),
         (["undo", 999], 1, "has no step 999"),
         (["changes", 999], 1, "has no step 999"),
-        (["undo", 1, "--project", "typo"], 1, "belongs to"),
+        (["undo", 1, "--project", "typo"], 1, "has no restore points"),
     ],
 )
 def test_bad_input(step, arguments, code, message):
@@ -128,3 +130,11 @@ def test_names_and_contents_stay_text_in_the_terminal(project):
         output = run(*arguments, cwd=project.folder).stdout
         assert output and output.replace("\n", "").isprintable()
     assert project.tree() == {}
+
+
+@needs_posix
+def test_undo_works_from_a_folder_that_was_deleted(project, step, monkeypatch):
+    monkeypatch.setenv("PWD", project.root)
+    shutil.rmtree(project.folder)
+    agaa("undo", step, "--file", "notes.md", "--yes")
+    assert project.read("notes.md") == "one\ntwo\n"

@@ -280,3 +280,11 @@ def test_past_the_room_for_all_workspaces_the_oldest_steps_go_first(project, mak
     assert kept == steps[-len(kept) :]
     other.points.close()
     assert project.room() <= 0.9 * 2**20
+
+
+def test_a_point_that_is_pruned_away_while_it_is_taken_does_not_pass_for_one(project):
+    project.write("a", "old")
+    project.configure(keep_megabytes=0.001)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Refused, match="make room"):
+        patch.setattr(store.Store, "give_way", lambda self: (self.run("COMMIT"), project.points.prune()))
+        project.take("rm")

@@ -135,7 +135,7 @@ def test_a_change_within_the_tick_of_the_last_point(project, monkeypatch):
     status = (project.folder / "a").stat()
     # A disk whose clock stands still, so that nothing but the contents tells the two versions apart.
     for module in (entries, survey):
-        monkeypatch.setattr(module, "marks_of", lambda each: (each.st_mode, each.st_size))
+        monkeypatch.setattr(module, "marks_of", lambda each: (each.st_size, 0, 0, each.st_mode))
     monkeypatch.setattr(taking.time, "time_ns", lambda: status.st_mtime_ns)
     project.take("sed")
     project.write("a", "new")
