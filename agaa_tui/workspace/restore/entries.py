@@ -15,13 +15,13 @@ import msgspec
 from agaa_tui.config.schema import MEGABYTE
 from agaa_tui.workspace.disk import read_bytes
 
-# A stamp is the hash of these, and changes when the file does. A listing on Windows has no inodes.
+# A file's stamp is the hash of its marks, and changes when the file does. A folder's is only the fourth mark,
+# which has its permissions. A listing on Windows gives no inodes.
 _MARKS = {"win32": ["st_file_attributes"], "darwin": ["st_mode", "st_ino", "st_flags"]}
 marks_of = attrgetter(
     "st_size", "st_mtime_ns", "st_ctime_ns", *_MARKS.get(sys.platform, ["st_mode", "st_ino"])
 )
 NO_STAMP = 0  # The path is looked at again at the next point.
-FOLDER_STAMP = 1
 DRAFT = re.compile(r"\.agaa-draft-[0-9a-f]{12}")  # What `write_atomically` leaves behind if it is killed.
 _LEADS_ELSEWHERE = 0x20000000  # In the tag of a junction on Windows.
 _TRIES = 3
@@ -61,7 +61,7 @@ def place(root: str, path: str) -> str:
     """Where a path of the workspace is, in a form that also reaches `nul` and long names on Windows."""
     if sys.platform == "win32":
         root = "\\\\?\\UNC" + root[1:] if root.startswith("\\\\") else "\\\\?\\" + root
-    return os.path.join(root, *path.split("/")) if path else root
+    return root + os.sep + path.replace("/", os.sep) if path else root
 
 
 def parent_of(path: str) -> str:
@@ -95,7 +95,7 @@ def read_entry(file: str, largest: int, left_out: str = "") -> tuple[Entry, int,
             return ABSENT, NO_STAMP, b""
         mode, leads_on = status.st_mode & 0o777, stat.S_ISLNK(status.st_mode)
         if is_folder(status):
-            return Entry("folder", mode), FOLDER_STAMP, b""
+            return Entry("folder", mode), marks_of(status)[3], b""
         stamp = hash(marks_of(status))
         if not (leads_on or stat.S_ISREG(status.st_mode)) or DRAFT.fullmatch(os.path.basename(file)):
             return OTHER, stamp, b""

@@ -23,7 +23,6 @@ from agaa_tui.config.schema import MEGABYTE, Restore
 from agaa_tui.workspace.disk import read_bytes
 from agaa_tui.workspace.git import Git, NoAnswer
 from agaa_tui.workspace.restore.entries import (
-    FOLDER_STAMP,
     OTHER,
     Entry,
     ancestors,
@@ -73,6 +72,7 @@ class Listing(Struct):
     names: list[bytes]
     stamps: list[int]
     sizes: list[int]
+    subfolders: list[int]  # Their places in these lists.
     stamp: int  # Changes when any name or stamp does.
 
 
@@ -89,8 +89,8 @@ class Survey:
         largest, room = self._settings.largest_file, self._settings.workspace_megabytes * MEGABYTE
         for listing in self._walk(ignored=()):
             sizes = listing.sizes
-            files += len(sizes) - listing.stamps.count(FOLDER_STAMP)
-            size += sum(sizes if max(sizes, default=0) <= largest else (n for n in sizes if n <= largest))
+            files += len(sizes) - len(listing.subfolders)
+            size += total if (total := sum(sizes)) <= largest else sum(n for n in sizes if n <= largest)
             if files > self._settings.workspace_files or size > room:
                 return self._within_limits()
             if listing.stamp != self.covered.get(listing.folder):
@@ -108,14 +108,12 @@ class Survey:
             with_copy = "SELECT name FROM files WHERE folder = ? AND no_copy IS NULL"
             copied = {name for (name,) in self._store.run(with_copy, (fsencode(listing.folder),))}
             in_ignored = any(f"{folder}/" in ignored for folder in ancestors(f"{listing.folder}/"))
-            for at, (name, stamp, size) in enumerate(
-                zip(listing.names, listing.stamps, listing.sizes, strict=True)
-            ):
-                if stamp != FOLDER_STAMP and size <= self._settings.largest_file:
-                    path, is_new = joined(listing.folder, fsdecode(name)), name not in copied
-                    files.append(
-                        ((in_ignored or path in ignored, is_new, size > MEGABYTE), path, listing, at)
-                    )
+            for at in sorted(set(range(len(listing.names))).difference(listing.subfolders)):
+                name, size = listing.names[at], listing.sizes[at]
+                if size <= self._settings.largest_file:
+                    path = joined(listing.folder, fsdecode(name))
+                    rank = (in_ignored or path in ignored, name not in copied, size > MEGABYTE)
+                    files.append((rank, path, listing, at))
         most, room = self._settings.workspace_files, self._settings.workspace_megabytes * MEGABYTE
         for _, path, listing, at in sorted(files, key=itemgetter(0)):
             if most and listing.sizes[at] <= room:
@@ -135,6 +133,7 @@ class Survey:
         """Covered folders come before new ones, which are entered only while there is room for more files."""
         self.left_out.clear()
         waiting, order = [(False, False, 0, "")], count(1)
+        root, most = self._store.root, max(self._settings.workspace_files, MOST_NAMES)
         files = ignored_files = 0
         ignored_in = Counter(parent_of(path) for path in ignored if not path.endswith("/"))
         while waiting:
@@ -143,35 +142,26 @@ class Survey:
                 self.left_out[folder] = Entry("folder", no_copy=PAST_THE_LIMIT)
                 continue
             try:
-                listing, subfolders = self._list(folder)
+                names, marks, subfolders = _read_folder(place(root, folder), most)
             except (FileNotFoundError, NotADirectoryError):
-                listing, subfolders = Listing(folder, [], [], [], 0), []
+                names, marks, subfolders = [], [], []
             except OSError as error:
                 if not folder:
                     raise
                 self.left_out[folder] = Entry("folder", no_copy=f"it cannot be read ({reason_of(error)})")
                 continue
-            files += len(listing.names) - len(subfolders)
-            ignored_files += len(listing.names) - len(subfolders) if is_ignored else ignored_in[folder]
-            yield listing
-            for path in (joined(folder, fsdecode(name)) for name in subfolders):
-                if path not in self.covered and self.is_never_copied(path):
+            files += len(names) - len(subfolders)
+            ignored_files += len(names) - len(subfolders) if is_ignored else ignored_in.get(folder, 0)
+            stamps, sizes = list(map(hash, marks)), [mark[0] for mark in marks]
+            for at in subfolders:
+                stamps[at], sizes[at], path = marks[at][3], 0, joined(folder, fsdecode(names[at]))
+                is_new = path not in self.covered
+                if is_new and self.is_never_copied(path):
                     self.left_out[path] = OTHER
                 else:
-                    heappush(
-                        waiting,
-                        (is_ignored or f"{path}/" in ignored, path not in self.covered, next(order), path),
-                    )
-
-    def _list(self, folder: str) -> tuple[Listing, list[bytes]]:
-        names, marks, subfolders = _read_folder(
-            place(self._store.root, folder), self._settings.workspace_files
-        )
-        stamps, sizes = list(map(hash, marks)), list(map(itemgetter(0), marks))
-        for at in subfolders:
-            stamps[at], sizes[at] = FOLDER_STAMP, 0
-        stamp = hash((zlib.crc32(b"/".join(names)), *stamps))
-        return Listing(folder, names, stamps, sizes, stamp), [names[at] for at in subfolders]
+                    heappush(waiting, (is_ignored or f"{path}/" in ignored, is_new, next(order), path))
+            stamp = hash((zlib.crc32(b"/".join(names)), *stamps))
+            yield Listing(folder, names, stamps, sizes, subfolders, stamp)
 
     def is_never_copied(self, folder: str) -> bool:
         """Whether a folder is ours, or can be rebuilt and has no file that git tracks."""
@@ -215,26 +205,25 @@ def repository_of(root: str, path: str) -> tuple[str, Path] | None:
         if os.path.exists(git := os.path.join(folder, ".git")):
             with suppress(OSError):
                 if os.path.isfile(git):  # A worktree or a submodule: "gitdir: ../.git/modules/x"
-                    git = os.path.join(
-                        folder, fsdecode(read_bytes(git, 4096)).removeprefix("gitdir:").strip()
-                    )
+                    pointer = fsdecode(read_bytes(git, 4096))
+                    git = os.path.join(folder, pointer.removeprefix("gitdir:").strip())
             return (top, index) if (index := Path(git, "index")).is_file() else None
     return None
 
 
 def _read_folder(folder: str, most: int) -> tuple[list[bytes], list[tuple[int, ...]], list[int]]:
     """The names, their marks, and where among them the folders are. A point spends its time here."""
-    most = max(most, MOST_NAMES)
     if sys.platform != "win32":
         names = os.listdir(fsencode(folder))
         if b".git" in names:
             names.remove(b".git")
         lstat, handle = os.lstat, os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
-            with suppress(FileNotFoundError):  # A file has just gone, which the slower way below copes with.
-                if len(names) <= most:
-                    marks = [marks_of(lstat(name, dir_fd=handle)) for name in names]
-                    return names, marks, [at for at, mark in enumerate(marks) if mark[3] >> 12 == _FOLDER]
+            if len(names) <= most:
+                marks = [marks_of(lstat(name, dir_fd=handle)) for name in names]
+                return names, marks, [at for at, mark in enumerate(marks) if mark[3] >> 12 == _FOLDER]
+        except FileNotFoundError:
+            pass  # A file has just gone, which the slower way below copes with.
         finally:
             os.close(handle)
     statuses: dict[bytes, os.stat_result] = {}

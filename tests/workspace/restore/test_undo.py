@@ -130,6 +130,7 @@ def test_another_name_of_the_same_file_keeps_its_contents(project, step, tmp_pat
 @needs_posix
 def test_private_files_and_folders_come_back_private(project):
     project.write("keys/.env", "KEY=1\n")
+    project.take()
     (project.folder / "keys/.env").chmod(0o600)
     (project.folder / "keys").chmod(0o700)
     step = project.take("rm")
