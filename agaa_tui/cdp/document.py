@@ -44,11 +44,22 @@ class Watching:
             self._bad_selectors = bad
 
 
+class Pane(Struct, frozen=True):
+    """An open conversation. A document has one, or several in split view."""
+
+    suffix: str = (
+        ""  # Follows the frame's id in its target's id, as in `/<conversation>`. The first has none.
+    )
+    conversation: str = ""
+    activity: Activity = ""
+    is_titled: bool = True  # Whether the window's title is about this one.
+
+
 class FrameFacts(Struct, frozen=True):
     title: str = ""
     surface: str = ""
-    conversation: str = ""
-    activity: Activity = ""
+    panes: tuple[Pane, ...] = (Pane(),)
+    is_lively: bool = False
     can_return: bool = False
     waiting: tuple[Conversation, ...] = ()
     bad_selectors: tuple[str, ...] = ()

@@ -14,7 +14,7 @@ from agaa_tui.config.profile import Profile
 HERE = Path(__file__).parent
 # In the order in which their constants need each other.
 WATCHER_FILES = (
-    "vocabulary", "dom",
+    "vocabulary", "dom", "read/panes",
     "read/controls", "read/survey", "read/structure", "read/blocks", "read/headings", "read/subjects",
     "read/steps", "read/commands", "read/buttons", "read/options", "read/permissions", "read/evidence",
     "read/unknown", "read/taught", "read/sidebar",

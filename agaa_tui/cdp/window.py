@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from agaa_tui import tasks
 from agaa_tui.cdp.connection import CdpError
-from agaa_tui.cdp.document import PATIENCE, RETRY_INTERVAL, Document
+from agaa_tui.cdp.document import PATIENCE, RETRY_INTERVAL, Document, Pane
+from agaa_tui.cdp.projects import folder_of_project
 from agaa_tui.cdp.titles import UNNAMED, workspace_in_title
 from agaa_tui.cdp.workspace import READ_CONFIGURATION, Workspace, workspace_in_configuration
 from agaa_tui.model import Listener, Request, Target
@@ -126,18 +127,24 @@ class Window:
         placed, self._placed = self._placed, {}
         targets = {}
         for frame_id, document in panels.items():
-            target, workspace = self.target_of(frame_id, document), self._workspace_of(document)
-            self._name, self._had_panel = target.window, True
-            # A panel in a process of its own goes on asking while its window hangs.
-            doubted = not workspace.folder and not (self.question and self.question.answer is not None)
-            requests = (
-                self._place(request, frame_id, (workspace, doubted), placed)
-                for request in document.requests.values()
-            )
-            targets[frame_id] = (target, tuple(requests))
+            self._name, self._had_panel = self._workspace_of(document).name, True
+            for pane in document.facts.panes:
+                target, workspace = (
+                    self.target_of(frame_id, document, pane),
+                    self._workspace_of(document, pane),
+                )
+                # A panel in a process of its own goes on asking while its window hangs.
+                doubted = not workspace.folder and not (self.question and self.question.answer is not None)
+                requests = (
+                    self._place(request, target.id, (workspace, doubted), placed)
+                    for request in document.requests.values()
+                    if request.target == pane.suffix
+                )
+                targets[target.id] = (target, tuple(requests))
         silent = self.silent_title is not None or not all(d.responding for d in self.documents.values())
         # The agent's dev servers are windows too, but no panel is missing from them.
         is_ide = top is not None and (top.place.is_ide or "Antigravity" in title) and title != "Settings"
+        is_ide |= top is not None and bool(top.facts.waiting)
         if not panels and (is_ide or silent or (self._had_panel and (top or self.crashed))):
             target = Target(
                 id=self.id,
@@ -146,6 +153,7 @@ class Window:
                 window=workspace_in_title(title, "", self._configured().name).name or self._name,
                 surface="",
                 state="crashed" if self.crashed else "not responding" if silent else "no panel",
+                waiting=top.facts.waiting if top else (),
             )
             targets[self.id] = (target, ())
         return targets
@@ -157,26 +165,32 @@ class Window:
     def _configured(self) -> Workspace:
         return (self.question and self.question.answer) or Workspace()
 
-    def _workspace_of(self, document: Document) -> Workspace:
+    def _workspace_of(self, document: Document, pane: Pane | None = None) -> Workspace:
         known = document.place.workspace.completed_by(self._configured())
-        titled = workspace_in_title(self._title() or document.facts.title, _surface_of(document), known.name)
+        title = (self._title() or document.facts.title) if pane is None or pane.is_titled else ""
+        titled = workspace_in_title(title, _surface_of(document), known.name)
         return Workspace(titled.name or UNNAMED).completed_by(known).completed_by(titled)
 
-    def target_of(self, frame_id: str, document: Document) -> Target:
-        facts, workspace = document.facts, self._workspace_of(document)
+    def target_of(self, frame_id: str, document: Document, pane: Pane) -> Target:
+        facts, workspace, surface = document.facts, self._workspace_of(document, pane), _surface_of(document)
+        is_project = surface == "app" and not workspace.remote and workspace.name != UNNAMED
         return Target(
-            id=frame_id,
+            id=frame_id + pane.suffix,
             endpoint=self._endpoint,
             window_id=self.id,
             window=workspace.name,
-            surface=_surface_of(document),
+            surface=surface,
             state="watching" if document.responding else "not responding",
-            workspace=workspace.folder,
-            conversation=facts.conversation,
-            activity=facts.activity,
-            can_return=facts.can_return,
-            waiting=facts.waiting,
-            unlisted=document.unlisted,
+            workspace=workspace.folder or (folder_of_project(workspace.name) if is_project else ""),
+            remote=workspace.remote,
+            multi_root=workspace.multi_root,
+            conversation=pane.conversation,
+            activity=pane.activity,
+            is_lively=facts.is_lively,
+            # The sidebar is shown once, and a visit could open its conversation in any pane.
+            can_return=facts.can_return and len(facts.panes) == 1,
+            waiting=() if pane.suffix else facts.waiting,
+            unlisted=0 if pane.suffix else document.unlisted,
         )
 
     def _place(
@@ -202,6 +216,11 @@ class Window:
             entry = (request, where, placed)
         self._placed[request.id] = entry
         return entry[2]
+
+
+def frame_of(target_id: str) -> str:
+    """Each pane of a split view is a target of its own, in the same frame."""
+    return target_id.partition("/")[0]
 
 
 def _surface_of(document: Document) -> str:

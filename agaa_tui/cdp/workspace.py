@@ -58,14 +58,17 @@ def workspace_in_urls(chain: Sequence[SplitResult]) -> Workspace:
     """From the query of a nested panel, or of a workbench that is served to a browser."""
     query = {name: values[0] for url in chain for name, values in parse_qs(url.query).items()}
     folder = query.get("workspaceUri") or query.get("folder", "")
-    address = folder or query.get("workspace", "")
     multi_root = not folder or folder.endswith(_WORKSPACE_FILE)
-    if uri := re.fullmatch(r"([\w-]{2,})://([^/]*)(/.*)", address):
-        located = _at(uri[1], unquote(uri[2]), unquote(uri[3]), multi_root=multi_root)
-    else:
-        located = _at("file", "", address, multi_root=multi_root)
+    located = workspace_at(folder or query.get("workspace", ""), multi_root=multi_root)
     remote = query.get("remoteKind", "")
     return Workspace(remote="" if remote in ("local", "none") else remote).completed_by(located)
+
+
+def workspace_at(address: str, *, multi_root: bool = False) -> Workspace:
+    """From a path, or a URI such as `vscode-remote://wsl+Ubuntu/home/me/shop`."""
+    if uri := re.fullmatch(r"([\w-]{2,})://([^/]*)(/.*)", address):
+        return _at(uri[1], unquote(uri[2]), unquote(uri[3]), multi_root=multi_root)
+    return _at("file", "", address, multi_root=multi_root)
 
 
 def _at(scheme: str, authority: str, path: str, *, multi_root: bool) -> Workspace:

@@ -68,6 +68,7 @@ class Patterns(Section, frozen=True):
     running: Texts = ()
     tool: Texts = ()
     edit: Texts = ()
+    typed: Texts = ()
     file_count: Texts = ()
 
 

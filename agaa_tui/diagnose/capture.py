@@ -1,6 +1,5 @@
 """`capture`: the structure of the agent's panels as one HTML file, which `scan --file` replays."""
 
-import codecs
 import json
 import re
 import sys
@@ -15,6 +14,7 @@ from agaa_tui.config.schema import Config
 from agaa_tui.diagnose.layout import indented
 from agaa_tui.diagnose.replay import DOCUMENT_MARK, MOST_DOCUMENTS, PLACES
 from agaa_tui.diagnose.survey import Survey, surveying
+from agaa_tui.files import text_of
 from agaa_tui.model import Refused, Target
 
 SCRIPT = HERE / "page" / "capture.js"
@@ -41,8 +41,8 @@ class Capture(Struct, frozen=True):
 
 def is_capture(file: Path) -> bool:
     with file.open("rb") as content:
-        start = content.read(len(OPENING) + 3).removeprefix(codecs.BOM_UTF8)
-    return OPENING.encode().startswith(start[: len(OPENING)])
+        start = text_of(content.read(4 * len(OPENING) + 4), "replace")
+    return OPENING.startswith(start[: len(OPENING)])
 
 
 async def take_capture(ports: tuple[int, ...], config: Config) -> Capture:

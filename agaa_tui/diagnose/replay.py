@@ -1,7 +1,6 @@
 """Shows a capture, or any saved page, in a local browser with its scripts and the network off."""
 
 import asyncio
-import codecs
 import contextlib
 import json
 import re
@@ -19,6 +18,7 @@ from agaa_tui.cdp.probe import LOOPBACK, Browser, probe
 from agaa_tui.cdp.profile import merged_profile
 from agaa_tui.config.profile import Profile
 from agaa_tui.diagnose.layout import without_indentation
+from agaa_tui.files import text_of
 from agaa_tui.model import Refused
 
 LARGEST_FILE = 50_000_000
@@ -63,9 +63,7 @@ def _read(file: Path) -> bytes:
         content = file.read_bytes()
     except OSError as error:
         raise Refused(f"{file} cannot be read: {error.strerror}") from None
-    # Windows PowerShell saves redirected output as UTF-16.
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        content = content.decode("utf-16", errors="replace").encode()
+    content = text_of(content, "replace").encode()
     if b"<" not in content:
         raise Refused(f"{file} holds no HTML")
     return content
@@ -131,8 +129,11 @@ async def _open_page(connection: Connection, url: str) -> None:
     while not (await connection.call("Runtime.evaluate", loaded, session))["result"].get("value"):
         await asyncio.sleep(0.02)
     if FRAGMENT_FOLDER in url:
-        roots = (root for root in merged_profile(Profile())["roots"] if root["surface"] != "manager")
-        expression = _GIVE_IT_A_ROOT.format(roots=json.dumps(",".join(root["selector"] for root in roots)))
+        profile = merged_profile(Profile())
+        roots = [root["selector"] for root in profile["roots"] if root["surface"] != "manager"]
+        # A sidebar shows that this is a whole page, even with no conversation open.
+        signs = json.dumps(",".join(roots + profile["selectors"]["conversation_row"]))
+        expression = _GIVE_IT_A_ROOT.format(roots=signs)
         await connection.call("Runtime.evaluate", {"expression": expression}, session)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 import logging
 from typing import Any
 
@@ -12,7 +13,7 @@ from agaa_tui.cdp.connection import CdpError, open_connection
 from agaa_tui.cdp.document import PATIENCE, Document, Watching
 from agaa_tui.cdp.link import Link
 from agaa_tui.cdp.profile import merged_profile
-from agaa_tui.cdp.window import Window
+from agaa_tui.cdp.window import Window, frame_of
 from agaa_tui.config.schema import Config
 from agaa_tui.ide.calls.transcript_listener import TranscriptListener
 from agaa_tui.ide.discovery import Found, discover
@@ -46,7 +47,7 @@ class CdpSource:
         try:
             while True:
                 held = tuple(self._holding)
-                found = await asyncio.to_thread(discover, self._ports, self._config, held)
+                found = await tasks.in_thread(functools.partial(discover, self._ports, self._config, held))
                 self._endpoints = {port: self._endpoints[port] for port in held}
                 for each in found:
                     self._take(each, listener)
@@ -115,13 +116,13 @@ class CdpSource:
     def _locate(self, target_id: str) -> tuple[Link, Window] | None:
         for link in self._links.values():
             for window in link.windows.values():
-                if target_id in window.documents or target_id == window.id:
+                if frame_of(target_id) in window.documents or target_id == window.id:
                     return link, window
         return None
 
     def _document(self, target_id: str) -> Document | None:
         located = self._locate(target_id)
-        return located[1].documents.get(target_id) if located else None
+        return located[1].documents.get(frame_of(target_id)) if located else None
 
     async def answer(self, request: Request, answer: Answer, *, again: bool) -> ClickResult:
         document = self._document(request.target)
@@ -169,5 +170,6 @@ class CdpSource:
                 except (TimeoutError, CdpError) as error:
                     log.warning("Could not read a document: %s", error)
                 else:
-                    results.append((window.target_of(frame_id, document), document.place.path, result))
+                    target = window.target_of(frame_id, document, document.facts.panes[0])
+                    results.append((target, document.place.path, result))
         return results

@@ -178,3 +178,31 @@ async def test_the_agents_last_words_of_this_turn_are_told(panel):
         (prose("a" * 900), "…" + "a" * 600),
     ]:
         assert (await panel.show_one(history + run_card())).said == said
+
+
+async def test_a_control_inside_the_block_that_may_stand_for_more_of_it_is_a_doubt(panel):
+    async def doubt_with(control):
+        card = run_card("npm test").replace("</pre>", f"{control}</pre>")
+        return (await panel.show_one(card)).doubt
+
+    for control in (
+        "<button>… and the rest</button>",
+        "<button>…&amp;&amp; make deploy</button>",
+        "<button>... mehr</button>",
+        f"<button>…{'x' * 200}</button>",
+        "<button>make deploy</button>",
+        '<span role="button">[…]</span>',
+        '<span class="cursor-pointer">...more</span>',
+        '<a href="#">…weiter</a>',
+        '<button aria-label="Show more"><svg></svg></button>',
+        '<button aria-expanded="false"><svg></svg></button>',
+    ):
+        assert await doubt_with(control), control
+    for control in ("<button>Copy</button>", "<button>Kopieren</button>", "<button><svg></svg></button>"):
+        assert not await doubt_with(control), control
+
+
+async def test_input_for_a_running_command_is_marked_as_typed(replica, seen):
+    for shape, is_typed in (("input", True), ("run", False)):
+        await replica.show(shape, "ls")
+        assert (await seen.only()).is_typed is is_typed

@@ -51,7 +51,7 @@ async def test_the_nested_frame_is_its_own_target_and_keeps_its_token(open_panel
     request = await panel.seen.appears("ls")
     assert (request.window, request.workspace, request.remote) == ("shop", "/home/me/shop", "wsl")
     assert await panel.seen.listed() == [request]
-    assert [target.surface for target in panel.seen.targets] == ["nested"]
+    assert [(target.surface, target.remote) for target in panel.seen.targets] == [("nested", "wsl")]
     assert "s3cret" not in repr(panel.seen.shown)
     assert (await panel.seen.answer(request)).state == "clicked"
 

@@ -145,13 +145,21 @@ async def test_the_frames_of_a_window_that_goes_to_the_web_are_left_at_once():
 @pytest.mark.timeout(60 + 15 * WINDOWS)
 async def test_every_window_that_opens_with_a_webview_is_watched(browser, site, start_watching):
     """Set WEBVIEW_WINDOWS=100 for the long form, which finds more on a busy machine."""
-    script = "replica.mount({surface: 'webview', into: 'frame'}); replica.show({shape: 'run', subject: 'ls'})"
-    site.pages["/webview/index.html"] = replica_page("", script)
-    webview = f"http://view.localhost:{site.port}/webview/index.html"
-    site.pages["/workbench.html"] = f'<title>shop - Antigravity</title><iframe src="{webview}"></iframe>'
+    mount = "replica.mount({surface: 'webview', into: 'frame'}); replica.show({shape: 'run', subject: 'ls'})"
+    # The delay differs from window to window, so that the inner frame comes at each moment of our attaching.
+    site.pages["/webview/index.html"] = replica_page(
+        "", f"setTimeout(() => {{ {mount} }}, location.hash.slice(1))"
+    )
+    # As in VS Code, the frame is blank at first, and the workbench is busy while it moves to its own process.
+    site.pages["/workbench.html"] = f"""<title>shop - Antigravity</title><body><script>
+        const webview = document.body.appendChild(document.createElement("iframe"));
+        setTimeout(() => {{
+          webview.src = "http://view.localhost:{site.port}/webview/index.html" + location.hash;
+          setTimeout(() => {{ for (const end = Date.now() + 400; Date.now() < end; ); }});
+        }}, 100)</script>"""
     seen, missed = await start_watching(), 0
-    for _ in range(WINDOWS):
-        url = site.url("/workbench.html")
+    for number in range(WINDOWS):
+        url = site.url(f"/workbench.html#{number % 5 * 5}")
         window = await browser.call("Target.createTarget", url=url, newWindow=True)
         try:
             await until(lambda: seen.requests, timeout=10)

@@ -181,6 +181,8 @@ interface Memory {
   token: string;
   counter: number;
   lastInput: number;
+  /** When something was last added to a panel, or taken from it. */
+  lastChange: number;
   entries: WeakMap<Element, Entry>;
   /** What the user last typed into each text box. */
   typed: WeakMap<EventTarget, unknown>;

@@ -45,6 +45,7 @@ const CODE = "code,samp,tt";
 const NOT_A_CONTROL = anyOf([SELECT.ignore, CHAT, SELECT.command, CODE]);
 /** Known by test id, and so looked for in the whole of a document that has a root. */
 const MARKED = anyOf([SELECT.card, SELECT.card_part, SELECT.subagent, SELECT.person_only]);
+const BADGE = anyOf([SELECT.attention, SELECT.unread]);
 const RADIO = 'input[type="radio"],[role="radio"]';
 const LIST_ITEM = '[role="listbox"] [role="option"]';
 const TEXT_BOX = 'textarea,input[type="text"],input:not([type])';
@@ -61,6 +62,7 @@ const labelsOf = (group) => new Set(profile.labels[group].map((label) => tidy(la
 const ONCE_LABELS = labelsOf("once");
 const SUBMIT_LABELS = labelsOf("submit");
 const SKIP_LABELS = labelsOf("skip");
+const ATTENTION_LABELS = labelsOf("attention");
 const PROGRAMS = new Set([...labelsOf("programs")].flatMap((line) => line.split(" ")));
 
 /** Groups that approve one prompt and no more. */

@@ -71,6 +71,21 @@ function takeover(step, answer, { heading, body, writeIn, submit = "Submit" }) {
 }
 
 const CARD_SHAPES = {
+  attention: ({ subject }, answer) =>
+    el(
+      "button",
+      { onclick: () => answer({ button: "Open" }) },
+      pingingIcon(),
+      el("b", subject),
+      el("i", "Needs Attention"),
+    ),
+  queued: ({ subject }) =>
+    el(
+      "div.card",
+      { test: "queued-messages-card" },
+      el("div", subject),
+      actions(["Send Now", "Edit", "Delete"].map((name) => el("button", { "aria-label": name }, icon()))),
+    ),
   radio: ({ heading = "Allow running this command?", subject, extra, ...step }, answer) =>
     takeover({ options: GRANTS, selected: 0, ...step }, answer, {
       heading: el("span", { test: "permission-title" }, heading),

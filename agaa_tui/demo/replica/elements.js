@@ -16,6 +16,7 @@ function el(name, ...children) {
 }
 
 const icon = () => document.createElementNS("http://www.w3.org/2000/svg", "svg");
+const pingingIcon = () => el("span", icon(), el("i.dot", el("i.animate-unread-ping")));
 /** An icon whose name is text, which a font turns into a picture. */
 const symbol = (name) => el("span.google-symbols", name);
 const byTest = (element, id) => element.querySelector(`[data-testid="${id}"]`);

@@ -2,6 +2,7 @@
 //
 //   mount({surface, into, conversations})  Draws the panel; the server's pages call it themselves.
 //                             surface: "app", "side panel", "cascade", "manager" or "webview"
+//                             With `early: true`, the sidebar and the address are those of the app 2.0 to 2.2.
 //   queue(steps, id?)         Adds steps to a conversation (default: the open one). Each appears when
 //                             the one before it is answered.
 //   show(step, id?)           Drops what is shown and queued there, and shows this step.
@@ -9,6 +10,7 @@
 //   clear(id?)                Withdraws the prompts, as if they had been answered elsewhere.
 //   addConversation(id, title), open(id), current   Only the open conversation is mounted. Another
 //                             that waits has an attention dot in the sidebar. The first is "main".
+//   close(), split(id, step)  Leaves only the sidebar; shows this conversation and step in a second pane.
 //   composer                  The open conversation's draft, to get or set.
 //   working                   Set to true or false, to give the composer its Cancel or its Send button.
 //   fill(turns)               Adds finished turns, decoys included, to the transcript.
@@ -29,6 +31,7 @@
 //                             With `plain`, a radio card does not highlight the option that is picked.
 //   question, inline-question {options, multi, writeIn}; question {pages: [{subject, options, multi}]}
 //   subagent, person {test, buttons}
+//   attention, queued         A sub-agent that waits out of sight; a message that the user has queued.
 //   say, user                 A line of chat, which waits for no answer.
 // Any step takes `delay` (ms before it appears), `lasts` (ms after which it goes unanswered) and `ignore`
 // (record answers, but stay). A run, radio or inline step takes `reuse`: appear in the nodes of the last.
@@ -37,7 +40,7 @@
 
 const SHAPES = { ...BUTTON_SHAPES, ...CARD_SHAPES };
 const CHAT = { say: prose, user: (text) => el("div.user", text) };
-const BELOW_TRANSCRIPT = ["radio", "question", "bar", "edit", "changes", "error", "quota"];
+const BELOW_TRANSCRIPT = ["radio", "question", "bar", "edit", "changes", "error", "quota", "queued"];
 const REFUSALS = ["Reject", "Deny", "Skip"];
 
 const conversations = new Map();
@@ -143,9 +146,10 @@ function retire(conversation, prompt, answer = { button: "Skip" }) {
 
 function markAttention(conversation) {
   const waits = conversation.prompts.size > 0 && conversation !== opened();
-  const dot = byTest(conversation.row, "attention-dot");
-  if (waits && !dot) conversation.row.append(el("span.dot", { test: "attention-dot" }));
-  if (!waits) dot?.remove();
+  const badge = view.early ? pingingIcon() : el("span.dot", { test: "attention-dot" });
+  // In the early app, a plain dot says that the agent has finished.
+  const otherwise = view.early && conversation !== opened() ? [el("i.dot.animate-unread-ping")] : [];
+  conversation.row.lastChild.replaceChildren(...(waits ? [badge] : otherwise));
 }
 
 const replica = (window.replica = {
@@ -158,8 +162,10 @@ const replica = (window.replica = {
   mount({
     surface = "app",
     into = document.body,
+    early = false,
     conversations: listed = [{ id: "main", title: "Main" }],
   } = {}) {
+    view.early = early;
     view.sidebar = el("nav.sidebar");
     view.pending = el("div");
     view.scroller = el("div.scroller", el("div"), view.pending);
@@ -184,9 +190,13 @@ const replica = (window.replica = {
       replica.open(id);
     };
     const link = el("a", { href: `/c/${id}`, onclick }, el("span", title));
-    const row = el("div.row", { test: "conversation-row-sidebar", "data-cascade-id": id }, link);
+    const pill = el("span", { test: `convo-pill-${id}` }, title);
+    const row = view.early
+      ? el("div.row", { role: "button", onclick }, el("div", pill), el("button", icon()), el("div"))
+      : el("div.row", { test: "conversation-row-sidebar", "data-cascade-id": id }, link, el("div"));
     view.sidebar.append(row);
     conversations.set(id, { id, row, steps: [], prompts: new Set(), transcript: el("div"), draft: "" });
+    markAttention(conversations.get(id));
   },
 
   open(id) {
@@ -200,12 +210,31 @@ const replica = (window.replica = {
       for (const prompt of left.prompts) unmountPrompt(prompt);
       markAttention(left);
     }
-    byTest(view.root, "conversation-view")?.setAttribute("data-cascade-id", id);
+    if (view.closed) view.sidebar.after(view.closed);
+    view.closed = null;
+    if (view.early) history.replaceState(null, "", `/c/${id}`);
+    else byTest(view.root, "conversation-view")?.setAttribute("data-cascade-id", id);
     entered.row.classList.add("open");
     view.scroller.firstChild.replaceWith(entered.transcript);
     replica.composer = entered.draft;
     for (const prompt of entered.prompts) mountPrompt(entered, prompt);
     markAttention(entered);
+  },
+
+  close() {
+    const left = opened();
+    replica.current = "";
+    left.prompts.forEach(unmountPrompt);
+    markAttention(left);
+    (view.closed = view.sidebar.nextSibling).remove();
+    history.replaceState(null, "", "/");
+  },
+
+  split(id, step) {
+    const record = (given) => replica.answers.push({ conversation: id, ...given }) && pane.replaceChildren();
+    const marks = { test: "conversation-view", "data-cascade-id": !view.early && id };
+    const pane = el("main.panel", marks, step.waits && waitingStep(step), SHAPES[step.shape](step, record));
+    view.root.append(pane);
   },
 
   queue(steps, id) {

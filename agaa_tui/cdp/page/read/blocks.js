@@ -59,10 +59,12 @@ function piecesOf(block) {
 
   /** @param {Element} child */
   function visitElement(child) {
-    if (child.matches(BUTTON)) return void (isFolded ||= unfolds(labelOf(child)));
+    if (child.matches(BUTTON)) return void (isFolded ||= mayHideText(child));
     const isHidden = child.matches(SELECT.hidden) || getComputedStyle(child).display === "none";
     isFolded ||=
       (isHidden && textOf(child) !== "") || PATTERN.fold.test(child.firstElementChild ? "" : textOf(child));
+    isFolded ||=
+      child.matches(SELECT.clickable) && /^\W{0,3}(?:[…⋯]|\.\.\.(?![\\/]))(?![\\/])/.test(textOf(child));
     const isLine = startsALine(child);
     breakIsDue ||= isLine;
     visit(child);
@@ -75,6 +77,15 @@ function piecesOf(block) {
 
 /** Whether a button with this label shows more of a text. Any count will do, in any language. @param {string} label */
 const unfolds = (label) => PATTERN.fold.test(label) || /\d/.test(label);
+
+/** Whether a button inside a block may stand for a part of its text. Copy or a plain icon does not.
+ * @param {Element} button */
+function mayHideText(button) {
+  const text = tidy(visibleText(button));
+  const names = [text, button.ariaLabel ?? "", button.getAttribute("title") ?? ""];
+  const isOnlyALabel = !text || COULD_BE_A_LABEL.test(text);
+  return !isOnlyALabel || names.some(unfolds) || isClosedFold(button) || isPlainlyACommand(text);
+}
 
 /** @param {Piece[]} pieces */
 const joined = (pieces) => pieces.map((piece) => piece.text).join("");

@@ -35,6 +35,12 @@ function groupOf(element, label) {
   if (named && named !== "yes") return named;
   if (element.matches(SELECT.retry)) return "retry";
   if (element.matches(SELECT.proceed)) return "proceed";
+  // A sub-agent's row, whatever its name says. It is listed by its badge.
+  if (
+    !named &&
+    (first(element, BADGE) || [...ATTENTION_LABELS].some((words) => label.toLowerCase().includes(words)))
+  )
+    return "idle";
   if (QUESTION.test(label)) return "";
   if (PATTERN.wider.test(label)) return "wider";
   // An aria-label never turns a button that says something else into an approval.

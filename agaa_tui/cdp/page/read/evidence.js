@@ -75,7 +75,7 @@ function answersProse(answers, card) {
   const buttons = answers.filter(({ isPlain, group }) => !isPlain || group);
   const canDecline = buttons.some((each) => isWayOut(each) || SKIP_LABELS.has(each.label.toLowerCase()));
   if (buttons.length > 1 && canDecline) return true;
-  return (buttons.length > 1 || buttons.some(saysYes)) && showsSign(SELECT.working);
+  return (buttons.length > 1 || buttons.some(saysYes)) && showsSign(SELECT.working, card.element);
 }
 
 /** With no word that we know, it takes the whole shape: a text, and then two or more buttons.

@@ -1,19 +1,11 @@
-// Conversations: the open one, and those that wait in the sidebar.
+// What waits out of sight: the conversations in the sidebar, and sub-agents.
 
 /** @type {Set<Element>} */
 const sidebarRows = new Set();
 /** A change within one of these may change what the sidebar says. @type {WeakSet<Element>} */
 const sidebarParts = new WeakSet();
 
-function openConversation() {
-  const view = roots
-    .map((root) => root.closest(SELECT.conversation) ?? conversationViews.get(root))
-    .find(Boolean);
-  return view?.getAttribute("data-cascade-id") ?? /^\/c\/([\w-]+)/.exec(location.pathname)?.[1] ?? "";
-}
-
-/** Views inside a root of another kind, noted as they are added. @type {WeakMap<Element, Element>} */
-const conversationViews = new WeakMap();
+const MOST_LEVELS_TO_A_ROW = 6;
 
 /** @param {Element} row */
 const conversationIdOf = (row) =>
@@ -32,13 +24,45 @@ function rowOf(named) {
   return row;
 }
 
-/** @param {Element} row */
-function needsAttention(row) {
-  if (first(row, SELECT.attention)) return true;
-  const ping = first(row, SELECT.unread);
-  if (!ping) return false;
-  const badge = ping.parentElement === row || textOf(ping.parentElement) ? ping : ping.parentElement;
-  return first(badge ?? ping, "svg") !== null;
+/** Whether a badge says that its row waits. A ping does if an icon stands beside it or beside its parent; a plain
+ * dot has only finished. @param {Element} badge */
+function asksForAttention(badge) {
+  if (badge.matches(SELECT.attention)) return true;
+  return [badge, badge.parentElement, badge.parentElement?.parentElement].some(
+    (holder) =>
+      holder &&
+      isSmall(holder) &&
+      !tidy(visibleText(holder)) &&
+      all(holder, `svg,${SELECT.icon}`).some((icon) => !holder.contains(icon.closest(BUTTON))),
+  );
+}
+
+/** @param {Element} element */
+const isCallForAttention = (element) => element.matches(BADGE) || saysAttention(element);
+
+/** @param {Element} element */
+const saysAttention = (element) => isPhrase(element) && ATTENTION_LABELS.has(textOf(element).toLowerCase());
+
+/** The sub-agent that a badge or its words call for. Its own prompt shows only once it is opened.
+ * @param {Element} mark @returns {Prompt | null} */
+function readWaitingSubagent(mark) {
+  if (enclosing(mark, NOT_A_CONTROL) || !(saysAttention(mark) || asksForAttention(mark))) return null;
+  if ([...sidebarRows].some((named) => rowOf(named).contains(mark))) return null;
+  /** @type {Element[]} */
+  const around = [];
+  for (let at = parentOf(mark); at && around.length < MOST_LEVELS_TO_A_ROW; at = parentOf(at)) {
+    if (isBoundary(at) || !isSmall(at) || all(at, BADGE).length > 1) break;
+    around.push(at);
+  }
+  const named = around.filter(titleOf);
+  const row = named.find((each) => each.matches(CONTROL)) ?? named[0] ?? around.at(-1) ?? mark;
+  const name = titleOf(named[0] ?? row);
+  const heading = "A sub-agent needs attention";
+  const facts = { kind: "unknown", label: "", heading, subject: name ? `${heading}: ${name}` : heading };
+  const press = /** @type {HTMLElement} */ (row);
+  /** @type {Action[]} */
+  const actions = row.matches(CONTROL) ? [{ text: "Open", role: "other", press }] : [];
+  return { key: row, card: row, ready: true, facts, actions, stands: true };
 }
 
 /** @param {Element} row */
@@ -46,23 +70,26 @@ function titleOf(row) {
   const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
     const text = tidy(texts.currentNode.nodeValue ?? "");
-    if (text && !texts.currentNode.parentElement?.closest(SELECT.attention)) return text.slice(0, 200);
+    const isBadge = texts.currentNode.parentElement?.closest(`${SELECT.attention},${SELECT.icon}`);
+    if (text && !isBadge && !ATTENTION_LABELS.has(text.toLowerCase())) return text.slice(0, 200);
   }
-  return "Untitled conversation";
+  return "";
 }
 
-/** @param {string} open The id of the open conversation. */
-function readSidebar(open) {
+/** `waiting` includes the open conversations. */
+function readSidebar() {
   /** @type {Map<string, {id: string, title: string}>} */
   const waiting = new Map();
-  let can_return = false;
-  for (const row of sidebarRows) {
-    const id = conversationIdOf(row);
-    if (!row.isConnected) sidebarRows.delete(row);
-    else if (id === open) can_return = true;
-    else if (id && needsAttention(rowOf(row))) waiting.set(id, { id, title: titleOf(row) });
+  let [can_return, spins] = [false, false];
+  for (const named of sidebarRows) if (!named.isConnected) sidebarRows.delete(named);
+  for (const named of sidebarRows) {
+    const [id, row] = [conversationIdOf(named), rowOf(named)];
+    can_return ||= id === conversations[0];
+    spins ||= first(row, SELECT.spinner) !== null;
+    if (id && all(row, BADGE).some(asksForAttention))
+      waiting.set(id, { id, title: titleOf(named) || "Untitled conversation" });
   }
-  return { can_return, waiting: [...waiting.values()] };
+  return { can_return, spins, waiting: [...waiting.values()] };
 }
 
 /** What opens a conversation. @param {string} id */

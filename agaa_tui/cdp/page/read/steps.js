@@ -5,7 +5,7 @@ const MOST_ASKING_TEXTS = 8;
 /** Elements that say that the agent waits. @type {Set<Element>} */
 const waitingTexts = new Set();
 /** The newest texts that may begin `Run <command>?`, and the steps that are marked as commands. @type {Node[]} */
-const askingTexts = [];
+let askingTexts = [];
 /** The composer, its frame and its button. @type {Set<Element>} */
 const signs = new Set();
 /** @type {WeakSet<Element>} */
@@ -21,8 +21,13 @@ const ownTextSaysWaiting = (element) =>
 
 /** @param {Node} node */
 function noteAskingText(node) {
-  if (!askingTexts.includes(node) && askingTexts.push(node) > MOST_ASKING_TEXTS) askingTexts.shift();
+  if (askingTexts.includes(node)) return;
+  const older = askingTexts.filter((other) => sharePane(other, node)).slice(0, 1 - MOST_ASKING_TEXTS);
+  askingTexts = [...askingTexts.filter((other) => !older.includes(other)), node];
 }
+
+/** @param {Node} near */
+const waitingTextsBy = (near) => [...waitingTexts].filter((marker) => sharePane(marker, near));
 
 /** The content of the step before this one. @param {Element} content */
 function stepAbove({ parentElement: step }) {
@@ -81,13 +86,13 @@ function readStep(part, saysItWaits) {
 const waitingSteps = remembered((card) => {
   /** @type {Step[]} */
   const steps = [];
-  for (const marker of waitingTexts) {
+  for (const marker of waitingTextsBy(card)) {
     const part = holds(card, marker) ? null : stepAround(marker, card);
     if (part && !steps.some((step) => step.part.element === part.element)) steps.push(readStep(part, true));
   }
   // Without a waiting text, only the newest step can be the one. Earlier ones keep their question mark.
   for (const node of askingTexts.toReversed()) {
-    const row = node.isConnected && !holds(card, node) ? askingRow(node) : null;
+    const row = node.isConnected && !holds(card, node) && sharePane(card, node) ? askingRow(node) : null;
     if (!row) continue;
     const part = steps.some((step) => holds(step.part.element, row)) ? null : stepAround(row, card);
     if (part && isShown(row) && whatFollows(part.element) === "nothing") steps.push(readStep(part, false));
@@ -96,25 +101,26 @@ const waitingSteps = remembered((card) => {
   return steps;
 });
 
-/** @param {string} selector */
-const signsLike = (selector) => [...signs].filter((sign) => sign.isConnected && sign.matches(selector));
+/** @param {string} selector @param {Node} near Something in the same pane. */
+const signsLike = (selector, near) =>
+  [...signs].filter((sign) => sign.isConnected && sign.matches(selector) && sharePane(sign, near));
 
-/** @param {string} selector */
-const showsSign = (selector) => signsLike(selector).some(isShown);
+/** @param {string} selector @param {Node} near */
+const showsSign = (selector, near) => signsLike(selector, near).some(isShown);
 
 /** Whether a panel's composer is disabled or has made way for something. @param {Element | undefined} root */
 const hasLostComposer = (root) =>
   root !== undefined &&
-  (rootsWithAComposer.has(root) || signsLike(SELECT.composer_frame).length > 0) &&
-  !signsLike(SELECT.composer).some((composer) => isEnabled(composer) && isShown(composer));
+  (rootsWithAComposer.has(root) || signsLike(SELECT.composer_frame, root).length > 0) &&
+  !signsLike(SELECT.composer, root).some((composer) => isEnabled(composer) && isShown(composer));
 
-/** @param {boolean} isBlocked Whether a prompt stops the agent. */
-function activityOfAgent(isBlocked) {
+/** @param {Node} pane @param {boolean} isBlocked Whether a prompt stops the agent. */
+function activityOfAgent(pane, isBlocked) {
   for (const sign of signs) if (!sign.isConnected) signs.delete(sign);
-  if (isBlocked || waitingTexts.size) return "waiting";
-  if (showsSign(SELECT.working)) return "working";
+  if (isBlocked || waitingTextsBy(pane).length) return "waiting";
+  if (showsSign(SELECT.working, pane)) return "working";
   // A draft turns the button into Send while the agent still works.
-  return showsSign(SELECT.done) && !signsLike(SELECT.composer).some(readDraft) ? "done" : "";
+  return showsSign(SELECT.done, pane) && !signsLike(SELECT.composer, pane).some(readDraft) ? "done" : "";
 }
 
 /** @param {Element} composer */

@@ -101,7 +101,7 @@ function asidesOf(card) {
   const asides = all(card, "[aria-label],[title],[aria-haspopup]").map(
     (each) => `${each.ariaLabel ?? ""} ${each.title ?? ""} ${labelOf(each)}`,
   );
-  for (let node = /** @type {Element | null} */ (card); node && !holdsConversation(node); ) {
+  for (let node = /** @type {Element | null} */ (card); node && !holdsConversation(node);) {
     for (const side of [node.previousElementSibling, node.nextElementSibling]) {
       if (!side || !isPhrase(side) || side.matches(NOT_A_CONTROL) || side.matches(SELECT.hidden)) continue;
       asides.push(textOf(side), ...[side, ...side.children].map((each) => each.ariaLabel ?? ""));
@@ -153,7 +153,7 @@ function chatBefore(element) {
     return null;
   }
   const root = rootOf(element);
-  if (!root) return newestAmong(roots[0]?.lastElementChild);
+  if (!root) return newestAmong((paneOf(element) ?? roots[0])?.lastElementChild);
   for (let node = /** @type {Element | null} */ (element); node && node !== root; node = parentOf(node)) {
     const chat = newestAmong(node.previousElementSibling);
     if (chat) return chat;
@@ -167,7 +167,7 @@ let lastChat;
 
 /** What the agent wrote last in this turn, before it asked. @param {Element} card */
 function saidBefore(card) {
-  if (lastChat === undefined || lastChat?.isConnected === false) lastChat = chatBefore(card);
+  if (lastChat === undefined || lastChat?.isConnected === false || panes.length) lastChat = chatBefore(card);
   const chat = lastChat;
   if (!chat || chat.matches(SELECT.user_message)) return "";
   let text = "";

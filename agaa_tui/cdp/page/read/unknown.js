@@ -59,7 +59,7 @@ function readListOfAnswers(item) {
     );
     return { element, label, group: groupOf(element, label), isPlain: false };
   });
-  if (!hasYesAndNo(answers) && !(asksAQuestion(card) && !showsSign(SELECT.composer))) return null;
+  if (!hasYesAndNo(answers) && !(asksAQuestion(card) && !showsSign(SELECT.composer, list))) return null;
   return unknownPrompt(
     card,
     list,
@@ -125,6 +125,7 @@ function readWaitingText(marker) {
 
 /** Whether one prompt accounts for another that is not recognised. @param {Prompt} other @param {Prompt} unknown */
 function explains(other, unknown) {
+  if (!sharePane(other.card, unknown.card)) return false;
   if (holds(other.card, unknown.card) && other.card !== unknown.card) return true;
   if (holds(unknown.card, other.key)) return Boolean(unknown.fallback) || other.facts.kind !== "unknown";
   if (!unknown.fallback || unknown.card.matches(SELECT.card)) return false;

@@ -5,8 +5,8 @@ const RETURN_TIME = 2000;
 const MOST_CHANGES = 200;
 
 /** What a prompt shows on its own card. Its step can change before the card goes. @param {Prompt} prompt */
-const faceOf = ({ facts, variant, shown }) =>
-  [conversation, facts.kind, variant, shown ?? facts.subject].join("\0");
+const faceOf = ({ card, facts, variant, shown }) =>
+  [conversationOf(card), facts.kind, variant, shown ?? facts.subject].join("\0");
 
 /** @param {Entry} entry */
 function noteClick(entry) {

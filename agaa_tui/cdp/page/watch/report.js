@@ -7,6 +7,8 @@ const MOST_CHOICES = 50;
 const STALL_TIME = 5000;
 /** Milliseconds for which a step may go on saying that it waits after our click. */
 const LINGER_TIME = 1000;
+/** Milliseconds for which a panel counts as lively after a change. Longer than the time between restore points. */
+const LIVELY_TIME = 90000;
 
 const world = /** @type {Record<string, any>} */ (globalThis);
 /** @type {Memory} */
@@ -15,6 +17,7 @@ const memory = (world.agaaMemory ??= {
   counter: 0,
   // We cannot tell when the user last typed before we came, only whether they ever did.
   lastInput: navigator.userActivation.hasBeenActive ? performance.now() : -1e12,
+  lastChange: -Infinity,
   entries: new WeakMap(),
   typed: new WeakMap(),
   clicks: new Map(),
@@ -28,12 +31,12 @@ delete world[setup.binding];
 let present = new Map();
 /** What Python was last told of each listed prompt. @type {Map<string, string>} */
 let told = new Map();
-let conversation = "";
 let frameFacts = "{}";
 let unlisted = 0;
 let sequence = 0;
 let wakeTimer = 0;
-let frame = {};
+/** @type {ReturnType<typeof readFrame>} */
+let frame;
 
 /** A lone surrogate is not valid JSON for every reader. @param {string} text */
 const wellFormed = (text) => text.replace(/\p{Surrogate}/gu, "\uFFFD");
@@ -58,7 +61,10 @@ function describe(entry, isAwaited) {
     .filter(({ press }) => !isStalled || (press && isReady(press)))
     .slice(0, MOST_CHOICES)
     .map(({ text, role, takes_note }) => ({ text, role, takes_note }));
-  const request = { id, conversation, clicked, choices, said, may_grow, ...prompt.facts };
+  const place = { conversation: conversationOf(prompt.card), target: suffixOfPane(indexOfPane(prompt.card)) };
+  const is_typed = PATTERN.typed.test(prompt.facts.heading ?? "");
+  const request = { id, ...place, clicked, choices, said, may_grow, is_typed, ...prompt.facts };
+  if (panes.length && !paneOf(prompt.card)) request.doubt ||= "it is not clear which conversation asks";
   if (isStalled) request.doubt = "the button that approves it has stayed disabled";
   if (request.subject.length > LONGEST_TEXT) request.doubt = "the text is too long to read";
   entry.described = { prompt, state, text: JSON.stringify(request, withinLimits) };
@@ -109,13 +115,38 @@ function isStill(entry, prompt, identity) {
   return entry.clicked && !(prompt.ready && click && wasCarriedOut(click, prompt.card));
 }
 
+const hasSwitched = () => String(openConversations()) !== String(conversations);
+
 function readFrame() {
-  const open = roots.length ? openConversation() : "";
-  if (open !== conversation) for (const anchor of anchors.values()) dirty.add(anchor);
-  conversation = open;
-  const surface = roots.length ? placeOf(roots[0])?.surface : "";
-  const sidebar = roots.length ? readSidebar(open) : {};
-  return { title: document.title, surface, conversation, bad_selectors: badSelectors, ...sidebar };
+  if (hasSwitched()) for (const anchor of anchors.values()) dirty.add(anchor);
+  conversations = openConversations();
+  const sidebar = readSidebar();
+  // A message or a card outside any root shows a conversation that we fail to see.
+  const showsOnlySidebar = () => sidebarRows.size > 0 && !first(document, `${SELECT.user_message},${MARKED}`);
+  const surface = roots.length ? placeOf(roots[0])?.surface : showsOnlySidebar() ? "app" : "";
+  return { title: document.title, surface, addressed: addressedConversation(), ...sidebar };
+}
+
+/** What Python is told beside the requests. @param {Entry[]} blocking The entries that stop an agent. */
+function describeFrame(blocking) {
+  const { spins, waiting, addressed, ...facts } = frame;
+  const described = eachPane().map((pane, index) => {
+    const conversation = conversations[index];
+    // An open conversation's dot counts too, or a prompt that we fail to see would pass for none.
+    const isBlocked =
+      blocking.some(({ prompt }) => sharePane(prompt.card, pane)) ||
+      waiting.some(({ id }) => id === conversation);
+    const activity = roots.length ? activityOfAgent(pane, isBlocked) : "";
+    const is_titled = !panes.length || (addressed !== "" && conversation === addressed);
+    return { suffix: suffixOfPane(index), conversation, activity, is_titled };
+  });
+  return {
+    ...facts,
+    panes: described,
+    waiting: waiting.filter(({ id }) => !conversations.includes(id)),
+    is_lively: spins || performance.now() - memory.lastChange < LIVELY_TIME,
+    bad_selectors: badSelectors,
+  };
 }
 
 /** A card that was answered can stay with every button disabled. One that still waits does not. @param {Entry} entry */
@@ -125,7 +156,7 @@ function couldStall({ prompt, wasReady }) {
   return !wasReady && ["nothing", "below"].includes(whatFollows(prompt.card));
 }
 
-/** The entries to report, the time at which that changes by itself, and whether a busy card stops the agent. */
+/** The entries to report, the time at which that changes by itself, and the busy cards that stop an agent. */
 function listedEntries() {
   const now = performance.now();
   let wakeAt = Infinity;
@@ -135,25 +166,33 @@ function listedEntries() {
   const live = entries.filter(
     (entry) => !isBusy(entry) || (hasCome(entry.since + STALL_TIME) && couldStall(entry)),
   );
-  const hasBusyCard = entries.some(
+  const busy = entries.filter(
     (entry) => isBusy(entry) && !entry.wasReady && !entry.prompt.stands && couldStall(entry),
   );
   forgetReadings();
   const found = live.filter((entry) => !entry.prompt.fallback);
   const isExplained = (/** @type {Entry} */ entry) =>
     found.some((other) => other !== entry && explains(other.prompt, entry.prompt));
-  const prompts = found.filter((entry) => !entry.prompt.facts.unrecognised || !isExplained(entry));
-  let unexplained = live.findLast((entry) => entry.prompt.fallback && !isExplained(entry));
+  const isUnsure = (/** @type {Prompt} */ { facts, stands }) =>
+    facts.unrecognised || (stands && facts.kind === "unknown");
+  const prompts = found.filter((entry) => !isUnsure(entry.prompt) || !isExplained(entry));
   const lastClick = Math.max(...[...memory.clicks.values()].map(({ at }) => at));
-  if (unexplained && !told.has(unexplained.id) && !hasCome(lastClick + LINGER_TIME)) unexplained = undefined;
+  const unexplained = eachPane()
+    .flatMap(
+      (pane) =>
+        live.findLast(
+          (entry) => entry.prompt.fallback && sharePane(entry.prompt.card, pane) && !isExplained(entry),
+        ) ?? [],
+    )
+    .filter((entry) => told.has(entry.id) || hasCome(lastClick + LINGER_TIME));
   // An Expand that has shown its prompt is done, even where its button stays.
   const open = prompts.filter((entry) => !(entry.clicked && entry.prompt.facts.kind === "expand"));
-  return { listed: (open.length ? open : prompts).concat(unexplained ?? []), wakeAt, hasBusyCard };
+  return { listed: (open.length ? open : prompts).concat(unexplained), wakeAt, busy };
 }
 
 /** Brings the entries up to date with the page, and reports any change. */
 function refresh() {
-  if (frameChanged) frame = readFrame();
+  if (frameChanged || hasSwitched()) frame = readFrame();
   frameChanged = false;
   reread();
 
@@ -166,19 +205,21 @@ function refresh() {
   present = now;
   forgetOldClicks();
 
-  const { listed, wakeAt, hasBusyCard } = listedEntries();
+  const { listed, wakeAt, busy } = listedEntries();
   clearTimeout(wakeTimer);
   if (wakeAt < Infinity) wakeTimer = setTimeout(catchUp, wakeAt - performance.now() + 1);
-  const blocking = listed.filter((entry) => !entry.prompt.stands).length;
+  const blocking = listed.filter((entry) => !entry.prompt.stands);
   // With more cards than waiting texts, nothing says which of them is complete.
-  const isAwaited = waitingTexts.size > 0 && waitingTexts.size >= blocking;
-  const facts = JSON.stringify(
-    { ...frame, activity: roots.length ? activityOfAgent(blocking > 0 || hasBusyCard) : "" },
-    withinLimits,
+  const awaited = eachPane().filter(
+    (pane) =>
+      waitingTextsBy(pane).length >=
+      (blocking.filter(({ prompt }) => sharePane(prompt.card, pane)).length || 1),
   );
+  const isAwaited = (/** @type {Entry} */ { prompt }) => awaited.includes(paneOf(prompt.card) ?? document);
+  const facts = JSON.stringify(describeFrame([...blocking, ...busy]), withinLimits);
   const over = Math.max(0, listed.length - MOST_PROMPTS);
   const telling = new Map(
-    listed.slice(0, MOST_PROMPTS).map((entry) => [entry.id, describe(entry, isAwaited)]),
+    listed.slice(0, MOST_PROMPTS).map((entry) => [entry.id, describe(entry, isAwaited(entry))]),
   );
   const changed = [...telling].filter(([id, text]) => told.get(id) !== text).map(([, text]) => text);
   const removed = [...told.keys()].filter((id) => !telling.has(id));
@@ -198,7 +239,6 @@ function recheck(entry) {
   absorb(observer.takeRecords());
   for (const part of [entry.prompt.key, entry.prompt.card]) touch(part);
   if (entry.prompt.fallback) for (const anchor of anchors.values()) dirty.add(anchor);
-  frameChanged ||= openConversation() !== conversation;
-  if (dirty.size || frameChanged) refresh();
+  if (dirty.size || frameChanged || hasSwitched()) refresh();
   return present.get(entry.prompt.key) === entry ? entry.prompt : null;
 }

@@ -17,7 +17,7 @@ function neighbourhood(element) {
 
 /** Whether an anchor is worth reading however far from the newest end it stands. @param {Anchor} anchor */
 function matters({ element, prompt }) {
-  if (prompt || markers.has(element)) return true;
+  if (prompt || markers.has(element) || isCallForAttention(element)) return true;
   if (element.matches(MARKED)) return !element.closest(SELECT.closed_card);
   const label = element.childElementCount > 3 ? "" : withoutShortcut(textOf(element));
   return GROUP_OF.get(label.toLowerCase()) === "reject" && isEnabled(element);
@@ -38,9 +38,10 @@ function readAnchor(element) {
   if (element.matches(SELECT.option))
     return enclosing(element, SELECT.card) ? undefined : readOptionsAround(element);
   if (!rootOf(element)) return undefined;
+  if (isCallForAttention(element)) return readWaitingSubagent(element);
   if (markers.has(element) && ownTextSaysWaiting(element)) {
     const isExplained = [...anchors.values()].some(
-      ({ prompt }) => prompt?.ready && !prompt.fallback && !prompt.stands,
+      ({ prompt }) => prompt?.ready && !prompt.fallback && !prompt.stands && sharePane(prompt.card, element),
     );
     return waitingTexts.has(element) && !isExplained ? readWaitingText(element) : null;
   }

@@ -10,7 +10,15 @@ const IN_DETAIL = {
 };
 const SIGN_OF_ACTIVITY = anyOf([SELECT.composer, SELECT.composer_frame, SELECT.working, SELECT.done]);
 const ANYWHERE = anyOf([ANY_ROOT, MARKED, SELECT.conversation_row, RADIO]);
-const IN_A_ROOT = anyOf([ANYWHERE, CONTROL, SELECT.option, SIGN_OF_ACTIVITY, SELECT.command_step, CHAT]);
+const IN_A_ROOT = anyOf([
+  ANYWHERE,
+  CONTROL,
+  SELECT.option,
+  SIGN_OF_ACTIVITY,
+  SELECT.command_step,
+  CHAT,
+  BADGE,
+]);
 const MOST_PROMPTS_REREAD = 20;
 const OWNS_ITS_TEXT = anyOf([CONTROL, "title"]);
 
@@ -57,6 +65,8 @@ function findRoots() {
   const added = outermost.filter((root) => !roots.includes(root));
   if (!added.length && outermost.length === roots.length) return;
   roots = outermost;
+  const views = roots.filter((root) => placeOf(root)?.beside);
+  panes = views.length > 1 ? views : [];
   lastSite = null;
   frameChanged = true;
   for (const root of added) observer.observe(root, IN_DETAIL);
@@ -72,7 +82,6 @@ const placeOf = (element) =>
 /** Looks at everything again. */
 function sweep() {
   for (const anchor of anchors.values()) dirty.add(anchor);
-  if (!roots.length) return;
   for (const element of all(document, ANYWHERE)) consider(element, false);
   askingTexts.length = 0;
   for (const root of roots) discover(root, true);
@@ -80,6 +89,8 @@ function sweep() {
 
 /** @param {Element} element @param {boolean} inRoot */
 function consider(element, inRoot) {
+  // The sidebar is there with no conversation open too.
+  if (!roots.length && !element.matches(SELECT.conversation_row)) return;
   if (element.matches(MARKED)) {
     if (element.matches(SELECT.card_part) && enclosing(element, SELECT.card)) return;
     if (!inRoot) observer.observe(element, IN_DETAIL);
@@ -110,7 +121,6 @@ function discover(part, inRoot) {
   const found = part.firstElementChild ? all(part, selector) : [];
   if (part instanceof HTMLElement && part.matches(selector)) found.unshift(part);
   if (!inRoot && found.some((element) => element.matches(ANY_ROOT))) findRoots();
-  if (!roots.length) return;
   for (const element of found) consider(element, inRoot);
   if (!inRoot) return;
   const walker = document.createTreeWalker(part, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
@@ -130,6 +140,7 @@ function noteText(text) {
   if (data.length >= 200) return;
   if (["reject", "no"].includes(GROUP_OF.get(data.trim().toLowerCase()) ?? ""))
     bareButtonsAround(text).forEach(track);
+  if (ATTENTION_LABELS.has(tidy(data).toLowerCase()) && text.parentElement) track(text.parentElement);
   if (!WAITING_START.test(data)) return;
   const parent = text.parentElement;
   const marker = [parent, parent?.parentElement].find((element) => element && ownTextSaysWaiting(element));
@@ -210,7 +221,10 @@ function absorb(records) {
       for (const node of record.removedNodes) removedElements ||= node instanceof Element;
     }
   }
-  if (changedPanel) rereadCards();
+  if (changedPanel) {
+    memory.lastChange = performance.now();
+    rereadCards();
+  }
   if (!removedElements) return;
   if (roots.some((root) => !root.isConnected)) findRoots();
   for (const anchor of anchors.values()) if (!anchor.element.isConnected) dirty.add(anchor);
@@ -220,7 +234,7 @@ function absorb(records) {
 /** @param {Element} element @param {string | null} name @param {boolean} inRoot */
 function noteAttribute(element, name, inRoot) {
   if (name === "data-cascade-id") frameChanged = true;
-  if (roots.length && element.matches(inRoot ? IN_A_ROOT : ANYWHERE)) consider(element, inRoot);
+  if (element.matches(inRoot ? IN_A_ROOT : ANYWHERE)) consider(element, inRoot);
   for (const sign of signs) frameChanged ||= element.contains(sign);
   for (const anchor of anchors.values()) if (holds(element, anchor.element)) dirty.add(anchor);
 }

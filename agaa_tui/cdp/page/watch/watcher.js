@@ -45,7 +45,7 @@ function stop() {
   clearTimeout(leaseTimer);
   clearTimeout(wakeTimer);
   for (const held of [anchors, scopes, dirty, sidebarRows, waitingTexts, signs, present, told]) held.clear();
-  roots = [];
+  roots = panes = [];
   lastSite = null;
   if (memory.stop === stop) delete memory.stop;
   setTimeout(() => turns.port1.close(), 1000);
