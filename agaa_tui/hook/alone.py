@@ -6,6 +6,7 @@ Installed hooks call `main` by this name and with these arguments, so both must 
 import contextlib
 import json
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -17,14 +18,16 @@ from agaa_tui.config.validate import policy_context, read_config
 from agaa_tui.hook import client, meanwhile
 from agaa_tui.hook.messages import read_message
 from agaa_tui.masking import mask_secrets
-from agaa_tui.model import Decision, Request, Verdict
+from agaa_tui.model import Decision, Refused, Request, Verdict
 from agaa_tui.store.history import History, HistoryError
 from agaa_tui.store.kept_rules import read_kept_rules
 from agaa_tui.store.paths import Paths
 from agaa_tui.text import shorten
 from agaa_tui.workspace.facts import examine
+from agaa_tui.workspace.restore.points import RestorePoints
 
 LONGEST_REASON = 1_000
+POINT_SECONDS = 5.0  # For which a call waits for its restore point.
 _REASONS = {
     "allowed": "agaa-tui was not running, and the guard had no objection, so this was left to Antigravity",
     "asked": "agaa-tui was not running, so Antigravity was told to ask you first",
@@ -45,7 +48,8 @@ def answer(call: bytes, paths: Paths, *, required: bool) -> bytes:
     config, verdict = _judge(request, paths)
     got: meanwhile.Got = "denied" if required else "asked" if verdict.action == "hold" else "allowed"
     if verdict.action == "hold" or verdict.may_change_files:
-        _record(request.for_the_record(), verdict, got, paths, config)
+        meanwhile.note(paths, got, request.for_the_record().subject)
+        _record(_row(request.for_the_record(), verdict, got), request, verdict, paths, config)
     if got == "allowed":
         return client.NO_OPINION
     reason = f"agaa-tui holds this call: {shorten(mask_secrets(verdict.reason), LONGEST_REASON)}"
@@ -64,9 +68,8 @@ def _judge(request: Request, paths: Paths) -> tuple[Config, Verdict]:
     return config, verdict
 
 
-def _record(request: Request, verdict: Verdict, got: meanwhile.Got, paths: Paths, config: Config) -> None:
-    """A row that cannot be written changes no answer, since nobody is here to be told."""
-    row = Decision(
+def _row(request: Request, verdict: Verdict, got: meanwhile.Got) -> Decision:
+    return Decision(
         time=time.time(),
         window=request.window,
         workspace=request.workspace,
@@ -79,12 +82,31 @@ def _record(request: Request, verdict: Verdict, got: meanwhile.Got, paths: Paths
         role="reject" if got == "denied" else "",
         outcome="confirmed" if got == "denied" else "external",
         verdict=verdict.action,
-        reason=f"{_REASONS[got]}: {verdict.reason}" if verdict.action == "hold" else f"{_REASONS[got]}.",
+        reason=f"{_REASONS[got]}: {verdict.reason}." if verdict.action == "hold" else f"{_REASONS[got]}.",
         source="hook",
     )
-    meanwhile.note(paths, got, request.subject)
-    with (
-        contextlib.suppress(HistoryError),
-        contextlib.closing(History(paths.history, config.limits.history_rows)) as history,
-    ):
-        history.record(row)
+
+
+def _record(row: Decision, request: Request, verdict: Verdict, paths: Paths, config: Config) -> None:
+    """Writes the row and takes the restore point. A fault changes no answer, since nobody could be asked."""
+    with contextlib.closing(History(paths.history, config.limits.history_rows, open_now=False)) as history:
+        with contextlib.suppress(HistoryError):
+            row = history.record(row)
+        if row.role != "reject" and not _take_point(request, verdict, row.id, paths, config):
+            with contextlib.suppress(HistoryError):
+                history.complete(row.id, row.outcome, f"{row.reason} No restore point could be taken.")
+
+
+def _take_point(request: Request, verdict: Verdict, row: int, paths: Paths, config: Config) -> bool:
+    taken = threading.Event()
+
+    def take() -> None:
+        with contextlib.suppress(Refused), RestorePoints(paths, config.restore) as points:
+            points.before(request, verdict, row)
+            taken.set()
+
+    # A point that is not done in time ends with this process, which the store is made to bear.
+    thread = threading.Thread(target=take, daemon=True)
+    thread.start()
+    thread.join(POINT_SECONDS)
+    return taken.is_set()
