@@ -32,13 +32,10 @@ def hook() -> None:
 
 
 @hook.command()
-@click.option(
-    "--required/--optional",
-    default=None,
-    help="Deny every tool call while agaa-tui is not running, or no longer. By default it stays as it is.",
-)
+@click.option("--required", is_flag=True, help="Deny every tool call while agaa-tui is not running.")
+@click.option("--optional", is_flag=True, help="Switch --required off. Installing again keeps it otherwise.")
 @yes_option
-def install(required: bool | None, yes: bool) -> None:
+def install(required: bool, optional: bool, yes: bool) -> None:
     """Add the hook to ~/.gemini/config/hooks.json or renew it, and try it."""
     from agaa_tui.hook import installing
     from agaa_tui.hook.hooks_file import read_hooks, shape_fault
@@ -46,9 +43,11 @@ def install(required: bool | None, yes: bool) -> None:
     from agaa_tui.hook.status import while_alone
     from agaa_tui.store.paths import Paths
 
+    if required and optional:
+        raise click.UsageError("--required and --optional are opposites, so give only one.")
     paths = Paths.for_user()
     with refusals_as_errors():
-        if required is None:
+        if not (required or optional):
             required = bool((installed := read_installed()) and installed.required)
         changes = installing.plan_install(paths, required=required)
         _show(changes)
