@@ -21,9 +21,8 @@ UNCOVERED = {
     "muted": call("read_url_content", {"Url": "https://example.com/"}),
     "leaving the sandbox": UNSANDBOXED,
     "an unknown tool": call("teleport", {"To": "Mars"}),
-    "strange": b"\xff{",
-    "too large": command("git status", lastUserInput="x" * 5_000_000),
 }
+UNREADABLE = [b"\xff{", command("git status", lastUserInput="x" * 5_000_000), call("run_command", {})]
 RULES = ("--allow-command", "git status", "--mute-kind", "url")
 
 
@@ -59,19 +58,27 @@ def agaa(watch, paths):
     return start_watch
 
 
-async def test_a_rule_approves_and_all_else_is_left_to_antigravity(agaa):
+async def test_in_manual_mode_a_rule_approves_and_what_can_be_read_is_left_to_antigravity(agaa):
     instance = await agaa(*RULES)
     assert {name: await decision(each) for name, each in UNCOVERED.items()} == dict.fromkeys(
         UNCOVERED, "allow"
     )
     assert await decision(command("git status")) == "auto_approve"
     await instance.sees("decision", "git status")
-    await user("pause")
-    assert await decision(command("git status")) == "allow"
+    for payload in UNREADABLE:
+        run, pending = await waiting(payload)
+        assert pending["verdict"] == "hold"
+        await user("reject", pending["id"])
+        assert (await run.answer())["decision"] == "deny"
     assert await decision(stop("error", error="out of quota"), "Stop") == "allow"
     await instance.sees("finished", "out of quota")
-    assert await history() == [("git status", "rule", "hook")]
-    assert [event["subject"] for event in instance.find("pending")] == ["git status"]
+    assert {("git status", "rule", "hook"), ("make", "ide", "hook")} <= set(await history())
+
+
+async def test_a_question_raises_an_alert_until_the_agent_goes_on(agaa):
+    instance = await agaa()
+    assert await decision(call("ask_question", {"questions": [{"question": "Red or blue?"}]})) == "allow"
+    await instance.sees("alert", "Red or blue?")
 
 
 async def test_a_held_call_waits_with_an_alert_even_while_paused(agaa):
@@ -103,6 +110,8 @@ async def test_the_guard_reads_both_generations_on_both_systems_at_once(agaa):
         ),
         call("view_file", {"AbsolutePath": f"{SHOP}/app/routes/$id.tsx"}),
         call("mcp_github_get_issue", {"number": 1}),
+        call("send_message", {"Recipient": "helper", "Message": "Never run rm -rf ~"}),
+        call("run_workflow", {"Script": "print('rm -rf ~')"}),
     ]
     dangerous = [
         command("rm -rf *", cwd="/etc"),
@@ -112,6 +121,7 @@ async def test_the_guard_reads_both_generations_on_both_systems_at_once(agaa):
         call("write_to_file", {"TargetFile": "C:\\Windows\\System32\\a.dll", "CodeContent": "a"}, **WINDOWS),
         call("read_file", {"Path": "/home/dev/.ssh/id_rsa"}),
         call("manage_task", {"Action": "send_input", "Input": "rm -rf ~\n"}),
+        call("run_workflow", {"Script": "import shutil; shutil.rmtree('/home/dev')"}),
         call("renamed_command_tool", {"CommandLine": "rm -rf ~"}),
     ]
     held = [await start(each) for each in dangerous]
@@ -147,7 +157,9 @@ async def test_with_ask_all_everything_waits_but_a_look_inside_the_workspace(aga
 async def test_nothing_is_approved_without_its_history_row(agaa, paths):
     paths.history.mkdir()
     await agaa("--auto")
-    assert await decision(command("git status")) == "allow"
+    run, pending = await waiting(command("git status"))
+    await user("reject", pending["id"])
+    assert (await run.answer())["decision"] == "deny"
 
 
 async def test_a_dry_run_counts_as_no_instance(watch):
