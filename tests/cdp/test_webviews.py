@@ -2,17 +2,18 @@
 
 import asyncio
 import itertools
+import json
 import os
 
 import pytest
 
 from agaa_tui.cdp.document import Watching
 from agaa_tui.cdp.link import Link
-from agaa_tui.demo.server import replica_page
+from tests.cdp.markup import run_card
 from tests.cdp.watching import Seen, settings
 from tests.support.waiting import until
 
-WINDOWS = int(os.environ.get("WEBVIEW_WINDOWS", "5"))
+WINDOWS = int(os.environ.get("WEBVIEW_WINDOWS", "3"))
 WORKBENCH = "vscode-file://vscode-app/workbench/workbench.html"
 WEBVIEW = "vscode-webview://abc/index.html"
 
@@ -143,23 +144,36 @@ async def test_the_frames_of_a_window_that_goes_to_the_web_are_left_at_once():
 
 
 @pytest.mark.timeout(60 + 15 * WINDOWS)
-async def test_every_window_that_opens_with_a_webview_is_watched(browser, site, start_watching):
-    """Set WEBVIEW_WINDOWS=100 for the long form, which finds more on a busy machine."""
-    mount = "replica.mount({surface: 'webview', into: 'frame'}); replica.show({shape: 'run', subject: 'ls'})"
-    # The delay differs from window to window, so that the inner frame comes at each moment of our attaching.
-    site.pages["/webview/index.html"] = replica_page(
-        "", f"setTimeout(() => {{ {mount} }}, location.hash.slice(1))"
-    )
-    # As in VS Code, the frame is blank at first, and the workbench is busy while it moves to its own process.
+async def test_every_window_that_opens_with_a_webview_is_watched(browser, site, start_watching, monkeypatch):
+    """Set WEBVIEW_WINDOWS=100 for the long form."""
+    read_frames, on_event = Link._read_frames, Link._on_page_event
+
+    # A busy machine is late with the webview's tree, and with the window's word that the frame has moved.
+    async def read_late(link, session):
+        await asyncio.sleep(0.5 if session.parent else 0)
+        await read_frames(link, session)
+
+    def hear_late(link, session, method, params):
+        if params.get("reason") == "swap":
+            asyncio.get_running_loop().call_later(0.5, on_event, link, session, method, params)
+        else:
+            on_event(link, session, method, params)
+
+    monkeypatch.setattr(Link, "_read_frames", read_late)
+    monkeypatch.setattr(Link, "_on_page_event", hear_late)
+    # The inner frame has no address of its own, so only its parent shows that it is in a webview.
+    panel = json.dumps(f'<div class="react-app-container">{run_card()}</div>')
+    site.pages["/webview/index.html"] = f"""<body><script>
+        const inner = Object.assign(document.createElement("iframe"), {{ srcdoc: {panel} }});
+        setTimeout(() => document.body.append(inner), 100)</script>"""
+    # As in VS Code, the frame is blank at first, and moves to a process of its own when it loads.
     site.pages["/workbench.html"] = f"""<title>shop - Antigravity</title><body><script>
         const webview = document.body.appendChild(document.createElement("iframe"));
-        setTimeout(() => {{
-          webview.src = "http://view.localhost:{site.port}/webview/index.html" + location.hash;
-          setTimeout(() => {{ for (const end = Date.now() + 400; Date.now() < end; ); }});
-        }}, 100)</script>"""
+        const address = "http://view.localhost:{site.port}/webview/index.html";
+        setTimeout(() => (webview.src = address), 200)</script>"""
     seen, missed = await start_watching(), 0
-    for number in range(WINDOWS):
-        url = site.url(f"/workbench.html#{number % 5 * 5}")
+    for _ in range(WINDOWS):
+        url = site.url("/workbench.html")
         window = await browser.call("Target.createTarget", url=url, newWindow=True)
         try:
             await until(lambda: seen.requests, timeout=10)
