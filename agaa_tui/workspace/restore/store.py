@@ -26,12 +26,14 @@ LOCK_WAIT = 120.0  # Seconds. A large undo keeps the lock from its first file to
 TURN = 0.02  # Seconds after which a long point lets others write.
 
 _SCHEMA = (
-    "CREATE TABLE workspace (root BLOB NOT NULL, last_point REAL NOT NULL)",
+    "CREATE TABLE workspace (root BLOB NOT NULL, last_point REAL NOT NULL, last_whole REAL NOT NULL)",
     """CREATE TABLE files (folder BLOB, name BLOB, stamp INTEGER NOT NULL, entry BLOB NOT NULL, no_copy TEXT,
         PRIMARY KEY (folder, name)) WITHOUT ROWID""",
     "CREATE INDEX gaps ON files (no_copy) WHERE no_copy IS NOT NULL",
     # The covered folders. Until one is listed, a name that `files` lacks may be old rather than new.
-    "CREATE TABLE folders (path BLOB PRIMARY KEY, is_listed INTEGER NOT NULL, stamp INTEGER) WITHOUT ROWID",
+    # `touched` is the folder's time stamp before the first edit in it since the last whole point.
+    """CREATE TABLE folders (path BLOB PRIMARY KEY, is_listed INTEGER NOT NULL, stamp INTEGER, touched REAL)
+        WITHOUT ROWID""",
     """CREATE TABLE steps (id INTEGER PRIMARY KEY, opened REAL NOT NULL, scope TEXT NOT NULL,
         subject TEXT NOT NULL, history_row INTEGER NOT NULL)""",
     "CREATE INDEX scopes ON steps (scope)",
@@ -87,7 +89,7 @@ class Store:
             if not self.value("PRAGMA user_version"):
                 for statement in _SCHEMA:
                     self.run(statement)
-                self.run("INSERT INTO workspace VALUES (?, ?)", (fsencode(root), time.time()))
+                self.run("INSERT INTO workspace VALUES (?, ?, 0)", (fsencode(root), time.time()))
 
     def close(self) -> None:
         self._db.close()

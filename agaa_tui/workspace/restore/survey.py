@@ -37,6 +37,8 @@ from agaa_tui.workspace.restore.store import Store
 
 GIT_WAIT = 10.0
 MOST_NAMES = 200_000  # In one folder, unless the limit for a workspace is higher.
+# A listing on Windows shows a file as it was when it was last closed. Asking each file is slow.
+_OFTEN_KEPT_OPEN = ("db", ".sqlite", ".sqlite3", "wal", "journal", ".log", ".jsonl", ".csv", ".dat")
 _FOLDER = stat.S_IFDIR >> 12
 PAST_THE_LIMIT = "the workspace is past its limit"
 _PROJECTS_AMONG_SYSTEM_FOLDERS = ("/usr/src", "/usr/local/src", "/var/tmp")
@@ -234,5 +236,8 @@ def _read_folder(folder: str, most: int) -> tuple[list[bytes], list[tuple[int, .
             with suppress(FileNotFoundError):
                 if entry.name != ".git":
                     statuses[fsencode(entry.name)] = entry.stat(follow_symlinks=False)
+                if entry.name.lower().endswith(_OFTEN_KEPT_OPEN):
+                    with suppress(PermissionError):
+                        statuses[fsencode(entry.name)] = os.lstat(entry.path)
     subfolders = [at for at, status in enumerate(statuses.values()) if is_folder(status)]
     return list(statuses), list(map(marks_of, statuses.values())), subfolders

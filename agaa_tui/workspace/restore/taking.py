@@ -19,6 +19,7 @@ from agaa_tui.workspace.restore.entries import (
     ancestors,
     encode,
     joined,
+    parent_of,
     place,
     read_entry,
     reason_of,
@@ -28,7 +29,6 @@ from agaa_tui.workspace.restore.survey import PAST_THE_LIMIT, Listing, Survey
 
 OnProgress = Callable[[int, int], None]  # Files done, and files in all.
 _CLOCK_SLACK = 0.05  # Seconds by which the time of a file may lag behind the system's.
-_NEXT_OPENING = "SELECT opened FROM steps WHERE id > ? ORDER BY id LIMIT 1"
 
 
 class Point:
@@ -46,7 +46,7 @@ class Point:
         with store.writing():
             self._begin()
             last_step = store.value("SELECT max(id) FROM steps")
-        listings = survey.changed_folders()
+        started, listings = time.time(), survey.changed_folders()
         done, total = 0, sum(len(listing.names) for listing in listings)
         with store.writing():
             for listing in listings:
@@ -58,6 +58,8 @@ class Point:
                 self._look(folder)
             if not store.value("SELECT 1 FROM folders"):
                 raise Refused("Another process has deleted the restore points meanwhile, to make room.")
+            store.run("UPDATE workspace SET last_whole = ?", (started,))
+            store.run("UPDATE folders SET touched = NULL WHERE touched IS NOT NULL")
             step = earlier = store.whole_step()
             if subject or self._found_changes or store.value("SELECT 1 FROM changes WHERE step >= ?", step):
                 # A later claim is that of an edit which was let through during this point.
@@ -68,7 +70,7 @@ class Point:
 
     def _begin(self) -> None:
         self._store.run("UPDATE workspace SET last_point = ?", (time.time(),))
-        self._store.run("INSERT OR IGNORE INTO folders VALUES (x'', 0, NULL)")
+        self._store.run("INSERT OR IGNORE INTO folders VALUES (x'', 0, NULL, NULL)")
         self._store.whole_step()
 
     def _update(self, listing: Listing) -> Iterable[int]:
@@ -103,6 +105,9 @@ class Point:
             step = store.open_step(scope, subject, row)
             for path in claims:
                 store.run("REPLACE INTO claims VALUES (?, ?)", (fsencode(path), step))
+            for folder in set(map(parent_of, claims)):
+                values = (self._touched(folder), fsencode(folder))
+                store.run("UPDATE folders SET touched = ? WHERE path = ? AND touched IS NULL", values)
         return step
 
     def is_spelled_otherwise(self, path: str) -> bool:
@@ -164,7 +169,7 @@ class Point:
             store.run("DELETE FROM folders WHERE path = ?", (key,))
         elif new.is_covered_folder and not old.is_covered_folder:
             is_new = is_change and old.kind not in ("folder", "other")
-            store.run("REPLACE INTO folders VALUES (?, ?, NULL)", (key, is_new))
+            store.run("REPLACE INTO folders VALUES (?, ?, NULL, NULL)", (key, is_new))
         store.note(path, new, stamp)
         is_about_folder = ABSENT in (old, new) and (old.is_covered_folder or new.is_covered_folder)
         if is_change and (is_about_folder or not old.as_file.is_like(new.as_file)):
@@ -175,15 +180,19 @@ class Point:
 
     def _time_of_change(self, path: str, step: int) -> float:
         """By the time stamp of the file, or of its nearest folder if it was deleted or moved."""
-        now, store = time.time(), self._store
-        opened, subject = store.run("SELECT opened, subject FROM steps WHERE id = ?", (step,)).fetchone()
+        store, now = self._store, time.time()
+        earliest: float = store.value(
+            "SELECT max(opened, last_whole) FROM steps, workspace WHERE id = ?", step
+        )
         for part in (path, *reversed(ancestors(path)), ""):
-            with suppress(OSError):
-                status = os.lstat(place(store.root, part))
-                if times := [
-                    t for t in (status.st_mtime, status.st_ctime) if opened - _CLOCK_SLACK < t <= now
-                ]:
-                    # Later edits have also touched the folder, and say nothing about this request.
-                    later = part != path and subject and store.value(_NEXT_OPENING, step)
-                    return max(float(opened), min(max(times), later or now))
+            before_edits = store.value("SELECT touched FROM folders WHERE path = ?", fsencode(part))
+            for moment in (before_edits or 0, self._touched(part)):
+                if earliest - _CLOCK_SLACK < moment <= now:
+                    return max(earliest, moment)
         return now
+
+    def _touched(self, path: str) -> float:
+        with suppress(OSError):
+            status = os.lstat(place(self._store.root, path))
+            return max(status.st_mtime, status.st_ctime)
+        return 0

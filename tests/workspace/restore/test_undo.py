@@ -8,6 +8,7 @@ import pytest
 
 from agaa_tui.model import Refused
 from agaa_tui.model.restore import UndoFile
+from tests.support.waiting import wait_until
 from tests.workspace.restore.project import FOLDER, left_alone, needs_links, needs_posix, tree_of
 
 
@@ -165,3 +166,25 @@ def test_a_damaged_copy_is_never_written_and_protects_its_file(project, step):
         db.execute("UPDATE copies SET packed = x'789c030000000001'")
     assert set(left_alone(project.undo(step)).values()) == {"its copy is damaged, or no longer kept"}
     assert project.tree() == tree | {"docs": FOLDER}
+
+
+@pytest.mark.parametrize("is_deleted_first", [True, False])
+def test_since_dates_a_delete_rightly_although_an_edit_touched_its_folder(project, is_deleted_first):
+    def let_the_disks_clock_tick():
+        later = time.time() + 0.1
+        wait_until(lambda: time.time() > later)
+
+    project.write("notes", "mine\n")
+    let_the_disks_clock_tick()
+    project.take("python clean.py")
+    if is_deleted_first:
+        project.remove("notes")
+    let_the_disks_clock_tick()
+    since = time.time()
+    project.take("edit", only=["new"])
+    let_the_disks_clock_tick()
+    project.write("new", "x")
+    if not is_deleted_first:
+        project.remove("notes")
+    project.undo(since=since)
+    assert list(project.tree()) == ([] if is_deleted_first else ["notes"])
