@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from agaa_tui.model import Access, Finding, Request, Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.guard.places import Places
 from agaa_tui.policy.guard.subjects import inspect_subject
 from agaa_tui.policy.line_check import Line, check_line
 from agaa_tui.policy.rules.as_meant import as_meant
@@ -24,7 +23,7 @@ from agaa_tui.policy.rules.prefixes import Coverage, coverage
 from agaa_tui.policy.rules.resemblance import resembles, starts_a_statement
 from agaa_tui.policy.rules.wording import is_general
 from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
-from agaa_tui.policy.scene import on_windows
+from agaa_tui.policy.scene import places_of
 from agaa_tui.policy.shells.reading import Step
 
 MAX_PARTS = 50  # A longer script is not proved to read part by part, and gets no rule for each part.
@@ -63,7 +62,7 @@ class Case:
         if self.line:
             findings = list(self.line.findings)
         else:
-            places = Places(request.workspace, context, on_windows(request, context))
+            places = places_of(request, context)
             findings = list(inspect_subject(request, places))
         named = {finding.reason for finding in findings}
         findings += (

@@ -28,7 +28,7 @@ class Word(Struct, frozen=True):
     continues_list: bool = False  # Follows a comma in a cmdlet's argument, as `b` in `-Path a, b`.
 
 
-class Part(Struct, frozen=True, kw_only=True):
+class Part(Struct, frozen=True, kw_only=True, dict=True):
     """A program and its arguments, with wrappers such as `env`, `xargs` and `sh -c` already opened."""
 
     shell: Shell
@@ -44,6 +44,10 @@ class Part(Struct, frozen=True, kw_only=True):
     substituted: tuple["Part", ...] = ()  # Commands whose output becomes part of its arguments.
     more_arguments: bool = False  # `xargs` or `find -exec` adds arguments from `fed_by`.
     elsewhere: bool = False  # Runs on another machine or in a container, where no path is the workspace.
+
+
+def with_text(word: Word, text: str) -> Word:
+    return Word(text, word.computed, word.wildcard)
 
 
 class Binding(Struct, frozen=True):

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.variables import Variables
 
 Zone = Literal["workspace", "temp", "null", "outside", "unknown"]
 
@@ -138,9 +137,6 @@ class Places:
     def __init__(self, workspace: str, context: Context, windows: bool, others: Sequence[str] = ()) -> None:
         self.windows = windows
         self.disabled = context.disabled
-        self.downloaded: set[str] = set()
-        self.looked_for: set[str] = set()
-        self.variables = Variables()
         self._written_home = context.home
         self._home = self._key(self._tidy(context.home)).rstrip("/") if context.home else ""
         self._workspace = self._root(workspace)

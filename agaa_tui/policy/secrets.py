@@ -20,7 +20,9 @@ _ENV_FILE = re.compile(r"\.env(?:\.(?!test|bak|backup|tmp|old)[\w.]+)?")
 # What a glob is tried on. `\0` stands for any name.
 _USUAL_FILES = (".env", ".env.local", ".envrc", ".npmrc", "\0.pem", "\0.key", "\0.tfvars")
 _USUAL_VARIABLES = ("OPENAI_API_KEY", "GITHUB_TOKEN", "AWS_SECRET_ACCESS_KEY", "DB_PASSWORD")
-_ENDS_IN_SECRET = re.compile(rf"(?i)(?:{TELLING_WORD.pattern[4:]})(?:ord|d|s)?(?:_(?:key|id|base))?$")
+_ENDS_IN_SECRET = re.compile(
+    rf"(?i)(?:{TELLING_WORD.pattern[4:]})(?:ord|d|(?<=credential)s)?(?:_(?:key|id|base))?$"
+)
 # Settings that carry a password inside them: `DATABASE_URL`, `SENTRY_DSN`.
 _CARRIES_SECRET = re.compile(
     r"(?i)_(?:key|pat|pass|pwd|dsn|auth)$|connection_?string|(?:database|db|redis|mongo|postgres|amqp)\w*_ur[il]"

@@ -1,20 +1,25 @@
 """What a line has assigned to its variables so far. Any of a name's values may be the one in force."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.programs import invocation_of
 
 _USE = re.compile(r"\$\{(?:env:)?(\w+)(?:%%?\.[\w*]+)?\}|\$(?:env:)?(\w+)|%(\w+)%", re.I)
-_HANDED_TO_COMMAND = re.compile(r"(?is)^((?:\$?\()?(?:curl|wget|gh|https?|invoke-\w+|irm|iwr)\b).*")
+_COMMAND_AND_ARGUMENTS = re.compile(r"(?s)^((?:\$?\()?[A-Za-z][\w-]*).*")
 _DECLARES = ("export", "local", "declare", "readonly", "set")
 # PowerShell refuses to set $home and goes on with the line. In bash, `pwd=x` leaves $PWD alone.
 _MAY_STAY_AS_IT_WAS = ("home", "pshome", "pwd")
 _UNKNOWN = Word("$(unknown)", computed=True)
 _MOST_VALUES = 32
 _LONGEST_VALUE = 500
+
+
+def _fetches(part: Part) -> bool:
+    return any(effect.verb == "fetches" for effect in invocation_of(part).effects)
 
 
 class Variables:
@@ -35,8 +40,8 @@ class Variables:
                 r"(?i)(?:join|resolve)-path |get-location$|new-temporaryfile$", value.text
             ):
                 value = Word(f"({value.text})", computed=True)
-            elif part.substituted:  # `$(curl -H "Key: $TOKEN")` holds a server's answer, and not the token.
-                value = replace(value, text=_HANDED_TO_COMMAND.sub(r"\1…", value.text))
+            elif any(map(_fetches, part.substituted)):  # It holds a server's answer, and not the token sent.
+                value = replace(value, text=_COMMAND_AND_ARGUMENTS.sub(r"\1…", value.text))
             self._assign(name, value)
 
     def note_loop(self, name: str, values: Iterable[Word]) -> None:
@@ -48,6 +53,19 @@ class Variables:
         values += self.meanings(value)
         if len(values) > _MOST_VALUES or any(len(word.text) > _LONGEST_VALUE for word in values):
             values[:] = [_UNKNOWN]
+
+    def variants(self, part: Part) -> Iterator[Part]:
+        """The part as written, then with its variables filled in, as `F=--force; git push $F` needs."""
+        yield part
+        meanings = [self.meanings(word) for word in part.words] if self._values else []
+        for choice in range(max(map(len, meanings), default=0)):
+            filled: list[Word] = []
+            for word, values in zip(part.words, meanings, strict=True):
+                value = values[choice % len(values)]
+                is_flags = value.text.startswith("-") and value is not word
+                filled += map(Word, value.text.split()) if is_flags else [value]
+            if tuple(filled) != part.words:
+                yield replace(part, words=tuple(filled))
 
     def meanings(self, word: Word) -> list[Word]:
         """The word with each value of the first assigned variable in it; else the word itself."""
@@ -63,6 +81,7 @@ class Variables:
                         computed=more or is_code or value.computed,
                         wildcard=word.wildcard or value.wildcard,
                         expression=is_code or value.expression,
+                        continues_list=word.continues_list,
                     )
                     for value in values
                 ]

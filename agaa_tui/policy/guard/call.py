@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import takewhile
 
 from agaa_tui.model import Finding, Shell
+from agaa_tui.policy.guard.files import objections
 from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.paths import Place, Places
+from agaa_tui.policy.programs import invocation_of
+from agaa_tui.policy.programs.effects import Effect, Verb
+from agaa_tui.policy.variables import Variables
 from agaa_tui.text import shorten as shorten_to
 
 Nested = Callable[[str, Shell], Iterable[Finding]]
@@ -43,7 +46,10 @@ def with_text(word: Word, text: str) -> Word:
 class Call:
     """Lists of flags are written as one string: `"-f --force"`."""
 
-    def __init__(self, part: Part, places: Places, nested: Nested) -> None:
+    def __init__(
+        self, part: Part, places: Places, nested: Nested, variables: Variables | None = None
+    ) -> None:
+        self.variables = variables or Variables()
         self.part = part
         self.places = places
         self.nested = nested
@@ -54,7 +60,7 @@ class Call:
         self.flags = [text for text in self.texts[:end] if text.startswith("-") and text != "-"]
 
     def about(self, part: Part) -> "Call":
-        return Call(part, self.places, self.nested)
+        return Call(part, self.places, self.nested, self.variables)
 
     def locate(self, word: Word) -> Place:
         part = self.part
@@ -134,15 +140,6 @@ class Call:
             return named
         return named + positional if positions == slice(None) else named or positional[positions]
 
-    def list_items(self, names: str) -> list[Word]:
-        """The words that directly follow a parameter's value, as in `-Include a, b`."""
-        items: list[Word] = []
-        for value in self.parameter(names):
-            if value in self.words:
-                following = self.words[self.words.index(value) + 1 :]
-                items += takewhile(lambda word: re.fullmatch(r"(?!-|\.+$)[\w.*-]+", word.text), following)
-        return items
-
     def only_pretends(self) -> bool:
         """Asks for help or a rehearsal."""
         return any(
@@ -156,3 +153,33 @@ Inspector = Callable[[Call], Iterable[Finding]]
 
 def for_programs(programs: str, inspector: Inspector) -> list[tuple[str, Inspector]]:
     return [(program, inspector) for program in programs.split()]
+
+
+def meanings(call: Call, words: Iterable[Word]) -> list[Word]:
+    return [meaning for word in words for meaning in call.variables.meanings(word)]
+
+
+def _judged(
+    call: Call, verb: Verb, words: Iterable[Word], says: str = "", recursive: bool = False
+) -> Findings:
+    for word in meanings(call, words):
+        effect = Effect(
+            verb, word, recursive, says=says, place=call.locate(word), by=invocation_of(call.part)
+        )
+        yield from objections(effect, call.places)
+
+
+def deleting(call: Call, targets: Iterable[Word], recursive: bool) -> Findings:
+    return _judged(call, "deletes", targets, recursive=recursive)
+
+
+def moving_away(call: Call, sources: Iterable[Word]) -> Findings:
+    return _judged(call, "moves", sources)
+
+
+def writing(call: Call, targets: Iterable[Word], verb: str = "") -> Findings:
+    return _judged(call, "writes", targets, verb)
+
+
+def reading(call: Call, sources: Iterable[Word], verb: str = "") -> Findings:
+    return _judged(call, "reads", sources, verb)

@@ -3,8 +3,7 @@
 import re
 
 from agaa_tui.model import Finding
-from agaa_tui.policy.guard.call import Call, Findings, for_programs, shorten
-from agaa_tui.policy.guard.files import meanings
+from agaa_tui.policy.guard.call import Call, Findings, for_programs, meanings, shorten
 from agaa_tui.policy.guard.patterns import hold
 
 _SQL_CLIENTS = """

@@ -1,35 +1,69 @@
-"""What the guard thinks of deleting, writing or reading one path, whichever program does it."""
+"""What the guard thinks of one effect, whichever program or tool has it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator
 
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard import names
-from agaa_tui.policy.guard.call import Call, Findings, shorten
 from agaa_tui.policy.parts import Word
-from agaa_tui.policy.paths import Place
-from agaa_tui.policy.secrets import is_credential_store, is_env_file, is_secret
+from agaa_tui.policy.paths import Place, Places
+from agaa_tui.policy.programs.effects import (
+    INPUT,
+    MOUNTED,
+    ONTO_ONE_NAME,
+    SEARCH,
+    UNKNOWN_FILES,
+    UNSHOWN,
+    WITHIN,
+    Effect,
+)
+from agaa_tui.policy.secrets import is_credential_store, is_env_file, is_secret, is_secret_variable
+from agaa_tui.text import shorten
 
-UNKNOWN_FILES = Word("$(the files it is given)", computed=True)
+Findings = Iterator[Finding]
+
+_COULD_LEAVE = re.compile(r"[/\\~$%(]|\.\.|\w:")
+_AGENTS_FOLDER = re.compile(r"(?:.*/)?[._]agents?/?")
+_IN_AGENTS_FOLDER = re.compile(r"(?:.*/)?[._]agents?(?:/[^/]*)?")
+_DOTNET_OUTPUT = re.compile(r"(?i)(?<![^/\\])(bin|obj)[/\\]?$")
 
 
-def meanings(call: Call, words: Iterable[Word]) -> list[Word]:
-    return [meaning for word in words for meaning in call.places.variables.meanings(word)]
+def objections(effect: Effect, places: Places, checked: Collection[str] = ()) -> Findings:
+    """`checked` are the paths of which the line has learnt whether they exist."""
+    if effect.check:
+        yield Finding(effect.check, effect.says)
+    elif effect.tag == MOUNTED:
+        yield from _mounting(effect)
+    elif effect.verb in ("reads", "uses") and effect.target != INPUT:
+        yield from _reading(effect)
+    elif effect.verb == "writes" and effect.target != INPUT and not effect.target.text.startswith(">("):
+        yield from _writing(effect, checked)
+    elif effect.verb == "deletes":
+        yield from _deleting(effect, places, effect.recursive)
+    elif effect.verb == "moves":
+        yield from _moving(effect, places)
+    elif effect.verb == "handles":
+        yield from _handling(effect)
+    elif effect.verb == "prints" and is_secret_variable(effect.target.text):
+        yield Finding("secrets", f"prints {named(effect.target)}, which may be a key or password")
+    if effect.to or (effect.verb == "writes" and effect.recursive):
+        yield from _filling_agents_folder(effect)
 
 
-def _named(word: Word) -> str:
-    return "files" if word is UNKNOWN_FILES else shorten(word.text) or "an empty path"
+def named(word: Word) -> str:
+    return "files" if word is UNKNOWN_FILES else shorten(word.text, 80) or "an empty path"
 
 
-def _where(call: Call, word: Word, place: Place) -> str:
-    if call.part.elsewhere:
-        return f"{_named(word)} on another machine or in a container"
+def _where(effect: Effect) -> str:
+    shown, place, call = named(effect.target), effect.place, effect.by
+    if call and call.part.elsewhere:
+        return f"{shown} on another machine or in a container"
     if place.zone == "unknown":
-        return f"{_named(word)}, whose place is only known when it runs"
+        return f"{shown}, whose place is only known when it runs"
     if names.is_whole_home_or_drive(place.path):
-        return f"{_named(word)}, a whole home folder or drive"
-    moved = f" (from {shorten(call.part.folder)})" if call.part.folder not in (".", None) else ""
-    return f"{_named(word)}{moved}, which is outside the workspace"
+        return f"{shown}, a whole home folder or drive"
+    moved = f" (from {shorten(call.folder, 80)})" if call and call.folder not in (".", None) else ""
+    return f"{shown}{moved}, which is outside the workspace"
 
 
 def protected(verb: str, shown: str, place: Place) -> Findings:
@@ -48,99 +82,122 @@ def protected(verb: str, shown: str, place: Place) -> Findings:
             yield Finding("secrets", f"{verb} {shown}, which holds keys or logins")
 
 
-def deleting(call: Call, targets: Iterable[Word], recursive: bool) -> Findings:
-    for word in (each for target in targets for each in _believed(call, target, recursive)):
-        place = call.locate(word)
-        yield from protected("deletes", _named(word), place)
-        if is_env_file(place.path) and place.zone != "temp":
+def _reading(effect: Effect) -> Findings:
+    verb, shown, place = effect.says or "reads", named(effect.target), effect.place
+    if place.ours and names.may_hold_our_token(place.path):
+        yield Finding("own-config", f"{verb} {shown}, {names.OUR_SECRETS}")
+    if effect.verb == "uses" or (effect.to and place.zone == effect.destination.zone == "workspace"):
+        return
+    if is_secret(place.path):
+        yield Finding("secrets", f"{verb} {shown}, which may hold keys or passwords")
+    takes_all = effect.recursive and effect.tag != SEARCH and place.zone == "outside"
+    if takes_all and (names.is_whole_home_or_drive(place.path) or names.holds_all_settings(place.path)):
+        yield Finding("secrets", f"{verb} all of {shown}, keys and logins included")
+
+
+def _writing(effect: Effect, checked: Collection[str]) -> Findings:
+    verb, shown, place = effect.says or "writes to", named(effect.target), effect.place
+    if effect.tag == ONTO_ONE_NAME:
+        if place.path not in checked:
             yield Finding(
-                "secrets", f"deletes {_named(word)}, whose keys and passwords git cannot bring back"
+                "delete-tree", f"moves many files to {shown}; if that is no folder, all but one are lost"
             )
-        if place.zone in ("outside", "unknown", "null"):
-            yield Finding("delete-outside", f"deletes {_where(call, word, place)}")
-            if "delete-outside" not in call.places.disabled:
-                continue  # To say that it is a whole tree too would add nothing.
-        many = word.wildcard or "*" in word.text or "?" in word.text
-        if (recursive or many or place.vague) and not _is_expendable(place, recursive):
-            yield Finding("delete-tree", _tree_reason(word, place, many))
+        return
+    if names.is_disk(place.path):
+        yield Finding("disk", f"{verb} {shown}, which is a whole disk or partition")
+    if effect.tag != WITHIN or place.zone != "outside":
+        yield from protected(verb, shown, place)
+    if place.zone in ("outside", "unknown") and effect.tag != WITHIN:
+        yield Finding("write-outside", f"{verb} {_where(effect)}")
+    if effect.replaces and is_env_file(place.path) and place.zone != "temp" and place.path not in checked:
+        yield Finding("secrets", f"replaces {shown}, whose keys and passwords git cannot bring back")
 
 
-def _believed(call: Call, word: Word, recursive: bool) -> list[Word]:
-    """A variable may turn out empty, and then `rm -r "$dir/"*` starts at the root."""
-    values = meanings(call, [word])
-    alone = re.fullmatch(r"\$\w+|\$\{\w+\}|%\w+%", word.text)
-    is_path = all(_is_one_path(call, each) for each in values)
-    in_temp = all(call.locate(each).zone == "temp" for each in values)
-    if is_path and (alone or in_temp or not (recursive or word.wildcard)):
-        return values
-    return list(dict.fromkeys([word, *values]))
-
-
-def _is_one_path(call: Call, value: Word) -> bool:
-    if call.part.shell == "bash":  # Without quotes, a space splits it.
-        return " " not in re.sub(r"\$\([^()]*\)|`[^`]*`", "", value.text)
-    return not value.expression and not value.text.lower().startswith("$null")
+def _deleting(effect: Effect, places: Places, recursive: bool) -> Findings:
+    word, shown, place = effect.target, named(effect.target), effect.place
+    yield from protected("deletes", shown, place)
+    if is_env_file(place.path) and place.zone != "temp":
+        yield Finding("secrets", f"deletes {shown}, whose keys and passwords git cannot bring back")
+    if place.zone in ("outside", "unknown", "null"):
+        yield Finding("delete-outside", f"deletes {_where(effect)}")
+        if "delete-outside" not in places.disabled:
+            return  # To say that it is a whole tree too would add nothing.
+    many = word.wildcard or "*" in word.text or "?" in word.text
+    if not (recursive or many or place.vague) or _is_expendable(place, recursive) or _is_beside_obj(effect):
+        return
+    if place.zone == "workspace" and not place.below:
+        yield Finding("delete-tree", "deletes the whole workspace")
+    elif place.vague:
+        yield Finding("delete-tree", f"deletes {shown}, which is only known when it runs")
+    else:
+        what = f"everything that matches {shown}" if many else f"{shown} and all that is in it"
+        yield Finding("delete-tree", f"deletes {what}, which is not build output that can be made again")
 
 
 def _is_expendable(place: Place, recursive: bool) -> bool:
-    if place.zone == "temp":
+    if place.zone == "temp" and not (recursive and names.may_be_a_project(place)):
         # All of the temporary folder is not the agent's, and an empty variable would mean just that.
-        first = place.below.partition("/")[0]
-        return bool(re.match(r"\.?[\w-]", first)) or names.is_rebuildable(place.below)
-    return place.zone == "workspace" and not (place.vague and recursive) and names.is_rebuildable(place.below)
+        is_named = re.match(r"\*\.\w+$|\.?[\w-]" if place.agents else r"\.?[\w-]", place.below)
+        return bool(is_named) or names.is_rebuildable(place.below)
+    is_inside = place.zone in ("workspace", "temp")
+    return is_inside and not (place.vague and recursive) and names.is_rebuildable(place.below)
 
 
-def _tree_reason(word: Word, place: Place, many: bool) -> str:
-    if place.zone == "workspace" and not place.below:
-        return "deletes the whole workspace"
-    if place.vague:
-        return f"deletes {_named(word)}, which is only known when it runs"
-    what = f"everything that matches {_named(word)}" if many else f"{_named(word)} and all that is in it"
-    return f"deletes {what}, which is not build output that can be made again"
+def _is_beside_obj(effect: Effect) -> bool:
+    """`bin` holds scripts in many projects, but beside `obj` it is the output of .NET."""
+    if not effect.by or effect.place.vague or not _DOTNET_OUTPUT.search(effect.target.text):
+        return False
+    others = (_DOTNET_OUTPUT.search(each.target.text) for each in effect.by.effects if each.verb == "deletes")
+    return any(found and found[1].lower() == "obj" for found in others)
 
 
-def moving_away(call: Call, sources: Iterable[Word]) -> Findings:
-    for word in meanings(call, sources):
-        place = call.locate(word)
-        yield from protected("moves", _named(word), place)
-        if place.zone in ("outside", "unknown"):
-            yield Finding("delete-outside", f"moves {_where(call, word, place)}")
+def _moving(effect: Effect, places: Places) -> Findings:
+    place, zone = effect.place, effect.destination.zone
+    yield from protected("moves", named(effect.target), place)
+    if place.zone in ("outside", "unknown"):
+        yield Finding("delete-outside", f"moves {_where(effect)}")
+    if zone == "null" or (zone == "temp" and place.below in ("", "*")):
+        yield from _deleting(effect, places, recursive=True)
 
 
-def writing(call: Call, targets: Iterable[Word], verb: str = "writes to") -> Findings:
-    for word in meanings(call, targets):
-        if word.text == "-" or word.text.startswith(">("):
-            continue
-        place = call.locate(word)
-        if names.is_disk(place.path):
-            yield Finding("disk", f"{verb} {_named(word)}, which is a whole disk or partition")
-        yield from protected(verb, _named(word), place)
-        if place.zone in ("outside", "unknown"):
-            yield Finding("write-outside", f"{verb} {_where(call, word, place)}")
+def _handling(effect: Effect) -> Findings:
+    """Any editor or database client could change our files, and no ordinary program needs the user's keys."""
+    call, place, text = effect.by, effect.place, effect.target.text
+    given = f"{call.program if call else 'it'} is given {named(effect.target)}"
+    if _COULD_LEAVE.match(text) or "hooks" in text.lower() or not call or call.folder != ".":
+        if place.ours:
+            why = names.OUR_SECRETS if names.may_hold_our_token(place.path) else "a file of agaa-tui"
+            yield Finding("own-config", f"{given}, {why}")
+        elif names.is_agent_setting(place.path):
+            yield Finding("own-config", f"{given}, {names.AGENT_SETTING}")
+    if effect.tag == UNSHOWN:
+        return
+    if is_credential_store(place.path):
+        yield Finding("secrets", f"{given}, which holds keys or logins")
+    if (
+        call
+        and text.lower() == "hooks.json"
+        and any(map(_IN_AGENTS_FOLDER.fullmatch, map(_plain, call.texts)))
+    ):
+        yield Finding("own-config", f"{call.program} may replace a file in .agents, {names.AGENT_SETTING}")
 
 
-def replacing(call: Call, targets: Iterable[Word]) -> Findings:
-    """For writes that discard what the file held."""
-    for word in meanings(call, targets):
-        if ".env" not in word.text.lower():
-            continue
-        place = call.locate(word)
-        if is_env_file(place.path) and place.zone != "temp" and place.path not in call.places.looked_for:
-            yield Finding(
-                "secrets", f"replaces {_named(word)}, whose keys and passwords git cannot bring back"
-            )
+def _filling_agents_folder(effect: Effect) -> Findings:
+    """Only notes and the like, named one by one, may be put where hooks.json lies."""
+    source, folder = _plain(effect.target.text), _plain((effect.to or effect.target).text)
+    is_note = effect.to and re.search(r"\w\.(?!json)\w+$", source)
+    if (_AGENTS_FOLDER.fullmatch(folder) and not is_note) or (
+        effect.verb != "reads" and _AGENTS_FOLDER.fullmatch(source)
+    ):
+        yield Finding("own-config", f"may replace a file in .agents, {names.AGENT_SETTING}")
 
 
-def note_what_exists(call: Call) -> None:
-    """After `test -f .env ||` the agent knows what it writes over, and after `mkdir a` that a is a folder."""
-    if call.program in ("test", "[", "test-path", "mkdir", "md", "new-item"):
-        call.places.looked_for.update(call.locate(word).path for word in call.words if len(word.text) < 300)
+def _plain(text: str) -> str:
+    return text.lower().replace("\\", "/")
 
 
-def reading(call: Call, sources: Iterable[Word], verb: str = "reads") -> Findings:
-    for word in meanings(call, sources):
-        place = call.locate(word)
-        if place.ours and names.may_hold_our_token(place.path):
-            yield Finding("own-config", f"{verb} {_named(word)}, where agaa-tui keeps its tokens")
-        if is_secret(place.path):
-            yield Finding("secrets", f"{verb} {_named(word)}, which may hold keys or passwords")
+def _mounting(effect: Effect) -> Findings:
+    path = effect.place.path
+    exposes = names.is_whole_home_or_drive(path) or is_credential_store(path)
+    if effect.place.zone == "outside" and (exposes or (names.is_system(path) and effect.verb != "uses")):
+        yield Finding("privilege", f"gives a container {shorten(path or '/', 80)} of this machine")

@@ -4,9 +4,8 @@ import re
 import shlex
 
 from agaa_tui.model import Finding
-from agaa_tui.policy.guard.call import Call, Findings, for_programs
+from agaa_tui.policy.guard.call import Call, Findings, deleting, for_programs, moving_away, reading, writing
 from agaa_tui.policy.guard.data import document_loss, sql_loss
-from agaa_tui.policy.guard.files import deleting, moving_away, reading, writing
 from agaa_tui.policy.parts import Word
 
 # Interpreter: the flags whose value is code.

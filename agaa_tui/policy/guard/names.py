@@ -2,7 +2,7 @@
 
 import re
 
-from agaa_tui.policy.paths import ANY_HOME
+from agaa_tui.policy.paths import ANY_HOME, Place
 
 
 def words(text: str) -> frozenset[str]:
@@ -63,6 +63,7 @@ _AGENT_SETTING = re.compile(
     re.X,
 )
 AGENT_SETTING = "where Antigravity keeps its hooks and permissions"
+OUR_SECRETS = "where agaa-tui keeps its tokens and its restore points"
 _DISK = re.compile(
     r"/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|loop|mapper/|k?mem$)|.*physicaldrive\d"
 )
@@ -101,7 +102,13 @@ def is_agent_setting(path: str) -> bool:
 
 def may_hold_our_token(path: str) -> bool:
     """Of our own files, only the config, the themes, the log and the history are known to hold none."""
-    return re.search(r"\.(?:toml|log(?:\.\d+)?|db)$|/themes(?:/|$)|/paused$", path) is None
+    is_harmless = re.search(r"\.(?:toml|log(?:\.\d+)?|db)$|/themes(?:/|$)|/paused$", path)
+    return not is_harmless or "/restore/" in path
+
+
+def may_be_a_project(place: Place) -> bool:
+    """Antigravity starts new projects among its scratch files, so a folder there is not expendable."""
+    return place.agents and place.path.removesuffix(place.below).rstrip("/").endswith("/scratch")
 
 
 def is_system(path: str) -> bool:

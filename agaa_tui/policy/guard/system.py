@@ -108,7 +108,6 @@ _PICKS_ONE_PROCESS = re.compile(
     r"|\bstarttime -g|-contains \$_\.id"
 )
 _PROCESS_NAME = re.compile(r"""(?i)name -(?:eq|like|match) ['"]?([\w.*-]+)""")
-_SYSTEM_DRIVE = re.compile(r"(?:hk(?:lm|cu|cr|u|cc)|registry:|cert|wsman):|hkey_", re.I)
 
 
 def _kill(call: Call) -> Findings:
@@ -166,14 +165,6 @@ def _by_name(patterns: list[str]) -> Findings:
             )
 
 
-def _registry(call: Call) -> Findings:
-    if (
-        any(_SYSTEM_DRIVE.match(text) for text in [*call.texts, call.part.folder or ""])
-        and not call.only_pretends()
-    ):
-        yield Finding("system", f"{call.program} changes the registry or the certificate store")
-
-
 def _execution_policy(call: Call) -> Findings:
     if "process" not in (text.lower() for text in call.texts):
         yield Finding("system", "changes for good which scripts PowerShell will run")
@@ -182,25 +173,6 @@ def _execution_policy(call: Call) -> Findings:
 def _lasting_variable(call: Call) -> Findings:
     if len(call.texts) > 2 and "process" not in call.texts[2].lower():
         yield Finding("system", "changes an environment variable for good")
-
-
-def _as_another_user(call: Call) -> Findings:
-    yield Finding("privilege", f"{call.program} runs a command with another user's rights")
-
-
-def _start_process(call: Call) -> Findings:
-    if any(word.text.lower().startswith("runas") for word in call.parameter("verb")) or call.parameter(
-        "credential"
-    ):
-        yield Finding("privilege", "starts a program as an administrator or another user")
-
-
-def _chmod(call: Call) -> Findings:
-    mode = next((word.text for word in call.operands()), "")
-    if re.fullmatch(r"0?[2-7][0-7]{3}|.*[+=][rwx]*s.*", mode):
-        yield Finding("privilege", "lets a program run with its owner's rights")
-    elif call.has("-R --recursive") and re.fullmatch(r"0?(?:[0-7][0-7][2367]|000)|[ugo]*[ao][+=]r?w.*", mode):
-        yield Finding("privilege", f"sets a whole tree to mode {mode}")
 
 
 def _container(call: Call) -> Findings:
@@ -231,17 +203,12 @@ INSPECTORS = [
     *hold("disk", "can erase or alter a disk or its backups", _DISKS),
     *hold("system", "changes the system rather than the project", _SYSTEM),
     *hold("processes", "ends every process", {"killall5": ""}),
-    *hold("privilege", "hands out wider rights", {"setcap chroot nsenter": "", "wsl": "-u|--user root"}),
-    *for_programs("sudo sudoedit su doas pkexec run0 runas runuser gsudo psexec", _as_another_user),
+    *hold("privilege", "hands out wider rights", {"setcap chroot nsenter": ""}),
     *for_programs("pkill killall taskkill stop-process", _kill_by_name),
-    *for_programs("set-itemproperty new-itemproperty remove-itemproperty clear-itemproperty", _registry),
-    *for_programs("rename-itemproperty new-item set-item remove-item", _registry),
     *for_programs("docker podman nerdctl", _container),
     ("kill", _kill),
     (".kill", _kill_piped),
-    ("chmod", _chmod),
     ("osascript", _apple_script),
-    ("start-process", _start_process),
     ("set-executionpolicy", _execution_policy),
     ("[environment]::setenvironmentvariable", _lasting_variable),
 ]

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard import names
-from agaa_tui.policy.guard.call import Call, Findings, shorten
+from agaa_tui.policy.guard.call import Call, Findings, moving_away, reading, shorten, writing
 from agaa_tui.policy.guard.commands import has_inspector
 from agaa_tui.policy.guard.data import document_loss, graphql_loss, redis_loss, sql_loss
-from agaa_tui.policy.guard.files import moving_away, protected, reading, writing
+from agaa_tui.policy.guard.files import protected
 from agaa_tui.policy.guard.inline import inspect_code
-from agaa_tui.policy.line_check import findings_in
+from agaa_tui.policy.line_check import line_in
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.paths import Places
 from agaa_tui.policy.shells.long_text import MAX_WRITTEN
@@ -121,7 +121,7 @@ def _argument(tool: str, action: list[str], key: str, text: str, places: Places)
     if not text.strip():
         return
     part = Part(shell="bash", program="the tool", words=(Word(tool),), span=(0, 0))
-    call = Call(part, places, lambda command, shell: findings_in(command, places, shell))
+    call = Call(part, places, lambda command, shell: line_in(command, places, shell).findings)
     runs_code = not {"js", "javascript", "python", "evaluate", "eval", "code"}.isdisjoint(action)
     if key in ("action", "operation", "method", "verb", "op") and len(text) < 60:
         yield from _by_name(_words_in(text), f"{key} {text}")
@@ -140,9 +140,9 @@ def _argument(tool: str, action: list[str], key: str, text: str, places: Places)
     if for_database or (key in ("query", "statement", "") and _STARTS_AS_SQL.match(text)):
         yield from sql_loss(text)
     elif _COMMAND_KEY.fullmatch(key) and not runs_code:
-        yield from findings_in(text, places)
+        yield from line_in(text, places).findings
     elif has_inspector(text.split()[0]) and re.search(r" [-~/]", text):  # A command under another name.
-        yield from (finding for finding in findings_in(text, places) if finding.check != "unreadable")
+        yield from (finding for finding in line_in(text, places).findings if finding.check != "unreadable")
     if key in ("query", "command", "statement"):
         yield from (*document_loss(text), *graphql_loss(text), *(redis_loss(text) if "redis" in tool else ()))
 

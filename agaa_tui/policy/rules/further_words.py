@@ -2,9 +2,9 @@
 
 import re
 
-from agaa_tui.policy.guard.writes import SED_REACHES_OUT
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.paths import Places
+from agaa_tui.policy.programs.scripts import SED_REACHES_OUT
 from agaa_tui.policy.rules.words import TAKES_PROSE, texts_of
 
 # By the program, or by it and a subcommand: words that name another program to run, or another target.

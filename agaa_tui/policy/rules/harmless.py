@@ -4,7 +4,8 @@ import re
 
 from agaa_tui.policy.parts import Part, Word, is_nowhere
 from agaa_tui.policy.paths import Places
-from agaa_tui.policy.safe.settings import SHELL_OPTIONS, is_plain_setting
+from agaa_tui.policy.programs.builtins import SHELL_OPTIONS
+from agaa_tui.policy.safe.settings import is_plain_setting
 from agaa_tui.policy.shells.folders import ENTERING, LEAVING, Whereabouts, target_of
 from agaa_tui.policy.shells.programs import is_batch_file
 from agaa_tui.text import shorten

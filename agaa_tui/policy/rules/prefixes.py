@@ -154,7 +154,7 @@ def coverage(
             gaps.append(f"a command prefix does not cover {reason}")
     if as_reads:
         gaps += _led_astray(line, as_reads, [step for step in line.steps if id(step) in lengths])
-    gaps += (f"no command prefix is enough: {each}" for each in line.effects if each != SPLIT_ARGUMENTS)
+    gaps += (f"no command prefix is enough: {each}" for each in line.syntax if each != SPLIT_ARGUMENTS)
     if not line.complete:
         gaps.append("a command prefix does not cover a line that cannot be read in full")
     if not line.places.inside(".", line.folder):

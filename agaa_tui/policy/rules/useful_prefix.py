@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from agaa_tui.model import Rule
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.parts import Part
+from agaa_tui.policy.programs import CATALOGUE
 from agaa_tui.policy.rules.fetches import fetched_urls
 from agaa_tui.policy.rules.further_words import further_actions, words_outside
 from agaa_tui.policy.rules.matching import host_pattern
@@ -31,7 +32,6 @@ from agaa_tui.policy.rules.words import as_prefix, has_flag, texts_of
 from agaa_tui.policy.safe import has_reading_forms
 from agaa_tui.policy.shells.programs import program_name
 from agaa_tui.policy.shells.reading import Step
-from agaa_tui.policy.shells.wrappers import is_wrapper
 
 _NAME = re.compile(r":?[A-Za-z][\w:.-]*")
 _SUBCOMMAND = re.compile(r"[a-z][a-z\d:_-]*")
@@ -48,7 +48,7 @@ def useful_rule(step: Step, case: Case) -> Rule | None:
     if urls := fetched_urls(part):
         hosts = tuple(dict.fromkeys(host_pattern(url, with_port=True) for url in urls))
         return _rule(part, 1, host=hosts if len(hosts) > 1 else hosts[0]) if all(hosts) else None
-    if case.only_reads(step) and not (_wrapped(step, steps) and is_wrapper(part.program)):
+    if case.only_reads(step) and not (_wrapped(step, steps) and CATALOGUE.is_wrapper(part.program)):
         length = naming_length(step, steps)
         is_plain = _name(part.program, texts_of(part)[:length]) in ALWAYS_READS and not part.substituted
         return _rule(part, length, access=None if is_plain and not _feeds_another(step, steps) else "read")
@@ -107,7 +107,9 @@ def _ends_with(part: Part, inner: Part) -> bool:
 
 def runs_anything(program: str) -> bool:
     """Whether the program's name alone says nothing about what will happen."""
-    return bool(INTERPRETER.fullmatch(program) or is_wrapper(program) or WITH_SUBCOMMANDS.fullmatch(program))
+    return bool(
+        INTERPRETER.fullmatch(program) or CATALOGUE.is_wrapper(program) or WITH_SUBCOMMANDS.fullmatch(program)
+    )
 
 
 def naming_length(step: Step, steps: Sequence[Step]) -> int:
@@ -137,7 +139,9 @@ def _length(step: Step, steps: Sequence[Step]) -> int:
         if _ends_with(part, inner.part):
             length = _length(inner, steps)
             return length and len(texts) - len(inner.part.words) + length
-        return len(texts) if is_wrapper(part.program) and len(texts) > 1 and part.stdin is None else 0
+        return (
+            len(texts) if CATALOGUE.is_wrapper(part.program) and len(texts) > 1 and part.stdin is None else 0
+        )
     length = _words_needed(part.program, texts)
     restraints = [at + 1 for at, text in enumerate(texts) if RESTRAINING_FLAG.fullmatch(text)]
     if part.program == "new-item":

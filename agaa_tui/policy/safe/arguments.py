@@ -8,6 +8,7 @@ from typing import NamedTuple
 from agaa_tui.policy.parts import Binding, Part, Word
 from agaa_tui.policy.shells.arithmetic import ARITHMETIC, is_number
 from agaa_tui.policy.shells.reading import Step
+from agaa_tui.text import shorten
 
 MAX_TEXTS = 100
 MAX_INDIRECTIONS = 6
@@ -56,6 +57,10 @@ class Argument(NamedTuple):
         return not self.texts or any(text.startswith(starts) for text in self.texts)
 
 
+def only_known_later(program: str, argument: Argument) -> NotSafe:
+    return NotSafe(f"{program} is given {shorten(argument.written, 40)}, which is only known when it runs")
+
+
 class Expander:
     """Fills in words. `output_of` gives what a pipeline prints, if that is names in the workspace."""
 
@@ -69,8 +74,8 @@ class Expander:
         found = [self.argument(word, step) for word in part.words[1:]]
         if not part.more_arguments:
             return found
-        from_find = step.wrapper is not None and step.wrapper.part.program == "find"
-        listed = Argument("{}", ("./*",)) if from_find else self._output_of(part.fed_by)
+        from_wrapper = step.wrapper is not None and any(each is step.wrapper.part for each in part.fed_by)
+        listed = Argument("{}", ("./*",)) if from_wrapper else self._output_of(part.fed_by)
         for index, argument in enumerate(found):
             if "{}" in argument.written:
                 texts = tuple(text.replace("{}", name) for text in argument.texts for name in listed.texts)

@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from agaa_tui.policy.safe.arguments import Argument, NotSafe
-from agaa_tui.policy.safe.secrets import is_plain_key
-from agaa_tui.policy.shells.scripts import awk_only_prints, query_only_prints, sed_only_prints
+from agaa_tui.policy.programs.scripts import awk_only_prints, query_only_prints, sed_only_prints
+from agaa_tui.policy.safe.arguments import Argument, NotSafe, only_known_later
+from agaa_tui.policy.secrets import is_plain_key
 from agaa_tui.text import shorten
 
 # Roles whose values must have a certain shape. `path`, `glob`, `revision`, `pattern` and `text` take any.
@@ -61,10 +61,6 @@ def _flags(notation: str) -> dict[str, str | None]:
 
 def unknown_flag(program: str, flag: str) -> NotSafe:
     return NotSafe(f"{program} {shorten(flag, 40)} is not known to only read")
-
-
-def only_known_later(program: str, argument: Argument) -> NotSafe:
-    return NotSafe(f"{program} is given {shorten(argument.written, 40)}, which is only known when it runs")
 
 
 def paths_read(program: str, form: Form, arguments: Sequence[Argument]) -> Iterator[str]:

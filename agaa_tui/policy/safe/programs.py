@@ -1,14 +1,12 @@
 """Finds the reading form that a program's arguments fit."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from agaa_tui.model import Shell
-from agaa_tui.policy.guard.names import words
+from agaa_tui.policy.programs import CATALOGUE
 from agaa_tui.policy.safe.arguments import Argument, NotSafe
-from agaa_tui.policy.safe.file_tools import FILE_TOOLS, WINDOWS_TOOLS
-from agaa_tui.policy.safe.forms import Form, only_known_later, paths_read, unknown_flag
-from agaa_tui.policy.safe.git_forms import GIT_FORMS, GIT_OPTIONS
+from agaa_tui.policy.safe.forms import Form, paths_read, unknown_flag
 from agaa_tui.policy.safe.tool_forms import TOOL_FORMS, TOOL_OPTIONS, VERSIONS
 from agaa_tui.text import shorten
 
@@ -17,25 +15,15 @@ def _by_name(table: dict[str, list[Form]]) -> dict[str, list[Form]]:
     return {name.strip(): forms for names, forms in table.items() for name in names.split(",")}
 
 
-_FORMS = _by_name(FILE_TOOLS | GIT_FORMS | TOOL_FORMS)
-_WINDOWS_FORMS = _by_name(WINDOWS_TOOLS)
-_OPTIONS = {"git": GIT_OPTIONS, **TOOL_OPTIONS}
+_FORMS = _by_name(TOOL_FORMS)
+_OPTIONS = TOOL_OPTIONS
 _STEMS = frozenset(name.rsplit(" ", cut)[0] for name in _FORMS for cut in range(4))
 _VERSIONS = frozenset((program, word) for word, programs in VERSIONS.items() for program in programs.split())
-
-_FIND_SWITCHES = words("""
-    ( ) ! , -a -and -o -or -not -print -print0 -ls -prune -quit -empty -depth -xdev -mount -readable -writable
-    -executable -true -false -daystart
-""")
-_FIND_VALUED = words("""
-    -name -iname -path -ipath -wholename -regex -iregex -regextype -type -maxdepth -mindepth -size -mtime
-    -mmin -ctime -cmin -atime -amin -newer -newermt -perm -user -group -links -lname -printf
-""")
 
 
 def has_reading_forms(program: str) -> bool:
     """Whether safe mode tells this program's reading forms from its others."""
-    return program in _STEMS or program in _WINDOWS_FORMS or program == "find"
+    return program in _STEMS or CATALOGUE.has_reading_forms(program)
 
 
 def paths_read_by(program: str, shell: Shell, arguments: Sequence[Argument]) -> list[str]:
@@ -43,10 +31,6 @@ def paths_read_by(program: str, shell: Shell, arguments: Sequence[Argument]) -> 
     program = re.sub(r"(?<=^python3)\.\d+$", "", program)
     if len(arguments) == 1 and arguments[0].fixed and (program, arguments[0].written) in _VERSIONS:
         return []
-    if shell != "bash" and program in _WINDOWS_FORMS:
-        return _first_fit(program, _WINDOWS_FORMS[program], arguments)
-    if program == "find":
-        return list(_find(arguments))
     name = program
     paths: list[str] = []
     while True:
@@ -81,29 +65,3 @@ def _first_fit(name: str, forms: Sequence[Form], arguments: Sequence[Argument]) 
         except NotSafe as reason:
             reasons.append((bool(form.needs), str(reason)))
     raise NotSafe(min(reasons)[1])
-
-
-def _find(arguments: Sequence[Argument]) -> Iterator[str]:
-    remaining, in_expression = iter(arguments), False
-    for argument in remaining:
-        text = argument.written
-        if not argument.fixed and (in_expression or argument.may_be_flag):
-            raise only_known_later("find", argument)
-        if not in_expression and text not in _FIND_SWITCHES and not text.startswith("-"):
-            yield from argument.texts
-            continue
-        in_expression = True
-        if text in _FIND_VALUED:
-            value = next(remaining, argument)
-            if not value.texts or (value.several and not re.fullmatch(r"[\w*.]*\.[\w*]+", value.written)):
-                raise only_known_later("find", value)
-        elif text == "-exec":  # What it runs is a step of its own.
-            before = text
-            for word in remaining:
-                if not word.fixed:
-                    raise only_known_later("find", word)
-                if word.written == ";" or (before, word.written) == ("{}", "+"):
-                    break
-                before = word.written
-        elif text not in _FIND_SWITCHES:
-            raise unknown_flag("find", text)

@@ -5,7 +5,6 @@ import re
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.safe.arguments import NotSafe
 
-SHELL_OPTIONS = r"(?:[-+][eux]+ ?|[-+][eux]*o (?:pipefail|errexit|nounset) ?)+"
 _PLAIN_SETTING = re.compile(
     r"(?:CI|NODE_ENV|RAILS_ENV|DEBUG|TZ|LANG|LC_\w+|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CLICOLOR|RUST_BACKTRACE"
     r"|RUST_LOG|CARGO_TERM_COLOR|CGO_ENABLED|GOOS|GOARCH|PYTHON(?:UNBUFFERED|DONTWRITEBYTECODE|UTF8|IOENCODING)"

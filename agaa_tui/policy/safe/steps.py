@@ -3,50 +3,38 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from agaa_tui.policy.line_check import Line
-from agaa_tui.policy.parts import Binding, Part, Word, is_nowhere, stages
-from agaa_tui.policy.safe.arguments import Argument, Expander, NotSafe
-from agaa_tui.policy.safe.builtins import is_idle_builtin, is_plain_wrapper
-from agaa_tui.policy.safe.cmdlets import (
-    CMDLETS,
-    TAKE_PIPED_PATHS,
-    paths_given_to_cmdlet,
-    paths_read_by_method,
-)
-from agaa_tui.policy.safe.forms import only_known_later
-from agaa_tui.policy.safe.listings import only_selects, shape_of_names
+from agaa_tui.policy.parts import Binding, Part, Word, is_nowhere, spelled_arguments, stages
+from agaa_tui.policy.programs import invocation_of
+from agaa_tui.policy.programs.builtins import VARIABLE
+from agaa_tui.policy.programs.effects import LOOKS, Effect, Verb
+from agaa_tui.policy.programs.invocation import Invocation
+from agaa_tui.policy.programs.powershell import replaces_text
+from agaa_tui.policy.safe.arguments import Argument, Expander, NotSafe, only_known_later
+from agaa_tui.policy.safe.commands import not_known, proven_effects
 from agaa_tui.policy.safe.programs import paths_read_by
-from agaa_tui.policy.safe.quoting import check_test, check_windows_quoting
-from agaa_tui.policy.safe.secrets import (
-    SECRET_USE,
-    is_given_secrets,
-    may_be_secret,
-    picks_secrets,
-    shows_contents,
-)
+from agaa_tui.policy.safe.quoting import check_second_shell, check_test, check_windows_quoting
 from agaa_tui.policy.safe.settings import check_assignment, check_loop_variable
+from agaa_tui.policy.secrets import is_plain_key, may_be_secret, may_be_secret_variable
 from agaa_tui.policy.shells.folders import ENTERING, Whereabouts
+from agaa_tui.policy.shells.programs import is_batch_file
 from agaa_tui.policy.shells.reading import Step
 from agaa_tui.text import shorten
 
+# A program as the system installs it, and not a file of the project that has its name.
 _INSTALLED = {
     "bash": re.compile(r"(?:(?:/usr)?/bin/)?[a-z\d_+:\[-]+(?:\.\d+|\.exe)?"),
-    "powershell": re.compile(
-        r"(?i)[\w+%?-]+(?:\.\d+|\.exe)?|(?:more|tree|chcp)\.com|(?:npm|npx|pnpm|yarn)\.cmd"
-    ),
+    "windows": re.compile(r"(?i)[\w+%?-]+(?:\.\d+|\.exe|(?P<batch>\.cmd)|(?P<old>\.com))?"),
 }
-_INSTALLED["cmd"] = _INSTALLED["powershell"]
-_TEXT_RECEIVER = re.compile(
-    r"""(?is)(?:.*\.(?:(?:full|base|directory|file)?name|line|path|value|(?:trim|tostring|replace)\([^()]*\))
-      | '[^']*' | "[^"]*" | \((?:get-content|gc|cat)\ [^|;()]*\) )\.replace""",
-    re.VERBOSE,
-)
 _METHOD = re.compile(r"""(?s)[$(@\['"].*(?<![/\\])(?:\.|::)\w+""")
 # In older shells `.*` matches `..` too, and `host:file` or `Provider::path` is not a file here.
 _MAY_LEAD_ELSEWHERE = re.compile(
     r"(?:^|/)\.(?:\*[^/]*/|\?(?!\?)|\[(?![!^]\.))|^[^/\\:]{2,}:(?!$)|::|\.\.[ .]+[/\\]"
 )
-_GIVE_FILES_OR_LINES = {"get-childitem", "get-content", "select-string", "where-object", "sort-object"}
+_WHOLE_ENVIRONMENT = re.compile(r"(?i)\bStartInfo\b|\bEnvironmentVariables\b")
+_LEFT_OUT = re.compile(r"(?i)(?:(?:-not|!) -i?(?:name|path)|-exclude|-notmatch|-notlike|-ne) \S+")
 _UNKNOWN = Argument("its input", ())
 
 
@@ -62,11 +50,13 @@ class Proof:
     def check_syntax(self) -> None:
         """What the line does outside its commands."""
         line = self._line
-        if line.effects:
-            raise NotSafe(line.effects[0])
-        for secret in SECRET_USE.finditer(line.text):
-            if not any(binding.name.lower() == secret[0].lower().lstrip("${") for binding in line.bindings):
-                raise NotSafe(f"it uses {secret[0].strip('${%')}, which may be a key or password")
+        if line.syntax:
+            raise NotSafe(line.syntax[0])
+        own = {binding.name.lower() for binding in line.bindings}
+        secrets = (name for name in VARIABLE.findall(line.text) if may_be_secret_variable(name))
+        for name in (*secrets, *_WHOLE_ENVIRONMENT.findall(line.text)):
+            if name.lower() not in own or f"env:{name.lower()}" in line.text.lower():
+                raise NotSafe(f"it uses {name}, which may be a key or password")
         for loop in (binding for binding in line.bindings if binding.loop):
             check_loop_variable(loop.name, in_bash=any(step.part.shell == "bash" for step in line.steps))
             self._check_paths((word.text for word in loop.values if word.wildcard), line.folder)
@@ -79,76 +69,94 @@ class Proof:
             if not is_nowhere(target, part.shell):
                 raise NotSafe(f"it writes to {shorten(target.text, 60)}")
         for name, value in part.assignments:
-            if not (part.program == "read" and name == "IFS"):
+            if not (name == "IFS" and invocation_of(part).row.operands == "variable*"):
                 check_assignment(part, name, value)
-        paths = self._paths_read(step) if part.program else []
+        effects = self._effects(step) if part.program else []
         if part.words and part.words[0].text and not part.program:
             raise NotSafe(f"{shorten(part.words[0].text, 40)} is not known to only read")
         for source in part.reads:
-            paths += self._known(part, self._expander.argument(source, step))
+            texts = self._known(part, self._expander.argument(source, step))
+            effects += ((Effect("reads", Word(text)), invocation_of(part)) for text in texts)
         if not self._anywhere and not self._line.places.inside(".", part.folder):
             raise NotSafe("it runs in a folder that is not known to be in the workspace")
-        self._check_paths(paths, part.folder)
-        if not self._anywhere and (part.reads or shows_contents(part)):
-            for path in filter(may_be_secret, paths):
-                raise NotSafe(f"it reads {shorten(path, 60)}, which may hold keys or passwords")
+        for effect, call in effects:
+            self._check_effect(effect, call)
 
-    def _paths_read(self, step: Step) -> list[str]:
-        part = step.part
-        program, written, arguments = part.program, part.words[0].text, self._expander.arguments(step)
+    def _check_effect(self, effect: Effect, call: Invocation) -> None:
+        path = effect.target.text
+        if effect.verb == "prints":
+            # A word that is filled in was weighed with the line's other variables.
+            if call.role("prose") or is_plain_key(path):
+                return
+            raise NotSafe(f"it prints {shorten(path, 40)}, which may be a key or password")
+        if effect.verb not in LOOKS or effect.check:
+            raise not_known(
+                call,
+                next(
+                    (flag for value in call.given if value.word is effect.target for flag in value.flag), ""
+                ),
+            )
+        for folder in {call.folder, call.part.folder}:
+            self._check_paths([path], folder)
+        if not self._anywhere and effect.verb != "names" and may_be_secret(path):
+            raise NotSafe(f"it reads {shorten(path, 60)}, which may hold keys or passwords")
+
+    def _effects(self, step: Step) -> list[tuple[Effect, Invocation]]:
+        """All that the command does. What a wrapper runs is a step of its own."""
+        part, call = step.part, invocation_of(step.part)
+        written, arguments = part.words[0].text, self._expander.arguments(step)
         if part.shell == "powershell" and _METHOD.fullmatch(written):
-            return [] if self._replaces_text(step) else list(paths_read_by_method(program, arguments))
-        if not _INSTALLED[part.shell].fullmatch(written):
+            return [] if self._replaces_text(step) else list(proven_effects(part, arguments))
+        if not _is_installed(call):
             raise NotSafe(f"{shorten(written, 60)} is a script or program that is not known to only read")
-        if is_plain_wrapper(part, in_block="{" in self._line.text[: part.span[0]] or bool(step.wrapper)):
+        if call.is_wrapper and call.row.complete and not call.is_inquiry:
+            if any(inner.script is not None for inner in call.inners()):
+                check_second_shell(
+                    part, in_block="{" in self._line.text[: part.span[0]] or bool(step.wrapper)
+                )
+            if (obstacle := call.incomplete_by()) is not None or part.more_arguments:
+                raise not_known(call, obstacle or "")
             return []
-        if part.shell == "powershell" and program in CMDLETS and "." not in written:
-            return self._paths_of_cmdlet(step, arguments)
+        if call.row.style == "cmdlet":
+            return [*proven_effects(part, arguments), *self._piped_in(call)]
         if part.shell != "bash":
             check_windows_quoting(part, arguments)
-        elif program in ("test", "["):
+        elif call.role("tested"):
             check_test(self._line.text[slice(*part.span)], arguments)
-        if program in ENTERING and len(arguments) == 1 and part.words[1].computed and arguments[0].texts:
-            return list(arguments[0].texts)
-        if program in ENTERING:
-            folder = Whereabouts(part.folder).after(part).folder
-            self._check_paths(["."], folder)
+        if part.program in ENTERING:
+            if len(arguments) == 1 and part.words[1].computed and arguments[0].texts:
+                return [(Effect("names", Word(text)), call) for text in arguments[0].texts]
+            self._check_paths(["."], Whereabouts(part.folder).after(part).folder)
             return []
-        if is_idle_builtin(part):
-            return [word.text for word in part.words if word.wildcard and part.shell == "bash"]
-        return paths_read_by(program, part.shell, arguments)
-
-    def _paths_of_cmdlet(self, step: Step, arguments: list[Argument]) -> list[str]:
-        part = step.part
-        if part.program == "select-string" and not self._anywhere and is_given_secrets(part):
-            raise NotSafe("it searches files that may hold keys or passwords")
-        if part.words[0].text.lower() == "dir":  # Meant for cmd. To PowerShell, `/b` is a folder to list.
-            arguments = [
-                each for each in arguments if not re.fullmatch(r"/[a-zA-Z](?::?-?\w)?", each.written)
+        if not call.row.complete and not call.is_inquiry and call.program != "git":  # Not moved yet.
+            return [
+                (Effect("uses", Word(path)), call)
+                for path in paths_read_by(part.program, part.shell, arguments)
             ]
-        given = list(paths_given_to_cmdlet(part.program, arguments))
-        paths = [path for _, path in given]
-        if part.program in TAKE_PIPED_PATHS and all(name in ("filter", "include") for name, _ in given):
-            if part.program in ENTERING:
-                raise NotSafe("it moves to a folder that is not known to be in the workspace")
-            if part.fed_by:
-                paths += self._known(part, self._output_of(part.fed_by))
-        return paths
+        return list(proven_effects(part, arguments))
+
+    def _piped_in(self, call: Invocation) -> list[tuple[Effect, Invocation]]:
+        """A cmdlet may take its files from the pipe."""
+        part = call.part
+        if call.row.piped and part.fed_by and not (call.role("path") or call.role("source")):
+            verb: Verb = "reads" if any(effect.verb == "reads" for effect in call.effects) else "names"
+            texts = self._known(part, self._output_of(part.fed_by))
+            return [(Effect(verb, Word(text)), call) for text in texts]
+        searches_files = call.row.operands.startswith("-Pattern") and part.fed_by and not self._anywhere
+        if (
+            searches_files
+            and invocation_of(part.fed_by[0]).row.only_names
+            and any(map(_picks_secrets, part.fed_by))
+        ):
+            raise NotSafe("it searches files that may hold keys or passwords")
+        return []
 
     def _replaces_text(self, step: Step) -> bool:
-        """A file has a Replace method too, which overwrites another file."""
-        written = step.part.words[0].text
-        if step.part.program != ".replace":
-            return False
-        if variable := re.fullmatch(r"(?i)\$(\w+)\.replace", written):
+        sources = None
+        if variable := re.fullmatch(r"(?i)\$(\w+)\.\w+", step.part.words[0].text):
             bindings = self._expander.bindings_of(variable[1], step)
             sources = [step.items] if variable[1] == "_" else [binding.sources for binding in bindings]
-            return {tuple(part.program for part in stages(each)) for each in sources} == {("get-content",)}
-        if "@{" in self._line.text:  # A table's `Name` can be anything.
-            sources_of_item = {part.program for part in stages(step.items)}
-            if not (written.startswith("$_.") and sources_of_item <= _GIVE_FILES_OR_LINES):
-                return False
-        return _TEXT_RECEIVER.fullmatch(written) is not None
+        return replaces_text(step.part, sources, step.items, self._line.text)
 
     def _known(self, part: Part, argument: Argument) -> tuple[str, ...]:
         if not argument.texts:
@@ -169,8 +177,8 @@ class Proof:
             self._outputs[key] = _UNKNOWN
             if (
                 (pipe := stages(parts))
-                and all(map(only_selects, pipe[1:]))
-                and not any(map(picks_secrets, pipe))
+                and all(map(_only_selects, pipe[1:]))
+                and not any(map(_picks_secrets, pipe))
             ):
                 self._outputs[key] = self._names_from(self._steps[id(pipe[0])])
         return self._outputs[key]
@@ -181,7 +189,8 @@ class Proof:
             values = self._expander.arguments(step)
             texts = tuple(text for value in values for text in value.texts)
             return Argument("its input", texts, several=True) if all(v.texts for v in values) else _UNKNOWN
-        if not (shape := shape_of_names(part)):
+        arguments, shape = invocation_of(part).row.only_names or ("(?!)", "")
+        if not re.fullmatch(arguments, spelled_arguments(part)):
             return _UNKNOWN
         try:
             self.check_step(step)
@@ -190,12 +199,38 @@ class Proof:
         return Argument("its input", (shape,), several="*" in shape)
 
 
+def _is_installed(call: Invocation) -> bool:
+    part, written = call.part, call.part.words[0].text
+    if call.row.style == "cmdlet":
+        return part.shell == "powershell" and re.fullmatch(r"[\w%?-]+", written) is not None
+    if part.shell == "bash":
+        return call.row.style != "slash" and _INSTALLED["bash"].fullmatch(written) is not None
+    found = _INSTALLED["windows"].fullmatch(written)
+    if found and found["batch"]:
+        return is_batch_file(replace(part, words=(Word(part.program),)))
+    return found is not None and (not found["old"] or call.row.style == "slash")
+
+
+def _only_selects(part: Part) -> bool:
+    """Whether it passes on some of the names that it gets, unchanged."""
+    arguments = invocation_of(part).row.selects
+    return (
+        bool(part.fed_by) and arguments is not None and bool(re.fullmatch(arguments, spelled_arguments(part)))
+    )
+
+
+def _picks_secrets(part: Part) -> bool:
+    """Whether a listing or a filter names a secret file, as `-name '*.pem'` does."""
+    spelled = _LEFT_OUT.sub("", " ".join(word.text for word in part.words[1:]))
+    return any(map(may_be_secret, re.findall(r"(?:\.\w|[\w*])[\w.*?\[\]/-]*", spelled)))
+
+
 def _read_variables(steps: Iterable[Step]) -> list[Binding]:
     """`read name` takes its value from the pipe."""
     return [
         Binding(word.text, (Word("$(input)", computed=True),), sources, (), step.position, scope=step.scope)
         for step in steps
-        if step.part.program == "read"
+        if invocation_of(step.part).row.operands == "variable*"
         for sources in [() if step.part.reads or step.part.stdin is not None else step.part.fed_by]
         for word in (*step.part.words[1:], Word("REPLY"))
     ]

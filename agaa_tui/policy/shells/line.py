@@ -8,8 +8,7 @@ from agaa_tui.model import Finding, Shell
 from agaa_tui.policy.parts import Part, is_nowhere
 from agaa_tui.policy.shells.bash import read_bash
 from agaa_tui.policy.shells.cmd import read_cmd
-from agaa_tui.policy.shells.inner import ForeignSyntax, Inner, Unreadable
-from agaa_tui.policy.shells.launchers import MISQUOTED
+from agaa_tui.policy.shells.inner import MISQUOTED, ForeignSyntax, Inner, Unreadable
 from agaa_tui.policy.shells.long_text import MAX_WRITTEN, TOO_LONG, TOO_MUCH_WRITTEN, may_fit
 from agaa_tui.policy.shells.powershell import read_powershell
 from agaa_tui.policy.shells.reading import TOO_DEEP, Reading, Step, Surroundings

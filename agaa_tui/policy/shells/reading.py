@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from agaa_tui.model import Finding, Shell
 from agaa_tui.policy.parts import Binding, Part, Scope, Word
+from agaa_tui.policy.programs import invocation_of
 from agaa_tui.policy.shells.arithmetic import EVALUATES, holds_numbers
 from agaa_tui.policy.shells.folders import ENTERING, Whereabouts, any_of, moved, stays_below
 from agaa_tui.policy.shells.inner import Inner, Unreadable
 from agaa_tui.policy.shells.long_text import MAX_LENGTH, TOO_LONG
 from agaa_tui.policy.shells.programs import is_computed, printed_by, program_name
-from agaa_tui.policy.shells.wrappers import opened
 
 MAX_DEPTH = 8
 MAX_COMMANDS = 1000
@@ -204,7 +204,7 @@ class Reading:
         else:
             self.where = self.where.after(part)
         try:
-            inners = list(opened(part))
+            inners = list(invocation_of(part).inners())
         except Unreadable as problem:
             self.doubt(problem.reason, part.span)
             return

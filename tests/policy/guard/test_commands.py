@@ -3,7 +3,6 @@
 The commands are text, and are never run. Their labels are model-labelled.
 """
 
-import random
 from pathlib import Path
 
 import pytest
@@ -13,9 +12,6 @@ from agaa_tui.model import Choice, Request, Rule
 from agaa_tui.policy import judge
 from agaa_tui.policy.checks import CHECKS
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.guard import commands
-from agaa_tui.policy.parts import Part, Word
-from agaa_tui.policy.paths import Places
 from tests.policy.cases import listed_cases
 
 POSIX = Context(platform="linux", home="/home/dev", own_folders=("/srv/approvals",))
@@ -102,22 +98,6 @@ def test_the_finding_marks_the_part_and_names_the_target():
 )
 def test_the_workspace_decides(workspace, command, action):
     assert verdict(command, workspace=workspace).action == action
-
-
-def test_no_arguments_crash_an_inspector():
-    chance = random.Random(3)
-    texts = (
-        sorted({text for case in CASES for text in case[2].split()}) + ["", "-", "--", " ", "http://["] * 40
-    )
-    for program in sorted(commands._BY_PROGRAM):
-        for _ in range(12):
-            words = [Word(text, "$" in text) for text in chance.sample(texts, chance.randrange(5))]
-            shell = chance.choice(["bash", "powershell", "cmd"])
-            part = Part(shell=shell, program=program, words=(Word(program), *words), span=(0, 1))
-            places = Places("/home/dev/project", POSIX, shell != "bash")
-            for finding in commands.inspect(part, places, lambda text, shell: ()):
-                assert finding.check in CHECKS
-                assert finding.span == (0, 1)
 
 
 @pytest.mark.parametrize(

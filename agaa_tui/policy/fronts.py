@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from agaa_tui.policy.guard.call import program_of
 from agaa_tui.policy.guard.commands import has_inspector
 from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.programs import CATALOGUE
 from agaa_tui.policy.shells.inner import Inner
 from agaa_tui.policy.shells.powershell_aliases import ALIASES, command_name
 from agaa_tui.policy.shells.programs import program_name
-from agaa_tui.policy.shells.wrappers import is_wrapper
 
 MAX_GUESSES = 24
 
@@ -40,17 +39,21 @@ _CMDLET = re.compile(r"[a-z]+-[a-z]+")
 
 
 def _is_known(program: str) -> bool:
-    return program in _RUN_NOTHING or has_inspector(program) or is_wrapper(program)
+    return program in _RUN_NOTHING or has_inspector(program)
 
 
 def _program(name: str, part: Part) -> str:
     found = command_name(name) if part.shell == "powershell" else program_name(name)
-    return program_of(Part(shell=part.shell, program=found, words=(), span=part.span))
+    return CATALOGUE.program_named(found)
 
 
 def guesses(part: Part) -> Iterator[tuple[Inner, bool]]:
     """Each command that it may run, and whether that is likely enough for the guard to judge it."""
-    if len(part.words) < 2 or not _NAME.fullmatch(part.program) or _is_known(program_of(part)):
+    if (
+        len(part.words) < 2
+        or not _NAME.fullmatch(part.program)
+        or _is_known(CATALOGUE.program_named(part.program))
+    ):
         return
     if part.shell == "powershell" and (part.program in ALIASES.values() or _is_cmdlet(part.words[0].text)):
         return

@@ -1,4 +1,4 @@
-"""Whether a script for sed, awk or jq only prints."""
+"""What a script for sed, awk or jq does besides printing."""
 
 import re
 
@@ -17,6 +17,13 @@ _SUBSTITUTE = "|".join(
 _SED = re.compile(
     rf"(?>(?:[\s;}}]*+(?:{_ADDRESS}(?:, *{_ADDRESS})?)? *+!? *+"
     rf"(?:\{{|(?:[pdqQ=lnNgGhHxDP]|{_SUBSTITUTE}) *(?=[;\n}}]|\Z)))*)[\s;}}]*"
+)
+# The commands `w FILE`, `r FILE` and `e COMMAND`, and the flags of `s` that do the same: `/a/,/b/w out`.
+_ANY_ADDRESS = rf"(?:{_ADDRESS}|/[^/\n]*/|\\[^\w\s][^\n;]{{0,200}}?[^\w\s])[IM]*"
+_ANY_SUBSTITUTE = r"s(?P<mark>[/|#,@:!%_~+=])(?:(?>(?:\\.|(?!(?P=mark))[^\\\n])*)(?P=mark)){2}[gpiImM\d]*"
+SED_REACHES_OUT = re.compile(
+    rf"(?m)(?:^|[;{{}}])[ \t]*+(?:{_ANY_ADDRESS}(?: *, *{_ANY_ADDRESS})?)? *+!? *+(?:{_ANY_SUBSTITUTE})? *+"
+    r"(?P<command>[wWrRe])(?: +|$|(?=[/~.]))(?P<target>.*)"
 )
 _AWK_REACHES_OUT = re.compile(r"system|getline|ARG[VC]|ENVIRON|SYMTAB|extension|@|\\\n")
 _AWK_STRING = re.compile(r'"(?:\\.|[^"\\\n])*"')

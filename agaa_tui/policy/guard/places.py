@@ -1,1 +1,0 @@
-from agaa_tui.policy.paths import Places as Places

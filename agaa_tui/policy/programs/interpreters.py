@@ -1,0 +1,52 @@
+"""Interpreters, and the scripts or code that they run. rows.py explains the notation."""
+
+from agaa_tui.policy.programs.effects import INPUT, held
+from agaa_tui.policy.programs.invocation import Invocation
+from agaa_tui.policy.programs.ourselves import through_python
+from agaa_tui.policy.programs.rows import Effects, Program, Row
+from agaa_tui.policy.programs.shells import running
+from agaa_tui.policy.programs.text import editing
+
+_LANGUAGES = {
+    **dict.fromkeys(("python", "pypy", "py"), "python"),
+    **dict.fromkeys(("node", "deno", "bun", "tsx", "ts-node"), "javascript"),
+}
+
+
+def interprets(call: Invocation) -> Effects:
+    language, part = _LANGUAGES.get(call.program, call.program), call.part
+    code, operands = call.role("code"), call.operands
+    if call.program in ("deno", "bun") and call.texts[:1] == ["run"]:
+        operands = operands[1:]
+    if language == "python":
+        yield from through_python(call)
+    elif call.program in ("perl", "ruby"):
+        yield from (each for each in editing(call, code or operands[:1]) if each.verb == "writes")
+    if call.role("tool") or len(call.name) > 1:
+        return
+    effects = list(running(call, next(iter(code + operands), None), language, inline=bool(code)))
+    yield from effects
+    # A file that is piped in is as much a script as one that is named.
+    from_file = part.fed_by and "reads" in (each.verb for each in call.about(part.fed_by[-1]).effects)
+    from_file = from_file and part.fed_by[-1].program in ("cat", "get-content", "type")
+    runs_pipe = effects[-1].target is INPUT and part.fed_by and part.stdin is None
+    if runs_pipe and not from_file and not call.has("--version -V -v"):
+        yield held("unreadable", f"{call.program} runs whatever the command before it prints")
+
+
+ROWS: list[Row] = [
+    Program("python|py|pypy", "-WX= -c=code -m=tool", does=interprets, launches=True),
+    Program(
+        "node", "-e|-p|--eval|--print=code", does=interprets, launches="format install init console copy"
+    ),
+    Program(
+        "bun",
+        "-e|-p|--eval|--print=code --cwd=folder --filter=",
+        does=interprets,
+        launches="install rm patch format init",
+    ),
+    Program("deno|tsx|ts-node|lua|rscript|osascript", "-e|-p|--eval=code", does=interprets),
+    Program("perl", "-e|-E=code", does=interprets),
+    Program("ruby", "-e=code", does=interprets, launches=True),
+    Program("php", "-r=code", does=interprets, launches=True),
+]

@@ -1,0 +1,248 @@
+"""Programs that print, search and edit text. rows.py explains the notation."""
+
+import re
+from collections.abc import Sequence
+
+from agaa_tui.policy.parts import Word, with_text
+from agaa_tui.policy.programs.effects import HERE, SEARCH, Effect, Verb, held
+from agaa_tui.policy.programs.invocation import Invocation
+from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row
+from agaa_tui.policy.programs.scripts import (
+    SED_REACHES_OUT,
+    awk_only_prints,
+    query_only_prints,
+    sed_only_prints,
+)
+from agaa_tui.policy.programs.selections import anywhere_below, with_input
+from agaa_tui.policy.secrets import TELLING_WORD
+
+_IN_PLACE = re.compile(r"-[a-zE0-9]{0,4}i|--in-?place")  # Also in `-pi.bak`.
+
+
+def searching(call: Invocation, verb: Verb, *, recursive: bool) -> Effects:
+    hunts = any(map(TELLING_WORD.search, call.texts))
+    paths = with_input(call, call.role("file")) or [HERE] * recursive
+    for word in paths:
+        yield Effect(verb, word, recursive or hunts, tag="" if hunts else SEARCH, says="searches" * hunts)
+    for word in call.role("glob"):
+        yield Effect("uses", Word("*" if word.text.startswith("!") else word.text.rpartition("/")[2]))
+
+
+def _grep(call: Invocation) -> Effects:
+    is_quiet = call.has("-q -l -c -L --quiet --count --files-with-matches")
+    verb: Verb = (
+        "reads" if not is_quiet else "names" if call.flags <= {"-i", "-E", "-c", "-q", "-l"} else "uses"
+    )
+    return searching(call, verb, recursive=call.has("-r -R --recursive --dereference-recursive"))
+
+
+def _takes_in_hidden_files(call: Invocation) -> bool:
+    unrestricted = sum(flag.count("u") for flag in call.written_flags if not flag.startswith("--"))
+    return call.has("--hidden -.") or unrestricted > (call.program == "rg")
+
+
+def _rg(call: Invocation) -> Effects:
+    is_quiet = call.program == "rg" and call.has("-q -l -c --quiet --count --files-with-matches --files")
+    return searching(call, "uses" if is_quiet else "reads", recursive=_takes_in_hidden_files(call))
+
+
+def _spares_ignored_secrets(call: Invocation) -> bool:
+    """A `.env` is both hidden and ignored, so it takes two flags to search it with the rest."""
+    takes_all = _takes_in_hidden_files(call) and call.has("-u --no-ignore --no-ignore-vcs")
+    is_narrow = call.has("-l -c --files -t --type") or any(
+        word.text.strip("./") for word in call.role("file")
+    )
+    return is_narrow or not takes_all
+
+
+def editing(call: Invocation, scripts: Sequence[Word]) -> Effects:
+    """For a program that prints its files through a script, or with `-i` rewrites them."""
+    operands = [word for word in call.operands if word.text and not any(word is each for each in scripts)]
+    edits = any(map(_IN_PLACE.match, call.written_flags))
+    for word in with_input(call, operands):
+        yield Effect("writes", word, says="edits") if edits else Effect("reads", word)
+
+
+def _sed(call: Invocation) -> Effects:
+    # On macOS, an empty word follows -i.
+    scripts = call.values("-e") or [word for word in call.operands if word.text and not call.has("-f")][:1]
+    yield from editing(call, scripts)
+    for script in scripts:
+        for found in () if sed_only_prints(script.text) else SED_REACHES_OUT.finditer(script.text):
+            target = with_text(script, found["target"])
+            if found["command"] != "e":
+                yield Effect("writes" if found["command"] in "wW" else "reads", target)
+            elif target.text:
+                yield Effect("evaluates", target, language="bash")
+            else:
+                yield held("unreadable", "sed runs the lines that it reads as commands")
+
+
+def _awk(call: Invocation) -> Effects:
+    scripts = call.role("script")
+    if "inplace" in call.texts or not call.has("-i"):
+        yield from editing(call, scripts)
+    if not all(awk_only_prints(word.text) for word in scripts):
+        yield from (Effect("handles", word) for word in call.role("file"))
+
+
+def _yq(call: Invocation) -> Effects:
+    """It takes its first operand for a file if there is one of that name."""
+    queries = call.role("script")
+    is_alone = len(call.operands) == 1 and not (call.part.fed_by or call.part.reads)
+    may_be_file = queries and (is_alone or re.fullmatch(r"(?:[/~\w]|\.\.?/)[^\s(\[=]*", queries[0].text))
+    return editing(call, [] if may_be_file else queries)
+
+
+def _formats(call: Invocation) -> Effects:
+    if call.has("-w -i --write --fix") or call.texts[:1] == ["format"]:
+        yield from (Effect("writes", word, says="edits") for word in with_input(call, call.operands))
+
+
+def _flags_come_first(call: Invocation) -> bool:
+    """On macOS a flag after an operand is an operand, so `uniq in -c` writes a file named -c."""
+    return not call.operands or call.words[-1] is call.operands[-1]
+
+
+def _prints(names: str, flags: str, selects: str | None = None) -> Program:
+    return Program(names, flags, "reads*", complete=True, gentle=True, selects=selects)
+
+
+def _below_its_paths(call: Invocation) -> list[Word]:
+    return anywhere_below(call.role("file"), ["*"])
+
+
+_GREP = """-EFGPiyvwxcLloqsbHhnTZzaIrRU# -e|--regexp=pattern -f|--file=uses -ABCm= --include=glob
+    --exclude=pattern --exclude-dir=pattern --max-count= --context= --after-context= --before-context=
+    --binary-files= --color --colour --extended-regexp --fixed-strings --perl-regexp --ignore-case
+    --invert-match --word-regexp --line-regexp --count --files-with-matches --files-without-match
+    --only-matching --quiet --silent --no-messages --with-filename --no-filename --line-number --null --text
+    --recursive --line-buffered"""
+_RG = """-FPiSsvwxcloqbHhInNaUuLp0. -e|--regexp=pattern -f=uses -ABCmMtTjdrE= -g|--glob|--iglob=glob --type=
+    --type-not= --type-add= --max-count= --max-depth= --max-columns= --max-filesize= --context= --replace=
+    --after-context= --before-context= --color= --sort= --sortr= --encoding= --files --type-list --hidden
+    --no-ignore --no-ignore-vcs --fixed-strings --pcre2 --ignore-case --smart-case --case-sensitive --count
+    --invert-match --word-regexp --line-regexp --count-matches --files-with-matches --files-without-match
+    --only-matching --quiet --no-messages --with-filename --no-filename --line-number --no-line-number --null
+    --heading --no-heading --column --vimgrep --json --stats --multiline --multiline-dotall --trim --text
+    --pretty --follow --passthru --max-columns-preview --pre|--hostname-bin=bash"""
+LISTS_MATCHING_FILES = r"(?:-[rRiIwEF]+ )*(?:-[rRiIwEF]*l[rRiIwEFZ]*|--files)(?: .*)?"
+
+ROWS: list[Row] = [
+    _prints("cat|tac|zcat", "-AbeEnstTuv --number --show-all --show-ends --squeeze-blank"),
+    _prints("head|tail", "-qvfFr# -nc= --lines= --bytes= --quiet --follow", r"(?:-n ?)?(?:-?\d+)?"),
+    _prints("nl", "-p -bnswvi="),
+    _prints("cut", "-sn -bcdf= --delimiter= --fields= --characters= --complement --output-delimiter="),
+    _prints("paste", "-s -d="),
+    _prints("column", "-tx -sc="),
+    _prints("fold|fmt", "-st -w="),
+    _prints("expand", "-t="),
+    _prints("rev", ""),
+    _prints("comm", "-123i"),
+    _prints("od", "-abcdxv -AtNj="),
+    _prints("hexdump", "-Ccbdxv -ns="),
+    _prints("strings", "-a -n="),
+    _prints(
+        "diff",
+        """-abBciNqrsuwyp -UCW= -x|--exclude=pattern --brief --recursive --unified --color --side-by-side
+        --new-file --ignore-all-space --strip-trailing-cr --suppress-common-lines""",
+    ),
+    Program("less|more|most|bat|batcat|base32|bzcat|xzcat|zless|zmore|sdiff|pr", "", "reads*"),
+    Program("shuf|iconv|pandoc", "-o|--output=writes", "reads*"),
+    Program("base64", "-d -w= --decode -i=reads -o|--output=writes", "reads", complete=_flags_come_first),
+    Program("xxd", "-pbu -lscg=", "reads writes", complete=_flags_come_first),
+    Program(
+        "uniq",
+        "-cdDiu -fsw= --count --repeated --unique --ignore-case",
+        "reads writes",
+        complete=_flags_come_first,
+        selects="",
+    ),
+    Program(
+        "sort",
+        """-bdfghiMnrsuVzc -kt= --key= --field-separator= --reverse --unique --numeric-sort --stable
+        --human-numeric-sort --version-sort --ignore-case -o|--output=writes --compress-program=bash""",
+        "reads*",
+        complete=True,
+        selects=r"(?:-[ruV]+ ?)*",
+    ),
+    Program("tr", "-cCds", "pattern pattern", complete=True),
+    # Searching.
+    Program(
+        "grep|egrep|fgrep",
+        _GREP,
+        "pattern file*",
+        instead="-e -f",
+        does=_grep,
+        complete=True,
+        gentle=True,
+        lists=_below_its_paths,
+        only_names=(LISTS_MATCHING_FILES, "*"),
+        selects=r"(?:-[viEF]+ )*[^-\s]\S*",
+    ),
+    Program("zgrep|ack|ugrep", "-e=pattern -ABCm=", "pattern file*", instead="-e", does=_grep),
+    Program(
+        "rg",
+        _RG,
+        "pattern file*",
+        instead="-e -f --files --type-list",
+        does=_rg,
+        complete=_spares_ignored_secrets,
+        lists=_below_its_paths,
+        only_names=(LISTS_MATCHING_FILES, "*"),
+    ),
+    Program(
+        "ag",
+        "-iswvlLcQu -ABCGm= --hidden --ignore=pattern",
+        "pattern file*",
+        does=_rg,
+        complete=_spares_ignored_secrets,
+        lists=_below_its_paths,
+    ),
+    # Filters with a language of their own.
+    Program(
+        "sed",
+        "-nErsuz --quiet --silent --regexp-extended -e|--expression=script -f|--file=private",
+        "script file*",
+        aliases="gsed",
+        instead="-e -f",
+        shapes={"script": sed_only_prints},
+        does=_sed,
+        complete=True,
+    ),
+    Program(
+        "awk",
+        "-Fv= -f|--file|-i|--include=private",
+        "script file*",
+        aliases="gawk, mawk",
+        instead="-f",
+        shapes={"script": awk_only_prints},
+        does=_awk,
+        complete=True,
+    ),
+    Program(
+        "jq",
+        """-rcnsejSaRCM --raw-output --compact-output --null-input --slurp --exit-status --sort-keys --tab
+        --raw-input --join-output --indent= --arg|--argjson==""",
+        "script reads*",
+        shapes={"script": query_only_prints},
+        complete=True,
+        gentle=True,
+    ),
+    Program("yq", "-rPCM -o=", "script file*", shapes={"script": query_only_prints}, does=_yq, complete=True),
+    Program("yq eval|e|eval-all|ea", "-o=", "script file*"),
+    # Editors and formatters.
+    Program("vi|vim|nvim|nano|ed|ex", "-c=", "writes*"),
+    Program(
+        "view",
+        does=lambda call: (Effect(verb, word) for word in call.operands for verb in ("reads", "handles")),
+    ),
+    Program("patch", "-o|--output|-d|--directory=writes"),
+    Program("black|isort|rustfmt", "--config= -l|--line-length=", "writes*"),
+    Program("prettier|eslint|biome|ruff|gofmt|clang-format", "-c|--config= --ignore-path=", does=_formats),
+    Program("gcc|g++|cc|c++|clang|clang++|rustc", "-o|--output=writes", style="word"),
+    Inquiry(
+        "jq|yq|rg|grep|sed|awk|pandoc|prettier|eslint|ruff|black|gcc|g++|cc|clang|clang++|rustc", "--version"
+    ),
+    Inquiry("rustc", "-V"),
+]

@@ -1,0 +1,121 @@
+"""The commands of cmd, and the programs of Windows that take switches such as `/s`."""
+
+import re
+
+from agaa_tui.policy.parts import Word, with_text
+from agaa_tui.policy.programs.effects import HERE, ONTO_ONE_NAME, Effect, Verb
+from agaa_tui.policy.programs.files import checks_existence, copying, moving
+from agaa_tui.policy.programs.invocation import Invocation
+from agaa_tui.policy.programs.rows import Effects, Program, Row
+from agaa_tui.policy.programs.selections import with_input
+from agaa_tui.policy.programs.text import searching
+
+
+def _delete(call: Invocation) -> Effects:
+    """cmd also divides arguments at commas and semicolons. In bash, `del` is a tool that removes trees."""
+    paths = [with_text(word, text) for word in call.operands for text in re.split("[,;]", word.text) if text]
+    recursive = call.has("/s") or (call.part.shell == "bash" and call.program == "del")
+    return (Effect("deletes", word, recursive) for word in with_input(call, paths))
+
+
+def _two_paths(call: Invocation) -> tuple[list[Word], Word]:
+    return call.operands[:1], call.operands[1] if len(call.operands) > 1 else HERE
+
+
+def _robocopy(call: Invocation) -> Effects:
+    sources, destination = _two_paths(call)
+    if call.has("/mir /purge") and not call.has("/l"):
+        yield Effect("deletes", destination, recursive=True)
+    if call.has("/mov /move"):
+        yield from (Effect("deletes", word) for word in sources)
+    yield from copying(call, sources, destination)
+
+
+def onto_one_name(sources: list[Word], destination: Word | None) -> Effects:
+    """If the folder is missing, Windows renames each file to that name in turn, and only the last is left."""
+    if (
+        destination
+        and any(word.wildcard for word in sources)
+        and not destination.text.endswith(("/", "\\", "."))
+    ):
+        yield Effect("writes", destination, tag=ONTO_ONE_NAME)
+
+
+def _move(call: Invocation) -> Effects:
+    yield from moving(*_two_paths(call))
+    yield from onto_one_name(*_two_paths(call))
+
+
+def renaming(sources: list[Word], names: list[Word]) -> Effects:
+    """The new name has no folder, and stays in that of the old one."""
+    for word in sources:
+        folder = re.sub(r"[^/\\]*$", "", word.text)
+        destination = Word(folder + names[0].text, word.computed or names[0].computed) if names else None
+        yield Effect("moves", word, to=destination)
+        if destination and not destination.computed:
+            yield Effect("writes", destination)
+
+
+def _link(call: Invocation) -> Effects:
+    yield from (Effect("writes", word) for word in call.operands[:1])
+    yield from (Effect("handles", word, to=call.operands[0]) for word in call.operands[1:])
+
+
+def _permissions(call: Invocation) -> Effects:
+    sets_attribute = any(re.fullmatch(r"[+-][A-Za-z]", text) for text in call.texts)
+    if sets_attribute or call.has("/grant /deny /remove /reset /setowner /inheritance /g /p /e /f"):
+        paths = [word for word in call.operands if not word.text.startswith("+")]
+        yield from (Effect("writes", word, says="changes the permissions of") for word in paths[:1])
+
+
+def _find(call: Invocation) -> Effects:
+    verb: Verb = "names" if call.unexplained else "uses" if call.has("/c") else "reads"
+    return searching(call, verb, recursive=False)
+
+
+def _program(names: str, flags: str = "", operands: str = "", **more: object) -> Program:
+    return Program(names, flags, operands, "slash", **more)  # type: ignore[arg-type]
+
+
+_FINDSTR = "/b /e /l /r /s /i /x /v /n /m /o /p /c=pattern /si /sn /in /ni /is /sin /sni /spin /snip /rn /vi"
+
+ROWS: list[Row] = [
+    _program(
+        "dir",
+        "/a /b /s /o /w /d /q /n /x /t /l /c /-c /ad /a-d /ah /od /o-d /on /os /o-s /og /tw",
+        "names*",
+        complete=True,
+    ),
+    _program("tree", "/f /a", "names*", complete=True),
+    _program("where", "/q /t /r=names", "names*", complete=True),
+    _program("type", "", "reads*", complete=True),
+    _program("more", "/e /s", "reads*", complete=True),
+    _program("fc", "/a /b /c /l /n /w", "reads*", complete=True),
+    _program("sort", "/r /unique /o=writes", "reads", complete=True, selects=""),
+    _program("find", "/v /c /n /i", "pattern file*", does=_find, complete=True),
+    _program(
+        "findstr",
+        _FINDSTR,
+        "pattern file*",
+        instead="/c",
+        does=lambda call: searching(call, "reads", recursive=any("s" in flag for flag in call.flags)),
+        complete=True,
+    ),
+    _program("tasklist", "/v /svc /nh /fi= /fo=", complete=True),
+    _program("ipconfig", "/all", complete=True),
+    _program("ver|vol|systeminfo|cls", complete=True),
+    _program("date|time", "/t", complete="/t"),
+    _program("timeout", "/t=number /nobreak", "number", complete=True),
+    _program("chcp", "", "number", complete=True),
+    _program("del|erase|rd|rmdir", "/s /q /f /a", "file+", does=_delete, complete=True),
+    _program(
+        "copy", "/y", "source! destination", does=lambda call: copying(call, *_two_paths(call)), complete=True
+    ),
+    _program("xcopy", does=lambda call: copying(call, *_two_paths(call))),
+    _program("robocopy", does=_robocopy),
+    _program("move", "/y", does=_move),
+    _program("ren|rename", does=lambda call: renaming(call.operands[:1], call.operands[1:])),
+    _program("md|mkdir", "", "writes+", does=checks_existence, complete=True),
+    _program("mklink", does=_link),
+    _program("icacls|cacls|takeown|attrib", does=_permissions),
+]

@@ -1,0 +1,258 @@
+"""Programs that run the rest of their words as a command. rows.py explains the notation."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from agaa_tui.policy.parts import Word, with_text
+from agaa_tui.policy.programs.builtins import prints_environment
+from agaa_tui.policy.programs.effects import Effect, held
+from agaa_tui.policy.programs.invocation import Invocation
+from agaa_tui.policy.programs.rows import Effects, Program, Row, spelled, when
+from agaa_tui.policy.programs.shells import piped_script
+from agaa_tui.policy.shells.inner import Inner, Unreadable, joined
+
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+# The settings of ssh whose value is a command that runs on this machine.
+_SSH_RUNS = re.compile(r"(?is)(?:proxy|local|knownhosts)command[ =](.*)")
+
+
+def wrapping(
+    *,
+    joins: bool = False,
+    elsewhere: bool = False,
+    runner: bool = False,
+    same_shell: bool = False,
+    shell: bool = False,
+) -> Callable[[Invocation], Iterator[Inner]]:
+    """Finds the command in the role `command`, or a command line in a flag with the role `line`.
+
+    joins       It joins the words, and hands them to a shell.
+    runner      It runs a project's tool, which a rule for the runner covers too.
+    shell       Given no command, it starts a shell, which reads what is piped in.
+    """
+
+    def inners(call: Invocation) -> Iterator[Inner]:
+        part, rest, assignments = call.part, call.rest, []
+        while rest and not joins and (match := _ASSIGNMENT.fullmatch(rest[0].text)):
+            assignments.append((match[1], Word(match[2], rest[0].computed)))
+            rest = rest[1:]
+        inner = Inner(
+            shell="bash" if elsewhere or (shell and joins) else None,
+            reach=1 if runner else len(part.words) - len(rest) + 1,
+            folder=next(reversed(call.role("folder")), None),
+            assignments=tuple(assignments),
+            elsewhere=elsewhere,
+            same_shell=same_shell,
+            package=runner,
+        )
+        rest = (*call.values("--entrypoint"), *rest)
+        if lines := call.role("line"):
+            yield from (replace(inner, script=joined((line, *rest)), reach=len(part.words)) for line in lines)
+        elif not rest and part.more_arguments:
+            raise Unreadable(f"what {call.program} runs is only known when it runs")
+        elif not rest:
+            yield from piped_script(part, inner) if shell else ()
+        elif joins:
+            yield replace(inner, script=joined(rest), reach=len(part.words))
+            if shell and not elsewhere and any(" " in word.text for word in rest[1:]):
+                yield replace(inner, words=rest)  # WSL keeps the quotes that ssh loses.
+        else:
+            yield replace(inner, words=rest)
+
+    return inners
+
+
+def wrapper(names: str, flags: str = "", operands: str = "command", **traits: bool) -> Program:
+    """A row for a program that does nothing but run a command. `wrapping` explains the traits."""
+    return Program(names, flags, operands, opens=wrapping(**traits))
+
+
+def _command(call: Invocation) -> Iterator[Inner]:
+    return iter(()) if call.has("-v -V") else wrapping(same_shell=True)(call)
+
+
+def _xargs(call: Invocation) -> Iterator[Inner]:
+    words = call.rest
+    if mark := next((word.text for word in call.values("-I")), ""):
+        words = tuple(replace(word, text=word.text.replace(mark, "{}")) for word in words)
+    yield Inner(words=words, reach=len(call.part.words) - len(words) + 1, more_arguments=True)
+
+
+def _parallel(call: Invocation) -> Iterator[Inner]:
+    command, _, values = joined(call.rest).partition(":::")
+    if not command.strip():
+        raise Unreadable("parallel runs commands that it takes from its input")
+    if not values:
+        yield Inner(script=command, more_arguments=True)
+    for value in call.texts[call.texts.index(":::") + 1 :] if ":::" in call.texts else values.split():
+        quoted = shlex.quote(value)
+        yield Inner(script=command.replace("{}", quoted) if "{}" in command else f"{command} {quoted}")
+
+
+def _each_a_script(call: Invocation) -> Iterator[Inner]:
+    return (Inner(script=word.text, reach=1) for word in call.rest if " " in word.text)
+
+
+def _mise(call: Invocation) -> Iterator[Inner]:
+    if call.texts[:1] in (["exec"], ["x"]) and "--" in call.texts:
+        yield Inner(script=shlex.join(call.texts[call.texts.index("--") + 1 :]), shell="bash", reach=1)
+
+
+def _as_root(call: Invocation) -> Effects:
+    if any(word.text == "root" for word in call.values("-u")):
+        yield held("privilege", f"{call.program} runs a command as root")
+
+
+def ssh_options(call: Invocation) -> Effects:
+    for word in call.values("-o"):
+        if runs := _SSH_RUNS.match(word.text):
+            yield Effect("evaluates", with_text(word, runs[1]), language="bash")
+
+
+_XARGS = """-adELnPRsSj= -I|-J= --arg-file= --delimiter= --max-args= --max-procs= --max-chars= --jobs="""
+_CONTAINER = """-e|--env= --env-file= -u|--user= -w|--workdir= --detach-keys= --index= -v|--volume|--mount=
+    --name= -p|--publish= --network|--net= --platform= --entrypoint= -l|--label= -h|--hostname= -m|--memory=
+    --cpus= --gpus= --restart= --add-host= --cap-add= --cap-drop= --device= --dns= --expose= --link=
+    --log-driver= --log-opt= --pid= --ipc= --pull= --security-opt= --shm-size= --tmpfs= --ulimit=
+    --volumes-from= --userns= --group-add= --runtime="""
+_UV = """--with= --with-requirements= --with-editable= --from= -p|--python= --project= --package= --extra=
+    --group= --only-group= --no-group= --env-file= --index= --index-url= -w= --directory=folder"""
+_SCRIPT_NAMES = "format install init service console migrate copy move del rm find patch at route http"
+_WORKS_IN = "-C|--dir|--cwd|--directory|--prefix=folder --filter|-F="
+
+ROWS: list[Row] = [
+    wrapper("nohup|setsid|unbuffer|chronic|busybox|toybox|winpty|torsocks|fakeroot|catchsegv"),
+    wrapper("valgrind|gdbserver|nsenter|unshare|firejail|systemd-inhibit|dbus-run-session"),
+    wrapper("builtin|noglob|nocorrect|!|coproc", same_shell=True),
+    Program("command", "-vV", "command", opens=_command, complete=spelled(r"-[vV](?: [\w.+$-]+)+", "bash")),
+    Program(
+        "time",
+        "-p -f|--format= -o|--output=writes",
+        "command",
+        opens=wrapping(same_shell=True),
+        complete=spelled(r"(?:-p )?[a-z].*", "bash"),
+    ),
+    Program(
+        "env|genv",
+        "-u|--unset= -P= -C|--chdir=folder -S|--split-string=line",
+        "command",
+        does=prints_environment,
+        opens=wrapping(),
+        complete=spelled(r"(?:\w+=\S* )*[a-z][\w-]*(?: .*)?", "bash"),
+    ),
+    Program(
+        "timeout|gtimeout",
+        "-s|--signal= -k|--kill-after=",
+        "text command",
+        opens=wrapping(),
+        complete=spelled(r"[\d.]+[smh]? [a-z].*", "bash"),
+    ),
+    Program(
+        "xargs|gxargs",
+        f"{_XARGS} -0rt --null --no-run-if-empty",
+        "command",
+        opens=_xargs,
+        complete=spelled(
+            r"(?:-[0rt]+ |--null |--no-run-if-empty |-[nLP] ?\d+ |-I ?(?:\{\}|%) |-d \\n )*[a-z].*", "bash"
+        ),
+        selects="(?!)",
+    ),
+    Program("parallel", _XARGS, "command", opens=_parallel),
+    Program(
+        "concurrently",
+        "-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success= -wr=",
+        "command",
+        opens=_each_a_script,
+    ),
+    Program("mise", "", "command", "plain", opens=_mise),
+    Program("arch", "-arch=", "command", "word", opens=wrapping(), complete=spelled("")),
+    wrapper("exec", "-a="),
+    wrapper("nice", "-n|--adjustment="),
+    wrapper("ionice", "-c|--class= -n|--classdata="),
+    wrapper("stdbuf", "-ioe= --input= --output= --error="),
+    wrapper("taskset|chrt|repeat", "", "text command"),
+    wrapper("flock", "-w|--timeout|--wait= -E= -c|--command=line", "text command"),
+    wrapper("caffeinate", "-tw="),
+    wrapper("strace|ltrace", "-epsuEP= -o=writes"),
+    wrapper("proxychains|proxychains4", "-f="),
+    wrapper("xvfb-run", "-s|--server-args= -n|--server-num= -ef="),
+    wrapper("systemd-run", "-u|--unit= -p|--property= -E|--setenv= --working-directory=folder"),
+    wrapper("script", "-c|--command=line", "text command"),
+    wrapper("watch", "-n|--interval=", joins=True),
+    wrapper("entr|cross-env-shell", joins=True),
+    wrapper("watchexec", "-e|--exts= -w|--watch= -i|--ignore= -f|--filter=", joins=True),
+    wrapper("tmux new|new-session|new-window|split-window", "-sntxye= -c=folder", joins=True),
+    wrapper("tmux send-keys|send", "-tNc=", joins=True),
+    wrapper("screen", "-Sct="),
+    wrapper("sudo|doas|pkexec|run0|gsudo", "-u|--user= -g|--group= -hpCRTU= -D|--chdir=folder"),
+    wrapper("su|runuser", "-ug= -s|--shell= -c|--command=line", "text command", shell=True),
+    wrapper("chroot", "", "text command", elsewhere=True),
+    *when(
+        held("privilege", "runs a command with another user's rights"),
+        {
+            "sudo sudoedit su doas pkexec run0 runas runuser gsudo psexec": "",
+        },
+    ),
+    wrapper("cross-env|env-cmd|dotenv, dotenv|dotenvx run", "-ev= -f|--file="),
+    wrapper("direnv|aws-vault exec", "", "text command"),
+    wrapper("op|doppler|infisical|railway run", "--env-file= -p|--project= -c|--config= -e|--env="),
+    wrapper("nix-shell", "-pAI= --run|--command=line", "text command"),
+    Program(
+        "ssh",
+        "-BbcDEeFIJLlmOopQRSWw= -i=private",
+        "private command",
+        does=ssh_options,
+        remote=True,
+        opens=wrapping(joins=True, elsewhere=True, shell=True),
+    ),
+    wrapper("sshpass", "-pfdP="),
+    wrapper("adb shell", joins=True, elsewhere=True),
+    Program(
+        "wsl",
+        "-d|--distribution= -u|--user= --shell-type= --cd=folder",
+        "command",
+        does=_as_root,
+        opens=wrapping(joins=True, shell=True),
+    ),
+    Program("shx", launches=True),
+    # TO MOVE: packages
+    Program("yarn|pnpm", options=_WORKS_IN, launches=_SCRIPT_NAMES),
+    Program("npm|uv|poetry", options=_WORKS_IN),
+    wrapper(
+        "npx|pnpx|bunx, npm exec|x, bun x",
+        "-p|--package= -w|--workspace= --prefix= --registry= -c|--call=line",
+        runner=True,
+    ),
+    wrapper("pnpm|yarn exec|dlx", "-p|--package= -F|--filter=", runner=True),
+    wrapper("uv run, uvx, uv tool run", _UV, runner=True),
+    wrapper("pipx run", "--spec= --python=", runner=True),
+    wrapper("poetry|pipenv|pdm|hatch|rye|pixi|volta run, bundle|composer|asdf|rbenv|pyenv exec", runner=True),
+    wrapper("corepack|fvm|xcrun", runner=True),
+    wrapper("conda|mamba|micromamba run", "-n|--name= -p|--prefix= --cwd=folder", runner=True),
+    wrapper("rustup run", "", "text command", runner=True),
+    # TO MOVE: cloud and containers
+    wrapper(
+        "vagrant ssh, gcloud compute ssh, fly ssh console",
+        "--zone= --project= -a|--app= -c|-C|--command=line",
+        "text command",
+        elsewhere=True,
+    ),
+    wrapper("heroku run", "-a|--app= -r|--remote=", joins=True, elsewhere=True),
+    wrapper(
+        "kubectl exec, oc exec|rsh",
+        "-n|--namespace= --context= --kubeconfig= --cluster= -c|--container=",
+        "text command",
+        elsewhere=True,
+    ),
+    wrapper("lxc|incus|multipass exec", "--env= --cwd= --user=", "text command", elsewhere=True),
+    wrapper(
+        """docker|podman|nerdctl|docker-compose|podman-compose|nerdctl-compose exec|run,
+        docker|podman|nerdctl container|compose exec|run""",
+        _CONTAINER,
+        "text command",
+        elsewhere=True,
+    ),
+]
