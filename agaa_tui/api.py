@@ -1,12 +1,13 @@
 """All that a front end sees of the engine, and all that it may ask: one snapshot, events and commands."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
 from agaa_tui.config.schema import Config
 from agaa_tui.model import Answer, Decision, Endpoint, Lifetime, Mode, Request, Rule, Target, Verdict, Via
+from agaa_tui.model.restore import Cover
 from agaa_tui.policy import Context
 
 
@@ -97,6 +98,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     status: Status
     pending: tuple[Pending, ...]  # Oldest first.
     targets: tuple[Target, ...]
+    covers: Mapping[str, Cover] = {}  # Whether each target has undo, by its id. Empty in a dry run.
     endpoints: tuple[Endpoint, ...]
     mode: ActiveMode
     rules: tuple[ActiveRule, ...]
@@ -204,6 +206,12 @@ class RestoreRules(Command, frozen=True):
     wanted: bool = True  # False throws the kept rules away.
 
 
+class KeepRules(Command, frozen=True):
+    """Takes `RestoreRules` back: these go out of force, and are offered again."""
+
+    rules: tuple[Rule, ...]
+
+
 class SaveTheme(Command, frozen=True):
     name: str
 
@@ -254,7 +262,10 @@ class OutsideAnswers(Protocol):
     def refusal(self, target_id: str | None, *, automatic: bool) -> str:
         """Why nothing may be answered there now; empty if it may."""
 
-    def record(self, decision: Decision, pending_id: str | None) -> Decision:
+    async def take_restore_point(self, about: Request, *, automatic: bool) -> str:
+        """Comes before `record`. If it fails, this raises Refused, or for a person returns a remark."""
+
+    def record(self, decision: Decision, pending_id: str | None, about: Request) -> Decision:
         """Raises Refused, and then nothing may be sent."""
 
     def complete(self, row: Decision, *, answered: bool) -> None: ...

@@ -1,12 +1,13 @@
 """Requests, decisions and the status as a line for a person, and as the public JSON."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
 from msgspec import structs
 
 from agaa_tui.api import Event, Pending, Status
-from agaa_tui.model import Conversation, Decision, Endpoint, Request, Target
+from agaa_tui.model import Conversation, Decision, Endpoint, HookState, Request, Target, Verdict
 from agaa_tui.store.history import decision_json
 from agaa_tui.text import mask_secrets, shorten, visible
 
@@ -29,8 +30,23 @@ _WANTS = {
 }
 
 
+def subject_for_the_record(request: Request) -> str:
+    return structs.replace(request, arguments="", diff="").for_the_record().subject
+
+
+def for_output(request: Request) -> Request:
+    """Without the secrets that only the whole request gives away, and then without its bulk."""
+    request = request.for_the_record()
+    bulky = ("subject", "detail", "arguments", "diff")
+    return structs.replace(
+        request, **{name: shorten(getattr(request, name), LONGEST_DETAIL) for name in bulky}
+    )
+
+
 def _subject(about: Request | Decision, limit: int) -> str:
-    subject = about.subject[: 10 * LINE_SUBJECT]
+    subject = (subject_for_the_record(about) if isinstance(about, Request) else about.subject)[
+        : 10 * LINE_SUBJECT
+    ]
     subject = ", ".join(subject.splitlines()) if about.kind == "edit" else subject
     return shorten(mask_secrets(subject), limit) or about.label
 
@@ -58,7 +74,17 @@ def alert_sentence(pending: Pending) -> str:
     is_routine = verdict.action != "hold" and pending.state == "waiting"
     lead = "It is held: " if verdict.action == "hold" else ""
     why = "" if is_routine else f" {lead}{sentence(shorten(mask_secrets(verdict.reason), ALERT_SUBJECT))}"
-    return visible(f"{request.window} {wants} “{subject}”.{why}{where} Its id is {pending.id}.")
+    effect = "".join(
+        f" {sentence(shorten(mask_secrets(each), ALERT_SUBJECT))}" for each in verdict.effects[:1]
+    )
+    return visible(f"{request.window} {wants} “{subject}”.{why}{effect}{where} Its id is {pending.id}.")
+
+
+def question_sentence(target: Target) -> str:
+    question = " ".join(
+        shorten(mask_secrets(target.activity_note[: 10 * LINE_SUBJECT]), ALERT_SUBJECT).split()
+    )
+    return visible(f"{target.window} has a question: “{question}”. Answer it in Antigravity.")
 
 
 def finished_sentence(target: Target) -> str:
@@ -100,11 +126,69 @@ def pending_line(pending: Pending, *, dry_run: bool = False) -> str:
 
 def decision_line(decision: Decision) -> str:
     if decision.by == "ide":
-        return f"{headline(decision)} [answered in the IDE]"
+        how = "left to Antigravity" if decision.source == "hook" else "answered in the IDE"
+        return f"{headline(decision)} [{'no longer waits' if decision.outcome == 'stale' else how}]"
     who = decision.rule if decision.rule.endswith(" mode") else f"the rule {decision.rule}"
-    return (
-        f"{headline(decision)} [{decision.outcome}] {decision.choice}, by {who if decision.rule else 'you'}"
+    who = (
+        "you" if decision.by == "user" else decision.rule if decision.rule.startswith("an exception") else who
     )
+    return f"{headline(decision)} [{decision.outcome}] {decision.choice}, by {who}"
+
+
+def effect_lines(verdict: Verdict, most: int) -> Iterator[str]:
+    """What it would lose, send or run. Of a long excerpt, the marked lines are shown first."""
+    yield from (sentence(mask_secrets(effect)) for effect in verdict.effects)
+    for excerpt in verdict.excerpts:
+        yield f"{mask_secrets(excerpt.title)}:"
+        shown = sorted(list(dict.fromkeys((*excerpt.marked, *range(len(excerpt.lines)))))[:most])
+        for index in shown:
+            mark, number = ">" if index in excerpt.marked else " ", f"{index + 1:3} " * excerpt.numbered
+            yield f"{mark} {number}{mask_secrets(shorten(excerpt.lines[index], LINE_SUBJECT))}"
+        if left_out := len(excerpt.lines) - len(shown):
+            yield f"  … and {left_out} more lines"
+
+
+def outlook(
+    status: Status | None, hook: HookState, *, ask_all: bool = False, reads_outside: bool = False
+) -> str:
+    """What will happen to the agent's next request. There is no status if no instance runs."""
+    if status is None:
+        if hook.works and hook.required:
+            return "The hook denies every call."
+        if hook.works and not hook.outdated:
+            return "The hook has Antigravity ask about dangerous calls. Antigravity decides the rest."
+        return "Antigravity decides everything."
+    if status.dry_run:
+        return "This is a dry run, which answers and holds nothing."
+    has_hook = status.hook and (hook.works or not hook.installed)
+    if not (has_hook or status.ports):
+        unwatched = "Nothing is connected, so Antigravity decides everything."
+        return "Another agaa-tui answers." if status.read_only else unwatched
+    words = _what_runs(status, has_hook=has_hook, ask_all=ask_all, reads_outside=reads_outside)
+    if has_hook:
+        return words
+    if status.read_only and hook.installed:
+        return f"{words} Another agaa-tui answers the hook."
+    return f"{words} Calls without a prompt run unseen."
+
+
+def _what_runs(status: Status, *, has_hook: bool, ask_all: bool, reads_outside: bool) -> str:
+    each = "call but a read in the project" if has_hook else "prompt"
+    outside = ", also outside the sandbox" * status.outside_sandbox
+    if status.paused or status.stopped:
+        return f"{'While paused' if status.paused else 'Until the fault is over'}, every {each} waits here."
+    if status.mode == "auto":
+        sandbox = " or makes changes outside the sandbox" if reads_outside else " or the sandbox"
+        waits = f"What is dangerous or leaves the machine{'' if outside else sandbox} waits here."
+        return f"Work in the project runs{outside}. {waits}"
+    if status.mode == "safe":
+        where = ", also outside the sandbox" if outside or reads_outside else " in the sandbox"
+        return f"Reads run{where}. The rest waits here, unless a rule allows it."
+    rules = f"What your rules allow runs{outside}. " * (status.mode == "rules")
+    if not has_hook or ask_all:
+        return f"{rules}Every {'other ' * bool(rules)}{each} waits here."
+    prompts = " and Antigravity's prompts" * bool(status.ports)
+    return f"{rules}Dangerous calls{prompts} wait here. Antigravity decides the rest."
 
 
 def mode_words(status: Status) -> str:
@@ -130,7 +214,7 @@ def _moment(seconds: float) -> str:
 
 
 def pending_json(pending: Pending) -> dict[str, Any]:
-    request, verdict = pending.request, pending.verdict
+    request, verdict = for_output(pending.request), pending.verdict
     return {
         "window": request.window,
         "workspace": request.workspace,
@@ -154,9 +238,10 @@ def pending_json(pending: Pending) -> dict[str, Any]:
         "outside_sandbox": request.outside_sandbox,
         "folder": request.folder,
         "summary": mask_secrets(request.summary),
-        "arguments": mask_secrets(shorten(request.arguments, LONGEST_DETAIL)),
-        "diff": mask_secrets(shorten(request.diff, LONGEST_DETAIL)),
+        "arguments": mask_secrets(request.arguments),
+        "diff": mask_secrets(request.diff),
         "unrecognised": mask_secrets(request.unrecognised),
+        "effects": [mask_secrets(effect) for effect in verdict.effects],
     }
 
 

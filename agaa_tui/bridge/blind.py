@@ -60,6 +60,8 @@ class BlindSender:
                 self._end(self._stretch)
             if not due:
                 return ""
+            if not self._stretch:
+                await self._host.take_restore_point(automatic=True)
             client = self._host.connected()
             await client.claim(portless=pending is None)
             # From this look to the write nothing else runs, so no request can arrive unnoticed.

@@ -7,7 +7,7 @@ from typing import Any
 from agaa_tui.api import OutsideAnswers, Pending
 from agaa_tui.bridge.addresses import Address
 from agaa_tui.bridge.client import BridgeError, Client
-from agaa_tui.model import Decider, Decision
+from agaa_tui.model import Decider, Decision, Request
 
 LABEL = "IDE accept commands"
 
@@ -37,6 +37,13 @@ class ExtensionHost:
             raise BridgeError(self.fault)
         return self.client
 
+    def _as_request(self) -> Request:
+        first, *others = self.address.folders or ("",)
+        return Request(kind="unknown", label=LABEL, subject="", workspace=first, other_folders=tuple(others))
+
+    async def take_restore_point(self, *, automatic: bool) -> str:
+        return await self._ledger.take_restore_point(self._as_request(), automatic=automatic)
+
     def record(self, by: Decider, pending: Pending | None, reason: str) -> Decision:
         """Raises Refused, and then nothing may be sent."""
         decision = Decision(
@@ -55,7 +62,7 @@ class ExtensionHost:
             reason=f"{reason} Unguarded: {', '.join(self.commands)}.",
             via="bridge" if by == "user" else "",
         )
-        return self._ledger.record(decision, pending.id if pending else None)
+        return self._ledger.record(decision, pending.id if pending else None, self._as_request())
 
     def complete(self, row: Decision, *, answered: bool) -> None:
         self._ledger.complete(row, answered=answered)

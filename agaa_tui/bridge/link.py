@@ -85,6 +85,10 @@ class Bridge:
         if host.sending.locked():
             raise Refused("the last commands are still running")
         async with host.sending:
+            remark = await host.take_restore_point(automatic=False)
+            still, now_shown = self._ready(command.target)
+            if (still, [each.id for each in now_shown]) != (host, [each.id for each in shown]):
+                raise Refused("what waits in that window has changed")
             row = host.record("user", next(iter(shown), None), "Sent once, by a key.")
             try:
                 ran = await host.connected().accept(blind=False)
@@ -98,8 +102,8 @@ class Bridge:
         host.complete(row, answered=answered)
         sent = f"Sent {len(ran)} accept command{'s' * (len(ran) != 1)} to {host.address.window}"
         if not shown:
-            return f"{sent}. Look there to see what they did."
-        return f"{sent}, and the prompt {'went away' if answered else 'is still there'}."
+            return f"{sent}. Look there to see what they did. {remark}".strip()
+        return f"{sent}, and the prompt {'went away' if answered else 'is still there'}. {remark}".strip()
 
     def _blind_warnings(self, snapshot: Snapshot) -> tuple[str, ...]:
         faults = [

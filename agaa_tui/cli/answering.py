@@ -18,12 +18,13 @@ OPENED = (
     "Nothing was answered, because that conversation had not shown its request. "
     "It is open now, so run `agaa-tui pending` again."
 )
+GONE = "It has been answered, or has gone or changed. `agaa-tui pending` lists what waits now."
 MOST_LINES = 40  # Of one subject or diff.
 NO_REPLY = "agaa-tui did not reply. `agaa-tui pending` shows whether it still waits."
 EXAMPLES = """\b
 Examples:
   agaa-tui pending
-  agaa-tui approve k3x9m
+  agaa-tui approve k3x9m 7hq2d
   agaa-tui approve k3x9m --held
   agaa-tui reject k3x9m --note "Open a pull request instead"
 """
@@ -32,7 +33,7 @@ Examples:
 def _ask_what_waits() -> tuple[list[tuple["Address", "Reply"]], list[str]]:
     from agaa_tui.control.messages import Call
 
-    replies, problems = ask_instances(Call(wants_pending=True), needs_current=True)
+    replies, problems = ask_instances(Call(wants_pending=True))
     return replies, problems or [NOT_RUNNING] * (not replies)
 
 
@@ -73,7 +74,7 @@ def _is_only_a_dot(item: "Pending") -> bool:
 
 def _lines(item: "Pending") -> Iterator[str]:
     from agaa_tui.text import duration, mask_secrets, shorten
-    from agaa_tui.wording import sentence
+    from agaa_tui.wording import effect_lines, sentence
 
     request, verdict = item.request, item.verdict
     kind = "command outside the sandbox" if request.outside_sandbox else request.kind
@@ -82,6 +83,7 @@ def _lines(item: "Pending") -> Iterator[str]:
         "conversation" if _is_only_a_dot(item) else kind,
         {"hold": "HELD", "muted": "muted"}.get(verdict.action, ""),
         "" if item.place == "in view" else item.place,
+        item.busy,
         f"waiting for {duration(time.time() - item.since)}",
     ]
     yield f"{item.id}  {', '.join(filter(None, facts))}"
@@ -94,33 +96,27 @@ def _lines(item: "Pending") -> Iterator[str]:
         if text:
             yield lead + shorten(" ".join(mask_secrets(text[:5000]).split()), 500)
     yield f"  {'Held' if verdict.action == 'hold' else 'Reason'}: {sentence(mask_secrets(verdict.reason))}"
+    yield from (f"  {line}" for line in effect_lines(verdict, MOST_LINES))
 
 
 @click.command(epilog=EXAMPLES)
-@click.argument("request_id", metavar="ID")
-@click.option("--held", is_flag=True, help="Approve it even though the guard or a hold rule holds it.")
-def approve(request_id: str, held: bool) -> None:
-    """Approve one request, by the id that `pending` shows.
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--held", is_flag=True, help="Approve them even if the guard or a hold rule holds them.")
+def approve(ids: tuple[str, ...], held: bool) -> None:
+    """Approve requests, by the ids that `pending` shows.
 
-    Exits with 1 if the request has gone or changed, or if it is held and --held is missing.
+    Exits with 1 if one of them has gone or changed, or is held and --held is missing. The rest go on.
     """
-    address, item = _find(request_id)
-    if item.verdict.action == "hold" and not held:
-        from agaa_tui.text import mask_secrets
-        from agaa_tui.wording import sentence
-
-        why = sentence(mask_secrets(item.verdict.reason))
-        exit_on([f"That request is held: {why}", f"To approve it anyway: agaa-tui approve {item.id} --held"])
-    _send(address, item, "once", "", confirmed=held)
+    _answer_each(ids, "once", "", confirmed=held)
 
 
 @click.command(epilog=EXAMPLES)
-@click.argument("request_id", metavar="ID")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--note", metavar="TEXT", default="", help="Tell the agent what to do instead.")
-def reject(request_id: str, note: str) -> None:
-    """Reject one request, by the id that `pending` shows.
+def reject(ids: tuple[str, ...], note: str) -> None:
+    """Reject requests, by the ids that `pending` shows.
 
-    Exits with 1 if the request has gone or changed.
+    Exits with 1 if one of them has gone or changed. The others are rejected.
     """
     from agaa_tui.control.instances import LONGEST_NOTE
 
@@ -128,46 +124,66 @@ def reject(request_id: str, note: str) -> None:
         raise click.BadParameter(
             f"it is longer than the limit of {LONGEST_NOTE:,} characters", param_hint="--note"
         )
-    _send(*_find(request_id), "reject", note.strip(), confirmed=False)
+    _answer_each(ids, "reject", note.strip(), confirmed=False)
 
 
-def _find(request_id: str) -> tuple["Address", "Pending"]:
+def _answer_each(ids: tuple[str, ...], role: str, note: str, *, confirmed: bool) -> None:
+    from agaa_tui.model import Refused
     from agaa_tui.text import shorten, visible
+    from agaa_tui.wording import brief
 
-    replies, problems = _ask_what_waits()
-    wanted = request_id.strip(" .").lower()  # As copied from the end of an alert.
-    found = [(address, each) for address, reply in replies for each in reply.pending if each.id == wanted]
-    if len(found) != 1:
-        exit_on(problems)
-        gone = "It has been answered, or has gone or changed. `agaa-tui pending` lists what waits now."
-        exit_on([f"No request has the id {visible(shorten(wanted, 40))}. {gone}"])
-    return found[0]
+    replies, unreachable = _ask_what_waits()
+    listed = [(address, each) for address, reply in replies for each in reply.pending if not each.read_only]
+    # As copied from the end of an alert, or typed as a list.
+    wanted_ids = dict.fromkeys(word.strip(".") for word in " ".join(ids).lower().replace(",", " ").split())
+    problems = []
+    for wanted in wanted_ids or [""]:
+        found = [(address, each) for address, each in listed if each.id == wanted]
+        if len(found) != 1:
+            problems += unreachable or [f"No request has the id {shorten(wanted, 40)}. {GONE}"]
+            continue
+        try:
+            _send(*found[0], role, note, confirmed=confirmed)
+        except Refused as refusal:
+            problems += (f"{wanted}: " * (len(wanted_ids) > 1) + line for line in refusal.args)
+        else:
+            click.echo(
+                visible(f"{'Approved' if role == 'once' else 'Rejected'} {brief(found[0][1].request)}.")
+            )
+    exit_on(dict.fromkeys(problems))
 
 
 def _send(address: "Address", item: "Pending", role: str, note: str, *, confirmed: bool) -> None:
+    """Raises Refused, with an argument for each line."""
     import asyncio
 
     from agaa_tui.api import AnswerRequest, OpenConversation
     from agaa_tui.control.instances import call
     from agaa_tui.control.messages import Call
-    from agaa_tui.model import Answer
-    from agaa_tui.text import visible
-    from agaa_tui.wording import brief
+    from agaa_tui.model import Answer, Refused
+    from agaa_tui.text import mask_secrets, visible
+    from agaa_tui.wording import sentence
 
     request = item.request
-    if _is_only_a_dot(item):
-        reply = asyncio.run(
-            call(address, Call(command=OpenConversation(request.target, request.conversation)))
+    if role == "once" and item.verdict.action == "hold" and not confirmed:
+        why = sentence(mask_secrets(item.verdict.reason))
+        raise Refused(
+            f"That request is held: {why}", f"To approve it anyway: agaa-tui approve {item.id} --held"
         )
-        exit_on([(reply.refusal or OPENED) if reply else NO_REPLY])
+    if _is_only_a_dot(item):
+        opening = OpenConversation(request.target, request.conversation)
+        reply = asyncio.run(call(address, Call(command=opening)))
+        raise Refused((reply.refusal or OPENED) if reply else NO_REPLY)
     fitting = [choice for choice in request.choices if choice.role == role]
     if not fitting or (role == "once" and request.kind == "question"):
         verb = "approve it just once" if role == "once" else "reject it"
-        exit_on([f"That request offers no way to {verb}. Answer it in the interface or in Antigravity."])
+        raise Refused(f"That request offers no way to {verb}. Answer it in the interface or in Antigravity.")
     choice = max(fitting, key=lambda each: each.takes_note == bool(note))
     if note and not choice.takes_note:
-        exit_on(["That request has no box for a note, so nothing was sent. Reject it without --note."])
+        raise Refused("That request has no box for a note, so nothing was sent. Reject it without --note.")
     command = AnswerRequest(item.id, Answer((choice,), note), confirmed, via="command")
     reply = asyncio.run(call(address, Call(command=command)))
-    exit_on([reply.refusal if reply else NO_REPLY])
-    click.echo(visible(f"{'Approved' if role == 'once' else 'Rejected'} {brief(request)}."))
+    if reply is None or reply.refusal:
+        raise Refused(reply.refusal if reply else NO_REPLY)
+    if reply.remark:
+        click.echo(visible(reply.remark), err=True)

@@ -20,7 +20,8 @@ LONGEST_MODE = 7 * 86_400
 def pause(as_json: bool) -> None:
     """Stop all automatic answers, in every running agaa-tui.
 
-    The pause lasts until you run `agaa-tui resume`, even across a restart.
+    With the hook, every call then waits for you, except a read in the project. The pause lasts until you run
+    `agaa-tui resume`, even across a restart.
     """
     _tell_all("pause", as_json)
 
@@ -103,8 +104,8 @@ def mode(name: Mode | None, seconds: float | None, as_json: bool) -> None:
     """Show or set the mode of every running agaa-tui.
 
     In manual mode only your rules approve anything. Safe mode also approves what only reads, and auto mode
-    approves commands, edits, file access, sites, tools and Retry. In every mode, a request that looks
-    dangerous is held, and waits for you.
+    approves what can be undone, and asks before anything leaves the machine for good. In every mode, a
+    request that looks dangerous is held, and waits for you.
     """
     from agaa_tui.api import SetMode
     from agaa_tui.control.messages import Call
@@ -112,14 +113,12 @@ def mode(name: Mode | None, seconds: float | None, as_json: bool) -> None:
 
     if seconds and not name:
         raise click.UsageError("--for needs a mode, as in: agaa-tui mode auto --for 60m")
-    replies, problems = ask_instances(
-        Call(command=SetMode(name, seconds) if name else None), needs_current=True
-    )
+    replies, problems = ask_instances(Call(command=SetMode(name, seconds) if name else None))
     for _, reply in replies:
         words = mode_words(reply.status).replace("rules", "manual, with your allow rules")
-        then = f", then {reply.mode.then}" if reply.mode and reply.mode.ends else ""
+        then = f", then {reply.mode.then}" if reply.mode.ends else ""
         who = f"Process {reply.pid}: " if len(replies) > 1 else ""
-        click.echo(_json(reply) if as_json else f"{who}{words}{then}{' (paused)' * reply.paused}")
+        click.echo(_json(reply) if as_json else f"{who}{words}{then}{' (paused)' * reply.status.paused}")
     exit_on(problems or [NOT_RUNNING] * (not replies))
 
 
@@ -136,7 +135,7 @@ def _tell_all(action: Literal["status", "pause", "resume"], as_json: bool) -> No
     from agaa_tui.store.paths import Paths
     from agaa_tui.store.pause import is_marked, mark
     from agaa_tui.text import visible
-    from agaa_tui.wording import status_line
+    from agaa_tui.wording import outlook, status_line
 
     paths = Paths.for_user()
     not_marked = mark(paths, action == "pause") if action != "status" else ""
@@ -145,10 +144,13 @@ def _tell_all(action: Literal["status", "pause", "resume"], as_json: bool) -> No
         state = reply.status
         click.echo(_json(reply) if as_json else f"Process {reply.pid}: {status_line(state)}")
         stopped = state.stopped and f"Automatic answers have stopped. {state.stopped}"
-        for warning in () if as_json else filter(None, (stopped, *state.warnings)):
-            click.echo(f"  {visible(warning)}")
+        for line in () if as_json else filter(None, (state.outlook, stopped, *state.warnings)):
+            click.echo(f"  {visible(line)}")
     if not (replies or problems):
-        click.echo(NOT_RUNNING + " The next start will be paused." * is_marked(paths), err=as_json)
+        from agaa_tui.hook.installed import hook_state
+
+        paused = " The next start will be paused." * is_marked(paths)
+        click.echo(f"{NOT_RUNNING} {outlook(None, hook_state(paths))}{paused}", err=as_json)
     exit_on([not_marked, *problems])
     if action == "status" and not replies:
         raise SystemExit(1)

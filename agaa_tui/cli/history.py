@@ -143,7 +143,7 @@ def _still_waiting() -> list["Waiting"]:
     from agaa_tui.summary import Waiting
 
     try:
-        replies, problems = ask_instances(Call(wants_pending=True), needs_current=True)
+        replies, problems = ask_instances(Call(wants_pending=True))
     except click.ClickException as error:
         replies, problems = [], [error.message]
     for problem in problems:

@@ -12,12 +12,9 @@ if TYPE_CHECKING:
 NOT_RUNNING = "agaa-tui is not running."
 
 
-def ask_instances(
-    message: "Call", *, needs_current: bool = False
-) -> tuple[list[tuple["Address", "Reply"]], list[str]]:
+def ask_instances(message: "Call") -> tuple[list[tuple["Address", "Reply"]], list[str]]:
     """The replies, and a sentence for each instance that gave none that can be used."""
     from agaa_tui.control.instances import call_all
-    from agaa_tui.control.messages import VERSION
     from agaa_tui.store.paths import Paths
     from agaa_tui.text import visible
 
@@ -29,8 +26,6 @@ def ask_instances(
     for address, reply in results:
         if reply is None:
             problems.append(f"Process {address.pid} did not reply.")
-        elif needs_current and reply.version < VERSION:
-            problems.append(f"Process {address.pid} is an older agaa-tui, which cannot do this. Restart it.")
         elif reply.refusal:
             problems.append(f"Process {address.pid}: {reply.refusal}")
         else:

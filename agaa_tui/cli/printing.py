@@ -18,13 +18,14 @@ class Printer:
 
     def __init__(self, on_failure: Callable[[], None]) -> None:
         self.failure = ""
-        self._texts: queue.Queue[str | None] = queue.Queue()
+        self._texts: queue.Queue[str | Callable[[], str] | None] = queue.Queue()
         self._thread = threading.Thread(target=self._print_all, args=(on_failure,), daemon=True)
         self._thread.start()
 
-    def print(self, line: str, end: str = "\n") -> None:
+    def print(self, text: str | Callable[[], str]) -> None:
+        """A text that takes long to make can come as a function. It brings its own line end."""
         if self._texts.qsize() < LONGEST_BACKLOG:
-            self._texts.put(line + end)
+            self._texts.put(text)
 
     def close(self) -> None:
         self._texts.put(None)
@@ -37,7 +38,7 @@ class Printer:
                 os.dup(sys.stdout.fileno()), "w", encoding="utf-8", errors="backslashreplace"
             ) as output:
                 while (text := self._texts.get()) is not None:
-                    print(text, end="", file=output, flush=True)
+                    print(text if isinstance(text, str) else text(), end="", file=output, flush=True)
         except OSError as error:
             self.failure = "" if error.errno in READER_GONE else error.strerror or str(error)
             with contextlib.suppress(RuntimeError):  # The loop may have ended first.

@@ -65,16 +65,17 @@ async def _watch(paths: "Paths", config: "Config", options: "Options", as_json: 
 
     def show(event: Event) -> None:
         if as_json:
-            printer.print(json.dumps(event_json(event, time.time())))
+            now = time.time()
+            printer.print(lambda: json.dumps(event_json(event, now)) + "\n")
             return
         # Only an alert has several lines of ours; elsewhere a line break is page text.
         for message in event.message.split("\n") if event.name == "alert" else [event.message]:
             about = f" (id {event.pending[0].id})" if event.name == "pending" else ""
             printer.print(
-                f"{time.strftime('%H:%M:%S')} {event.name:12} {visible(mask_secrets(message))}{about}"
+                f"{time.strftime('%H:%M:%S')} {event.name:12} {visible(mask_secrets(message))}{about}\n"
             )
         if event.name == "alert" and engine.snapshot().config.notify.bell and sys.stdout.isatty():
-            printer.print("\a", end="")
+            printer.print("\a")
 
     def end_soon(*_: object) -> None:
         loop.call_soon_threadsafe(lambda: running.cancelling() or running.cancel())

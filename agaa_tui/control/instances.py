@@ -5,6 +5,7 @@ import contextlib
 import hmac
 import json
 import secrets
+import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -12,12 +13,15 @@ import msgspec
 from msgspec import Struct
 
 from agaa_tui import tasks
-from agaa_tui.control.messages import VERSION, Call, Reply
+from agaa_tui.api import AnswerRequest
+from agaa_tui.control.messages import Call, Reply
+from agaa_tui.files import write_atomically
 from agaa_tui.store.locks import Lock
 from agaa_tui.store.paths import private_folder
 
 PATIENCE = 3.0
-ANSWER_PATIENCE = 20.0  # An answer may have to open a conversation first.
+COMMAND_PATIENCE = 8.0
+ANSWER_PATIENCE = 300.0  # An answer may have to wait for a workspace's first restore point.
 LONGEST_CALL, LONGEST_REPLY = 1_000_000, 256_000_000
 LONGEST_NOTE = 20_000
 
@@ -46,10 +50,7 @@ class Reception:
             self._serve, "127.0.0.1", 0, limit=LONGEST_CALL
         )
         address = Address(self._pid, self._server.sockets[0].getsockname()[1], self._token)
-        draft = self._file.with_suffix(".draft")
-        draft.touch(mode=0o600)
-        draft.write_bytes(msgspec.json.encode(address))
-        draft.replace(self._file)
+        write_atomically(self._file, msgspec.json.encode(address), durable=False)
 
     def close(self) -> None:
         if self._server:
@@ -80,7 +81,7 @@ class Reception:
         return None
 
 
-def _line(message: Reply) -> bytes:
+def _line(message: Call | Reply) -> bytes:
     # The standard library's JSON takes any text, half a surrogate pair included.
     return json.dumps(msgspec.to_builtins(message)).encode() + b"\n"
 
@@ -99,20 +100,22 @@ def running_instances(folder: Path, but: Path | None = None) -> list[Address]:
 
 
 def _remove_files(file: Path) -> None:
-    for suffix in (".json", ".draft", ".lock"):
+    for suffix in (".json", ".lock"):
         with contextlib.suppress(OSError):
             file.with_suffix(suffix).unlink()
 
 
 async def call(address: Address, message: Call) -> Reply | None:
     """None if the instance does not reply."""
+    patience = COMMAND_PATIENCE if message.command else PATIENCE
+    message = msgspec.structs.replace(message, until=time.time() + patience - 1)
     with contextlib.suppress(OSError, ValueError, msgspec.ValidationError):
-        async with asyncio.timeout(ANSWER_PATIENCE if message.command else PATIENCE):
+        async with asyncio.timeout(
+            ANSWER_PATIENCE if isinstance(message.command, AnswerRequest) else patience
+        ):
             reader, writer = await asyncio.open_connection("127.0.0.1", address.port, limit=LONGEST_REPLY)
             with contextlib.closing(writer):
-                fields = msgspec.to_builtins(msgspec.structs.replace(message, version=VERSION))
-                stated = {name: value for name, value in fields.items() if value is not None}
-                writer.write(f"{address.token} {json.dumps(stated)}\n".encode())
+                writer.write(f"{address.token} ".encode() + _line(message))
                 return msgspec.convert(json.loads(await reader.readline()), Reply)
     return None
 

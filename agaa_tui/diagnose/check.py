@@ -10,7 +10,7 @@ Status = Literal["ok", "note", "fail"]
 class Check(Struct, frozen=True):
     """Only `fail` is a problem. A `note` is worth knowing, and stops nothing."""
 
-    check: Literal["config", "hook", "installed", "running", "port", "panel", "prompt", "alert"]
+    check: Literal["config", "hook", "installed", "running", "port", "panel", "prompt", "outlook", "alert"]
     status: Status
     detail: str
     fix: str = ""

@@ -8,16 +8,20 @@ from agaa_tui.cdp.probe import wsl_advice
 from agaa_tui.config.load import ConfigError
 from agaa_tui.config.schema import Config
 from agaa_tui.config.validate import config_warnings, read_config
+from agaa_tui.control.instances import call, running_instances
+from agaa_tui.control.messages import Call
 from agaa_tui.diagnose.check import Check, Status
 from agaa_tui.diagnose.connection_checks import installed_checks, panel_checks, port_checks, running_checks
 from agaa_tui.diagnose.survey import surveying
 from agaa_tui.hook.hooks_file import hooks_path
+from agaa_tui.hook.installed import hook_state
 from agaa_tui.hook.status import HookStatus, hook_status
 from agaa_tui.ide.launch.launching import launch_port
 from agaa_tui.ide.launch.processes import ProcessList
 from agaa_tui.ide.launch.starting import launch_line
 from agaa_tui.store.paths import Paths
 from agaa_tui.text import duration
+from agaa_tui.wording import outlook
 
 # Checks the keys and the theme. It returns warnings, and raises ConfigError.
 InterfaceCheck = Callable[[Config, Paths], list[str]]
@@ -35,7 +39,7 @@ async def diagnose(
     async with surveying(ports, config) as survey:
         if survey.profile_problem:
             checks[0] = Check("config", "fail", survey.profile_problem, f"Correct it in {paths.config}.")
-        checks += _hook_checks(hook)
+        checks += (*_hook_checks(hook), *await _outlook_checks(paths))
         checks += installed_checks(in_use=bool(running or survey.connected() or not port_needed))
         if config.discover:
             checks += running_checks(running, survey, start, narrowed=bool(ports), port_needed=port_needed)
@@ -91,6 +95,15 @@ def _hook_checks(hook: HookStatus) -> Iterator[Check]:
         elif hook.outdated and not hook.required:
             yield Check("hook", "note", hook.while_alone)
     yield from (Check("hook", "note", note) for note in hook.notes)
+
+
+async def _outlook_checks(paths: Paths) -> list[Check]:
+    """What will happen to the agent's next request, in the words of the instances that answer."""
+    addresses = running_instances(paths.runtime)
+    replies = [reply for address in addresses if (reply := await call(address, Call()))]
+    outlooks = dict.fromkeys(reply.status.outlook for reply in replies if not reply.status.dry_run)
+    alone = f"No agaa-tui answers. {outlook(None, hook_state(paths))}"
+    return [Check("outlook", "ok", words) for words in outlooks or [alone]]
 
 
 async def _alert_checks(config: Config, paths: Paths) -> list[Check]:

@@ -16,11 +16,19 @@ from agaa_tui.engine.events import Events, Notices
 from agaa_tui.engine.gate import Gate
 from agaa_tui.engine.queue import Entry, Lane, Queue
 from agaa_tui.text import duration
-from agaa_tui.wording import alert_sentence, blind_spot, finished_sentence, waits_in_background
+from agaa_tui.wording import (
+    alert_sentence,
+    blind_spot,
+    brief,
+    finished_sentence,
+    question_sentence,
+    waits_in_background,
+)
 
 GATHERING = 0.3  # Seconds for the rest of a burst to arrive, and for what passes by itself to pass.
 LONGEST_SILENCE = 3600.0  # Reminders come at doubling intervals, up to this.
 MOST_NAMED = 30
+SLOW_RESTORE_POINT = 60.0  # Seconds for which an agent may wait for one before the user is told.
 
 
 class Need(Struct, frozen=True):
@@ -126,13 +134,20 @@ class Needs:
 
     def _requests(self, lanes: list[Lane]) -> Iterator[Need]:
         visited = {lane: self._background.will_visit(lane) for lane in lanes}
+        with_requests = {ticket.request.conversation for ticket in self._queue.entries}
         for entry in self._queue.listed():
             if entry.lane in visited and self._needs_person(entry, will_visit=visited[entry.lane]):
                 yield Need((entry.id, entry.ticket.plan.verdict.action == "hold"), self._queue.view(entry))
+            if (since := entry.awaits_restore_point_since) and clock.now() > since + SLOW_RESTORE_POINT:
+                yield Need(
+                    (entry.id, since), f"{brief(entry.ticket.request)} waits for a slow restore point."
+                )
         for lane in lanes:
             target = lane.panel.target
             if trouble := blind_spot(target):
                 yield Need((target.id, target.state), trouble)
+            if lane.asks_elsewhere and target.conversation not in with_requests:
+                yield Need((target.id, target.activity_note), question_sentence(target), reminds=False)
             for each in lane.panel.only_dots():
                 if each.id in lane.panel.unreadable or not visited[lane]:
                     yield Need((target.id, each.id), waits_in_background(target, each))

@@ -131,6 +131,7 @@ class Visit:
         return bool(self._panel.target.surface) and not any(
             not (ticket.is_open or ticket.is_overdue(now))
             or now < ticket.listed_from
+            or ticket.plan.verdict.needs_facts
             or ticket.is_due(now + SHORT_COUNTDOWN)
             for ticket in self._panel.shown.values()
         )

@@ -1,6 +1,7 @@
 """Joins the engine's parts, and runs them. The parts hold all the logic."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any
@@ -11,7 +12,6 @@ from agaa_tui.config.reload import LiveConfig
 from agaa_tui.config.schema import Config
 from agaa_tui.config.validate import config_warnings, policy_context
 from agaa_tui.engine.answerer import Answerer
-from agaa_tui.engine.approvals import ApprovedCalls
 from agaa_tui.engine.attention import Needs
 from agaa_tui.engine.background import Background
 from agaa_tui.engine.commands import Commands
@@ -21,19 +21,22 @@ from agaa_tui.engine.events import FAILURE_STANDS, Events, Notices
 from agaa_tui.engine.gate import PAUSED, Gate
 from agaa_tui.engine.intake import Intake
 from agaa_tui.engine.journal import Journal, Outcomes, OutsideLedger
+from agaa_tui.engine.judging import Judging
 from agaa_tui.engine.overview import Overview
 from agaa_tui.engine.pacing import Pacing
 from agaa_tui.engine.planner import Planner
 from agaa_tui.engine.queue import Queue
+from agaa_tui.engine.restoring import Restoring
 from agaa_tui.engine.rulebook import Rulebook, RuleKeeper
 from agaa_tui.engine.ticket import UNKNOWN_DELAY
-from agaa_tui.model import Endpoint
 from agaa_tui.policy import warm_up
 from agaa_tui.source import Source
 from agaa_tui.store import pause
 from agaa_tui.store.history import History
 from agaa_tui.store.paths import Paths
 
+# Seconds for which a repaint or a large judgement may keep the interpreter from the loop. Usually 0.005.
+LONGEST_TURN = 0.0005
 TICK = 1.0  # Seconds between checks of the config file, the locks and a faulty history.
 
 
@@ -64,34 +67,42 @@ class Engine:
         )
         self._journal = journal = Journal(self._history, gate, events)
         self._rulebook = rulebook = Rulebook(config, policy_context(config, paths), options)
-        self._pacing, approved = Pacing(config), ApprovedCalls()
+        self._pacing = Pacing(config)
+        self._judging = judging = Judging(rulebook)
         outcomes = Outcomes(journal, self._pacing, gate)
         self._queue = queue = Queue(gate)
-        self._planner = planner = Planner(
-            queue, outcomes, events, rulebook, gate, self._pacing, approved, current
+        planner = Planner(queue, judging, rulebook, gate, self._pacing, outcomes, events, current)
+        self._planner = planner
+        self._restoring = restoring = Restoring(paths, queue, gate, notices, events, current, planner.review)
+        self._answerer = answerer = Answerer(
+            queue, judging, planner, restoring, outcomes, gate, current, self._refresh
         )
-        self._answerer = answerer = Answerer(queue, planner, outcomes, gate, approved, current, self._refresh)
         self._background = background = Background(queue, gate, events, current, wanted=options.background)
         self._endpoints = endpoints = Endpoints(tuple(source.name for source in sources), events)
-        self._leadership = Leadership(paths.runtime, endpoints, gate, events)
-        self._control = Control(
-            paths.runtime, self, queue, planner.review, self._leadership, gate, notices, events
-        )
+        self._leadership = leadership = Leadership(paths.runtime, endpoints, gate, events)
         self._rule_keeper = keeper = RuleKeeper(paths, rulebook, live, notices, events, planner.review_all)
         self._needs = Needs(queue, endpoints, background, gate, notices, events, current)
-        self._overview = Overview(queue, endpoints, rulebook, gate, notices, options)
+        self._overview = Overview(
+            queue, endpoints, rulebook, keeper, planner.exceptions, restoring, gate, notices, options
+        )
+        self._control = control = Control(
+            paths.runtime, self.do, self._overview, queue, planner, leadership, gate, notices, events
+        )
         self._commands = Commands(
-            paths, sources, queue, answerer, background, keeper, gate, notices, self._control.share_pause
+            paths, sources, queue, planner, answerer, background, keeper, gate, notices, control.share_pause
         )
         self._intakes = [
-            Intake(each, queue, background, gate, notices, events, self._found) for each in sources
+            Intake(each, queue, background, gate, notices, events, outcomes, leadership, endpoints, restoring)
+            for each in sources
         ]
-        self.outside_answers = OutsideLedger(queue, gate, journal)
-        gate.on_change, queue.on_filed = planner.review_all, planner.take_up
-        planner.on_due = answerer.answer_as_planned
+        self.outside_answers = OutsideLedger(queue, gate, journal, restoring)
+        queue.on_filed, judging.on_judged = planner.take_up, planner.review
+        gate.on_change, planner.on_due = planner.review_all, answerer.answer_as_planned
+        self.attach(self._keep_house, "keeping house")
+        self.attach(control.follow_leaders, "following another instance")
 
     def snapshot(self) -> Snapshot:
-        return self._overview.snapshot(self._live_config.current, self._rule_keeper.kept_rules())
+        return self._overview.snapshot()
 
     async def do(self, command: Command) -> str:
         # The caller's task may not have inherited this from `run`.
@@ -126,10 +137,9 @@ class Engine:
         if not self._gate.dry_run:
             self._journal.check()
         warm_up()
+        sys.setswitchinterval(LONGEST_TURN)
         watching = self._start_sources()
-        helpers = [
-            tasks.keep_running(*each) for each in ((self._keep_house, "keeping house"), *self._attached)
-        ]
+        helpers = [tasks.keep_running(*each) for each in self._attached]
         try:
             await asyncio.Event().wait()
         finally:
@@ -137,10 +147,11 @@ class Engine:
             self._gate.is_closing = True
             await self._answerer.finish()
             await tasks.stop(*watching, *helpers)
+            await self._restoring.close()
             self._events.deliver()
             self._control.close()
             self._leadership.release()
-            self._history.close()
+            self._journal.close()
 
     async def look_once(self) -> Snapshot:
         """What waits now. For a dry run, in place of `run`."""
@@ -149,6 +160,8 @@ class Engine:
         try:
             for source in self._sources:
                 await source.settled()
+            for entry in list(self._queue.entries.values()):
+                await self._judging.finished(entry)
             await tasks.wait_for(
                 lambda: len(self._queue.listed()) == len(self._queue.entries), 2 * UNKNOWN_DELAY
             )
@@ -166,14 +179,15 @@ class Engine:
 
     async def _keep_house(self) -> None:
         while True:
-            await self._control.keep_in_touch()
+            await self._control.stay_reachable()
             await self._refresh()
             if self._gate.has_fault("history"):
-                self._journal.check()
+                await self._journal.recover()
             for intake in self._intakes:
                 intake.try_failed_reports_again()
             self._queue.time_passed()
             self._endpoints.time_passed()
+            self._restoring.time_passed()
             self._notices.dismiss_failures(older_than=FAILURE_STANDS)
             self._background.start_visits()
             self._needs.look_soon()
@@ -182,11 +196,7 @@ class Engine:
     async def _refresh(self) -> None:
         await self._live_config.catch_up()
         self._leadership.claim()
-        self._rule_keeper.end_expired()
-
-    def _found(self, source_name: str, endpoints: tuple[Endpoint, ...]) -> None:
-        self._endpoints.take_report(source_name, endpoints)
-        self._leadership.claim()
+        self._rule_keeper.catch_up()
 
     def _config_read(self, is_news: bool) -> None:
         config, fault = self._live_config.current, self._live_config.fault

@@ -11,12 +11,13 @@ from agaa_tui.api import Event
 from agaa_tui.engine import clock
 from agaa_tui.engine.events import Events
 from agaa_tui.engine.gate import READ_ONLY, Gate
-from agaa_tui.model import Endpoint
+from agaa_tui.model import Endpoint, HookState
 from agaa_tui.store.locks import Lock
 from agaa_tui.store.paths import private_folder
 from agaa_tui.wording import nothing_found
 
 LOST_WARNING = 60.0  # Seconds.
+HOOK = "hook"  # The name by which instances ask each other who answers the calls.
 NO_LOCK = "No lock can be taken, so another agaa-tui might answer too"
 
 
@@ -30,6 +31,7 @@ class Endpoints:
 
     def __init__(self, source_names: tuple[str, ...], events: Events) -> None:
         self.lost: dict[str, Loss] = {}  # By endpoint, until an IDE connects.
+        self.hook: HookState | None = None  # None without a source for it.
         self._by_source: dict[str, tuple[Endpoint, ...] | None] = dict.fromkeys(source_names)
         self._events = events
         self._told_of_none = ""
@@ -39,6 +41,10 @@ class Endpoints:
 
     def connected(self) -> dict[str, Endpoint]:
         return {each.id: each for each in self.all() if each.state == "connected"}
+
+    @property
+    def takes_calls(self) -> bool:
+        return any(not each.needs_lock for each in self.connected().values())
 
     @property
     def is_trying(self) -> bool:
@@ -87,7 +93,20 @@ class Leadership:
     def __init__(self, folder: Path, endpoints: Endpoints, gate: Gate, events: Events) -> None:
         self._folder, self._endpoints, self._gate, self._events = folder, endpoints, gate, events
         self._locks: dict[str, Lock] = {}
-        self.held: set[str] = set()
+        self._held: set[str] = set()
+        self.another_takes_calls: bool | None = None  # None until every other instance has said.
+
+    @property
+    def stands_by(self) -> bool:
+        """The hook does not ask us, so it may be asking another instance."""
+        return self._endpoints.hook is not None and not self._endpoints.hook.answered_here
+
+    def held(self) -> set[str]:
+        return self._held | {HOOK} if self._endpoints.takes_calls and not self.stands_by else self._held
+
+    def shared(self) -> set[str]:
+        """The names of all that we watch or answer, by which instances on the same IDE know each other."""
+        return {*self.wanted(), *self.held(), *[HOOK] * self.stands_by}
 
     def wanted(self) -> list[str]:
         """Closed ports count too, since a pause may come before the IDE does."""
@@ -100,7 +119,7 @@ class Leadership:
             return
         for name in self._locks.keys() - self.wanted():
             self._locks.pop(name).release()
-            self.held.discard(name)
+            self._held.discard(name)
         in_use = [e for e in self._endpoints.all() if e.needs_lock and e.state in ("connecting", "connected")]
         try:
             if in_use:
@@ -110,6 +129,9 @@ class Leadership:
             self._gate.set_fault("locks", f"{NO_LOCK}: {error}")
             return
         before = self._gate.following
+        if self.stands_by and (hook := self._endpoints.hook):
+            is_taken = hook.installed if self.another_takes_calls is None else self.another_takes_calls
+            following |= {HOOK} if is_taken else set()
         if following - before:
             self._events.emit(Event("notice", READ_ONLY))
         elif (before - following) & self._endpoints.connected().keys():
@@ -118,12 +140,12 @@ class Leadership:
         self._gate.set_fault("locks", "")
 
     def _hold(self, name: str) -> bool:
-        self.held.discard(name)
+        self._held.discard(name)
         if name not in self._locks:
             self._locks[name] = Lock(self._folder / f"{name}.lock")
         if self._locks[name].hold():
-            self.held.add(name)
-        return name in self.held
+            self._held.add(name)
+        return name in self._held
 
     def release(self) -> None:
         while self._locks:

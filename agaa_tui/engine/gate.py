@@ -31,9 +31,14 @@ class Gate:
     def follows(self, target: Target) -> bool:
         return target.endpoint in self.following
 
-    def obstacle(self, target: Target | None, *, automatic: bool) -> str:
-        """Why nothing could be answered there, even if this were no dry run."""
-        if automatic and self.paused:
+    def obstacle(
+        self, target: Target | None, *, automatic: bool, brakes: bool = True, needs_row: bool = True
+    ) -> str:
+        """Why nothing could be answered there, even if this were no dry run.
+
+        `brakes`: pause applies to this request. `needs_row`: the answer may not be sent unrecorded.
+        """
+        if automatic and brakes and self.paused:
             return "agaa-tui is paused, so no rule answers it."
         if automatic and self.is_closing:
             return "agaa-tui is closing."
@@ -43,13 +48,13 @@ class Gate:
             return "Its window is not responding."
         if automatic and self.stopped:
             return f"Automatic answers have stopped. {self.stopped}"
-        return self._faults.get("history", "")
+        return self._faults.get("history", "") * needs_row
 
-    def refusal(self, target: Target | None, *, automatic: bool) -> str:
+    def refusal(self, target: Target | None, *, automatic: bool, **unless: bool) -> str:
         """Empty if an answer may be sent."""
         if self.dry_run:
             return "This is a dry run, which answers nothing."
-        return self.obstacle(target, automatic=automatic)
+        return self.obstacle(target, automatic=automatic, **unless)
 
     def has_fault(self, part: str) -> bool:
         return part in self._faults

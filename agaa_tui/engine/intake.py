@@ -1,6 +1,5 @@
 """Takes in what one source reports. A failure here is shown, and never reaches the source."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from msgspec.structs import replace
@@ -8,9 +7,12 @@ from msgspec.structs import replace
 from agaa_tui import tasks
 from agaa_tui.api import Event
 from agaa_tui.engine.background import Background
+from agaa_tui.engine.endpoints import Endpoints, Leadership
 from agaa_tui.engine.events import Events, Notices
 from agaa_tui.engine.gate import Gate
+from agaa_tui.engine.journal import Outcomes
 from agaa_tui.engine.queue import Queue
+from agaa_tui.engine.restoring import Restoring
 from agaa_tui.model import Endpoint, HookState, Request, Target, Withdrawal
 from agaa_tui.source import HasWindows, Source
 from agaa_tui.wording import waits_in_background
@@ -27,17 +29,22 @@ class Intake:
         gate: Gate,
         notices: Notices,
         events: Events,
-        on_endpoints: Callable[[str, tuple[Endpoint, ...]], None],
+        outcomes: Outcomes,
+        leadership: Leadership,
+        endpoints: Endpoints,
+        restoring: Restoring,
     ) -> None:
         self._source, self._queue, self._background = source, queue, background
-        self._gate, self._notices, self._events, self._on_endpoints = gate, notices, events, on_endpoints
-        self._has_windows = isinstance(source, HasWindows)
+        self._gate, self._notices, self._events = gate, notices, events
+        self._outcomes, self._leadership, self._endpoints = outcomes, leadership, endpoints
+        self._restoring, self._has_windows = restoring, isinstance(source, HasWindows)
         self._failed: dict[str, tuple[Target, tuple[Request, ...]]] = {}
 
     def endpoints_changed(self, endpoints: tuple[Endpoint, ...]) -> None:
         with self._reporting():
             if not self._gate.is_closing:
-                self._on_endpoints(self._source.name, endpoints)
+                self._endpoints.take_report(self._source.name, endpoints)
+                self._leadership.claim()
 
     def target_changed(self, target: Target, requests: tuple[Request, ...]) -> None:
         self._failed[target.id] = (target, requests)
@@ -46,6 +53,7 @@ class Intake:
             self._tell_news(lane.panel.target if lane else None, target)
             self._background.target_is_back(target.id)
             self._queue.take_report(self._source, target, requests)
+            self._restoring.saw(target)
             self._failed.pop(target.id, None)
 
     def try_failed_reports_again(self) -> None:
@@ -75,10 +83,14 @@ class Intake:
         self._notices.warn(self._source.name, tuple(message.splitlines()))
 
     def hook_changed(self, state: HookState) -> None:
+        self._endpoints.hook = state
         self._events.changed()
 
     def withdrawn(self, request: Request, why: Withdrawal) -> None:
-        self._events.changed()
+        with self._reporting():
+            lane = self._queue.lanes.get(request.target)
+            if lane and (ticket := lane.panel.shown.get(request.id)):
+                self._outcomes.withdrawn(self._queue.entries[ticket], why)
 
     def _reporting(self) -> AbstractContextManager[None]:
         # A source may call from a task that did not start from the engine.

@@ -170,7 +170,7 @@ class Panel:
             to.dropped.append(ticket)
         elif not (ticket.is_open or has_left):
             to.answered.append(ticket)
-        elif request.source == "hook" or (_is_bare_wait(request) and not self.is_listed(ticket, now)):
+        elif request.may_hand_back or (_is_bare_wait(request) and not self.is_listed(ticket, now)):
             to.dropped.append(ticket)
         elif has_left and not conversation and likeness(request)[1:] in [likeness(each)[1:] for each in new]:
             to.dropped.append(ticket)  # The page has only now said which conversation this is.

@@ -1,4 +1,4 @@
-"""From the policy's verdict to a plan: whether a request is answered without a key, and when."""
+"""From a verdict to a plan: whether a request is answered without a key, and when."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,23 +9,22 @@ from agaa_tui import tasks
 from agaa_tui.api import Event
 from agaa_tui.config.schema import Config
 from agaa_tui.engine import clock
-from agaa_tui.engine.approvals import ApprovedCalls
+from agaa_tui.engine.approvals import ApprovedCalls, Exceptions
 from agaa_tui.engine.events import Events
 from agaa_tui.engine.gate import Gate
 from agaa_tui.engine.journal import Outcomes
+from agaa_tui.engine.judging import Judging
 from agaa_tui.engine.pacing import Pacing
 from agaa_tui.engine.queue import Entry, Filed, Queue
 from agaa_tui.engine.rulebook import Rulebook
-from agaa_tui.engine.ticket import Plan, State, Ticket
+from agaa_tui.engine.ticket import HAND_BACK, Plan, State, Ticket
 from agaa_tui.model import Answer, Verdict
-from agaa_tui.policy import judge
-from agaa_tui.source import HandsBack
 from agaa_tui.wording import pending_line
 
 STAND_STILL = 0.25  # Seconds for which a subject that may still grow must stay the same.
-NOT_JUDGED = "agaa-tui failed to judge this. The log has the details."
 STUCK = "It is still there, or came back, after a click. Answer it again, or answer it in the IDE."
 APPROVED = "You approved this call a moment ago, when the hook asked."
+LEFT_TO_ANTIGRAVITY = "Nothing holds or allows it, so Antigravity decides."
 UNANSWERED_NOTE = (
     "The user has not answered in {minutes:g} minutes, so this was rejected. "
     "Do not try the same thing in another way. Go on with other work, and say what you left."
@@ -33,85 +32,38 @@ UNANSWERED_NOTE = (
 
 
 class Planner:
-    """The engine's only caller of the policy. It gives each ticket its plan."""
+    """Reviews a request whenever anything that bears on it changes, and gives its ticket a plan."""
 
     def __init__(
         self,
         queue: Queue,
-        outcomes: Outcomes,
-        events: Events,
+        judging: Judging,
         rulebook: Rulebook,
         gate: Gate,
         pacing: Pacing,
-        approved: ApprovedCalls,
+        outcomes: Outcomes,
+        events: Events,
         config: Callable[[], Config],
     ) -> None:
-        self._rulebook, self._gate, self._pacing = rulebook, gate, pacing
-        self._approved, self._config = approved, config
-        self._queue, self._outcomes, self._events = queue, outcomes, events
         self.on_due: Callable[[Entry], None] = lambda entry: None
-        self.count_hit = rulebook.count_hit
-
-    def arrived(self, entry: Entry, replaced: list[Entry]) -> None:
-        request = entry.ticket.request
-        if request.kind == "unknown":
-            verdicts = (each.ticket.plan.verdict for each in replaced)
-            entry.earlier_hold = next((each.reason for each in verdicts if each.action == "hold"), "")
-        verdict = self._verdict(entry)
-        if self._approved.claim(request, verdict, clock.now()):
-            entry.approved_as = (entry.id, verdict)
-
-    def plan(self, entry: Entry) -> None:
-        if entry.ticket.is_open:
-            entry.ticket.planned(self._plan_for(entry, self._verdict(entry)))
-
-    def _plan_for(self, entry: Entry, verdict: Verdict) -> Plan:
-        ticket, request, panel = entry.ticket, entry.ticket.request, entry.lane.panel
-        if ticket.state is State.STUCK:
-            return Plan(_asking(verdict, STUCK) if verdict.action in ("auto", "ask") else verdict)
-        obstacle = ticket.trouble or self._gate.obstacle(panel.target, automatic=True)
-        settled = ticket.shown_since + STAND_STILL if request.may_grow else 0.0
-        is_approved = entry.approved_as and entry.approved_as == (entry.id, verdict)
-        if is_approved and not obstacle and (once := request.choice("once")):
-            return Plan(Verdict("auto", APPROVED, choice=once), Answer((once,)), settled, by="user")
-        if verdict.action == "hold" and not obstacle:
-            return _rejecting_later(ticket, verdict, self._config().limits.reject_held_after_minutes)
-        if verdict.action != "auto" or verdict.choice is None:
-            return Plan(verdict)
-        pace = self._pacing.pace(request, ticket.since, clock.now())
-        if pace.objection:
-            return Plan(Verdict("hold", pace.objection))
-        if obstacle:
-            return Plan(_asking(verdict, obstacle))
-        if request.kind == "expand" and any(each.request.kind != "expand" for each in panel.beside(ticket)):
-            reason = "Expand waits until the other requests of this panel are answered."
-            return Plan(_asking(verdict, reason), deferred=True)
-        counts_down = pace.due > max(ticket.since, settled)
-        return Plan(verdict, Answer((verdict.choice,)), max(pace.due, settled), counts_down=counts_down)
-
-    def _verdict(self, entry: Entry) -> Verdict:
-        request = entry.ticket.request
-        case = (request, self._rulebook.rules, self._rulebook.context)
-        if not entry.judged or entry.judged[0] != case:
-            # A fault of ours must neither answer the request nor hide it.
-            verdict = Verdict("ask" if request.may_hand_back else "hold", NOT_JUDGED)
-            with tasks.reporting("judging a request"):
-                verdict = judge(*case)
-            if entry.earlier_hold and verdict.action != "hold":
-                verdict = Verdict("hold", entry.earlier_hold)
-            entry.judged = (case, verdict)
-        return entry.judged[1]
+        self.approved, self.exceptions = ApprovedCalls(), Exceptions(events)
+        self._queue, self._judging, self._rulebook, self._gate = queue, judging, rulebook, gate
+        self._pacing, self._outcomes, self._events, self._config = pacing, outcomes, events, config
 
     def take_up(self, filed: Filed) -> None:
         self._events.changed()
-        for entry in (*filed.answered, *filed.dropped):
-            with tasks.reporting("recording the end of a request"):
-                self._set_timer(entry, None)
-                self._outcomes.left(entry, answered=entry in filed.answered)
+        for entries, answered in ((filed.answered, True), (filed.dropped, False)):
+            for entry in entries:
+                with tasks.reporting("recording the end of a request"):
+                    self._set_timer(entry, None)
+                    self._outcomes.left(entry, answered=answered)
+        replaced = [each.ticket.plan.verdict for each in filed.dropped]
         for entry in filed.arrived:
             with tasks.reporting("taking in a request"):
                 self._outcomes.arrived(entry)
-                self.arrived(entry, filed.dropped)
+                if entry.ticket.request.kind == "unknown":
+                    entry.earlier_hold = next((each.reason for each in replaced if each.action == "hold"), "")
+                self.approved.claim(entry, self._rulebook.context.home, clock.now())
         for entry in dict.fromkeys((*filed.changed, *filed.arrived)):
             self.review(entry)
 
@@ -127,6 +79,19 @@ class Planner:
                 self._review(entry)
             self._events.changed()
 
+    def plan(self, entry: Entry) -> None:
+        if entry.ticket.is_open:
+            verdict = self._judging.verdict(entry)
+            if entry.earlier_hold and verdict.action != "hold":
+                verdict = replace(_asking(verdict, entry.earlier_hold), action="hold")
+            entry.ticket.planned(
+                self._plan_for(entry, self.exceptions.applied(entry.ticket.request, verdict))
+            )
+
+    def count_hit(self, entry: Entry, verdict: Verdict) -> None:
+        self._rulebook.count_hit(verdict)
+        self.exceptions.count_hit(entry.ticket.request, verdict)
+
     def _review(self, entry: Entry) -> None:
         ticket, panel, now = entry.ticket, entry.lane.panel, clock.now()
         in_view, responds = panel.is_shown(ticket), panel.target.state == "watching"
@@ -135,22 +100,48 @@ class Planner:
             return
         self._outcomes.write(entry, ticket.time_passed(now, window_responds=responds, in_view=in_view))
         self.plan(entry)
-        if self._hands_back(entry):
-            return
         if ticket.is_due(now) and in_view and not self._gate.dry_run:
             self.on_due(entry)
-        self._set_timer(entry, ticket.next_wake(now))
-        if panel.is_listed(ticket, now):
+        self._set_timer(entry, entry.next_wake(now))
+        if panel.is_listed(ticket, now) and not ticket.plan.is_our_own_work:
             self._announce(entry)
 
-    def _hands_back(self, entry: Entry) -> bool:
-        ticket, source = entry.ticket, entry.lane.source
-        is_ours = ticket.plan.verdict.action in ("auto", "hold") or ticket.state is not State.WAITING
-        if is_ours or not (ticket.request.may_hand_back and isinstance(source, HandsBack)):
-            return False
-        ticket.handed_back()
-        source.hand_back(ticket.request)
-        return True
+    def _plan_for(self, entry: Entry, verdict: Verdict) -> Plan:
+        ticket, request, panel = entry.ticket, entry.ticket.request, entry.lane.panel
+        if verdict.needs_facts:
+            return Plan(_asking(verdict, verdict.reason) if verdict.action == "auto" else verdict)
+        if ticket.state is State.STUCK:
+            return Plan(_asking(verdict, STUCK) if verdict.action in ("auto", "ask") else verdict)
+        obstacle = ticket.trouble or self._gate.obstacle(panel.target, automatic=True, brakes=entry.is_braked)
+        if verdict.action == "hold" and not (obstacle or entry.is_approved(verdict)):
+            return _rejecting_later(ticket, verdict, self._config().limits.reject_held_after_minutes)
+        obstacle = obstacle or entry.no_restore_point
+        settled = ticket.shown_since + STAND_STILL if request.may_grow else 0.0
+        if entry.is_approved(verdict) and not obstacle and (once := request.choice("once")):
+            approved = replace(_asking(verdict, APPROVED), action="auto", choice=once)
+            return Plan(approved, Answer((once,)), settled, by="user")
+        if request.may_hand_back and verdict.action != "hold" and (obstacle or verdict.action != "auto"):
+            return self._for_a_call(entry, verdict, obstacle)
+        if verdict.action != "auto" or verdict.choice is None:
+            return Plan(verdict)
+        pace = self._pacing.pace(request, ticket.since, clock.now())
+        if pace.objection:
+            return Plan(Verdict("hold", pace.objection))
+        if obstacle:
+            return Plan(_asking(verdict, obstacle))
+        if request.kind == "expand" and any(each.request.kind != "expand" for each in panel.beside(ticket)):
+            reason = "Expand waits until the other requests of this panel are answered."
+            return Plan(_asking(verdict, reason), deferred=True)
+        counts_down = pace.due > max(ticket.since, settled)
+        return Plan(verdict, Answer((verdict.choice,)), max(pace.due, settled), counts_down=counts_down)
+
+    def _for_a_call(self, entry: Entry, verdict: Verdict, obstacle: str) -> Plan:
+        """For one that is neither held nor approved. Antigravity may well run it unasked."""
+        is_manual = not self._rulebook.asks_about_every_call
+        if entry.ticket.request.only_looks or (is_manual and not obstacle):
+            return Plan(_asking(verdict, LEFT_TO_ANTIGRAVITY), HAND_BACK, by="ide")
+        waits_for_the_obstacle = verdict.action == "auto" or (is_manual and verdict.action == "ask")
+        return Plan(_asking(verdict, obstacle) if waits_for_the_obstacle else verdict)
 
     def _set_timer(self, entry: Entry, moment: float | None) -> None:
         if entry.timer:
@@ -162,10 +153,10 @@ class Planner:
 
     def _announce(self, entry: Entry) -> None:
         verdict = entry.ticket.plan.verdict
-        news = (verdict.action, verdict.reason)
+        news = (verdict.action, verdict.reason, entry.id)
         if news != entry.announced:
             if verdict.action in ("hold", "muted") and news[:1] != entry.announced[:1]:
-                self.count_hit(verdict)
+                self._rulebook.count_hit(verdict)
             entry.announced = news
             self._events.emit(partial(self._pending_event, entry))
 
@@ -180,11 +171,8 @@ def _asking(verdict: Verdict, reason: str) -> Verdict:
 
 def _rejecting_later(ticket: Ticket, verdict: Verdict, minutes: float) -> Plan:
     request, reject = ticket.request, ticket.request.choice("reject")
-    # On these, the button that looks like a refusal is a guess, skips a question, or undoes finished work.
-    is_risky = request.kind in ("unknown", "question", "quota") or (request.kind, request.source) == (
-        "edit",
-        "page",
-    )
+    # On these cards, what looks like a refusal is a guess, skips a question, or undoes finished work.
+    is_risky = request.kind in ("unknown", "question", "quota", "edit") and not request.may_hand_back
     if not minutes or reject is None or is_risky:
         return Plan(verdict)
     note = UNANSWERED_NOTE.format(minutes=minutes) if reject.takes_note else ""

@@ -16,45 +16,44 @@ from agaa_tui.engine.clock import Expiry
 from agaa_tui.engine.events import Events, Notices
 from agaa_tui.model import Lifetime, Mode, Refused, Rule, Verdict
 from agaa_tui.policy import Context, describe, is_among, without
-from agaa_tui.store.kept_rules import keep_rules, read_kept_rules
+from agaa_tui.store.kept_rules import KeptRules
 from agaa_tui.store.paths import Paths
 from agaa_tui.text import duration
 
 SHORT_LIFE = 15 * 60.0
 RETRY_RULES = (Rule("allow", kind="retry"), Rule("allow", kind="continue"))
-MOST_KEPT = 500
 
 
 class _ChosenMode(Struct, frozen=True):
     name: Mode
     reads_outside_sandbox: bool = False
+    outside_sandbox: bool | None = None  # Only a timed mode has its own.
 
 
 class Rulebook:
     """Knows what the policy must be given to judge a request now. It writes no file."""
 
     def __init__(self, config: Config, context: Context, options: Options) -> None:
-        self._config, self._from_config = config, context
+        self.config, self._from_config = config, context
         self._flagged = frozenset(options.rules)
         self._unsaved: dict[Rule, Expiry | None] = dict.fromkeys(options.rules)
         self._suspended: set[Rule] = set()  # Saved rules that a key has switched off for this run.
         self._mode = _ChosenMode(options.mode) if options.mode else None
         self._timed_mode: tuple[_ChosenMode, Expiry] | None = None
         self._outside_sandbox: bool | None = options.outside_sandbox or None  # None: as in the config.
-        self._mode_retries = True
+        self._mode_retries, self._ask_all = True, options.ask_all
         self._hits: Counter[Rule | Mode] = Counter()
         self._settle()
 
     def _settle(self) -> None:
         """Works out `rules` and `context`, which stay the same objects until something changes."""
-        self._saved = list(self._config.rules)
+        self._saved = list(self.config.rules)
         for part in self._suspended:
             self._saved = [left for rule in self._saved if (left := without(rule, part))]
         self.rules = tuple(dict.fromkeys((*self._saved, *self._unsaved)))
         mode = self._timed_mode[0] if self._timed_mode else self._lasting_mode()
-        outside = (
-            self._from_config.outside_sandbox if self._outside_sandbox is None else self._outside_sandbox
-        )
+        said = (mode.outside_sandbox, self._outside_sandbox, self._from_config.outside_sandbox)
+        outside = next(each for each in said if each is not None)
         self.context = replace(
             self._from_config,
             mode=mode.name,
@@ -67,7 +66,7 @@ class Rulebook:
         return self._mode or _ChosenMode(self._from_config.mode)
 
     def configure(self, config: Config, context: Context) -> None:
-        self._config, self._from_config = config, context
+        self.config, self._from_config = config, context
         self._settle()
 
     def take_expired(self) -> list[Rule | Mode]:
@@ -93,16 +92,27 @@ class Rulebook:
         ends = self._timed_mode[1].wall if self._timed_mode else None
         return ActiveMode(name, self._hits[name], ends, self._lasting_mode().name)
 
-    def set_mode(self, mode: Mode, seconds: float | None, *, reads_outside_sandbox: bool) -> None:
-        chosen = _ChosenMode(mode, reads_outside_sandbox)
-        if seconds is None:
+    @property
+    def asks_about_every_call(self) -> bool:
+        return self._ask_all or self.context.mode != "manual"
+
+    def set_mode(self, wish: api.SetMode) -> None:
+        chosen = _ChosenMode(wish.mode, wish.reads_outside_sandbox)
+        if wish.seconds is None:
             self._mode, self._timed_mode = chosen, None
+            if wish.outside_sandbox is not None:
+                self._outside_sandbox = wish.outside_sandbox
         else:
-            self._timed_mode = (chosen, Expiry.after(seconds))
+            self._timed_mode = (
+                replace(chosen, outside_sandbox=wish.outside_sandbox),
+                Expiry.after(wish.seconds),
+            )
         self._settle()
 
     def set_outside_sandbox(self, allowed: bool) -> None:
         self._outside_sandbox = allowed
+        if self._timed_mode:
+            self._timed_mode = (replace(self._timed_mode[0], outside_sandbox=None), self._timed_mode[1])
         self._settle()
 
     @property
@@ -130,15 +140,14 @@ class Rulebook:
         )
 
     def made_for_the_session(self) -> tuple[Rule, ...]:
-        return tuple(
-            rule for rule in self.rules if self.lifetime(rule) == "session" and rule not in self._flagged
-        )
+        lasting = (rule for rule in self.rules if self.lifetime(rule) == "session")
+        return tuple(rule for rule in lasting if rule not in self._flagged)
 
     def add(self, rules: Iterable[Rule], lasts: Lifetime) -> None:
         """A rule that is to be saved must be in the config already."""
         for rule in rules:
             self._suspended.discard(rule)
-            if lasts == "saved" or is_among(rule, self._config.rules):
+            if lasts == "saved" or is_among(rule, self.config.rules):
                 self._unsaved.pop(rule, None)
             else:
                 self._unsaved[rule] = Expiry.after(SHORT_LIFE) if lasts == "15 minutes" else None
@@ -146,7 +155,7 @@ class Rulebook:
 
     def switch_off(self, rules: Sequence[Rule]) -> None:
         """For this run, also those that the config has."""
-        self._suspended.update(rule for rule in rules if is_among(rule, self._config.rules))
+        self._suspended.update(rule for rule in rules if is_among(rule, self.config.rules))
         self.remove(rules)
 
     def remove(self, rules: Iterable[Rule]) -> None:
@@ -169,12 +178,22 @@ class RuleKeeper:
     ) -> None:
         self._paths, self._rulebook, self._live_config = paths, rulebook, live_config
         self._notices, self._events, self._on_change = notices, events, on_change
-        self._offered = self._written = read_kept_rules(paths)
+        self._kept = KeptRules(paths)
+        found = self._kept.news()
+        # A hold rule only ever stops something, so it needs no one's consent to come back.
+        rulebook.add((rule for rule in found if rule.action == "hold"), "session")
+        self._offered = tuple(rule for rule in found if rule.action != "hold")
+        self._written = (*self._offered, *rulebook.made_for_the_session())
 
     def kept_rules(self) -> tuple[Rule, ...]:
         return tuple(rule for rule in self._offered if not is_among(rule, self._rulebook.rules))
 
-    def end_expired(self) -> None:
+    def catch_up(self) -> None:
+        """Takes on the hold rules that another instance has made, and ends what has expired."""
+        if holds := [rule for rule in self._kept.news() if rule.action == "hold"]:
+            self._rulebook.add(holds, "session")
+            self._written = (*self._written, *holds)
+            self._on_change()
         if expired := self._rulebook.take_expired():
             for each in expired:
                 if isinstance(each, Rule):
@@ -190,8 +209,8 @@ class RuleKeeper:
         """False if the command is not one of these. Raises Refused."""
         book = self._rulebook
         match command:
-            case api.SetMode(mode, seconds, reads_outside_sandbox):
-                book.set_mode(mode, seconds, reads_outside_sandbox=reads_outside_sandbox)
+            case api.SetMode(mode, seconds):
+                book.set_mode(command)
                 until = (
                     f" for {duration(seconds).removesuffix(' 00m')}, then {book.mode().then}"
                     if seconds
@@ -218,6 +237,9 @@ class RuleKeeper:
             case api.RestoreRules(wanted):
                 book.add(self.kept_rules() if wanted else (), "session")
                 self._offered = ()
+            case api.KeepRules(rules):
+                book.remove(rules)
+                self._offered = (*self._offered, *rules)
             case api.SaveTheme(name):
                 self._edit(lambda edit, path: edit.save_setting(path, "theme", name))
             case api.TeachCard(table):
@@ -231,9 +253,10 @@ class RuleKeeper:
     def _keep_a_copy(self) -> None:
         """At each change, so that a killed process loses nothing. An offer not yet taken is kept too."""
         self._offered = self.kept_rules()
-        rules = (*self._offered, *self._rulebook.made_for_the_session())[-MOST_KEPT:]
+        rules = (*self._offered, *self._rulebook.made_for_the_session())
         if rules != self._written:
-            problem = keep_rules(self._paths, rules)
+            added = [rule for rule in rules if rule not in self._written]
+            problem = self._kept.change(added, removed=set(self._written).difference(rules))
             self._written = self._written if problem else rules
             self._notices.warn("kept rules", (problem,) if problem else ())
 

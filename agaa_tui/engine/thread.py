@@ -2,8 +2,8 @@
 
 import asyncio
 import contextlib
+import contextvars
 import logging
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -20,7 +20,6 @@ log = logging.getLogger(__name__)
 # Changes are handed over together after this long, so an automatic answer never waits for a repaint.
 GATHERING = 0.04
 LONGEST_BACKLOG = 1000  # Events that a frozen front end has not taken. The oldest go first.
-LONGEST_TURN = 0.0005  # Seconds for which a repaint may keep the interpreter from the engine. Usually 0.005.
 STOPPING = 10.0  # Seconds.
 
 
@@ -30,6 +29,7 @@ class EngineThread:
     def __init__(self, engine: Engine, on_crash: Callable[[], None]) -> None:
         self._engine, self._on_crash = engine, on_crash
         self._front_loop, self._loop = asyncio.get_running_loop(), asyncio.new_event_loop()
+        self._front_context = contextvars.copy_context()  # Textual finds its app there.
         self._events: deque[Event] = deque(maxlen=LONGEST_BACKLOG)
         self._event_subscribers: list[Callable[[Event], None]] = []
         self._change_subscribers: list[Callable[[], None]] = []
@@ -39,7 +39,6 @@ class EngineThread:
         engine.on_event(self._events.append)
         engine.on_change(self._changed)
         self._thread = threading.Thread(target=self._run, name="engine", daemon=True)
-        sys.setswitchinterval(LONGEST_TURN)
         self._thread.start()
 
     # In the front end's thread
@@ -117,4 +116,4 @@ class EngineThread:
         if not self._is_calling:
             self._is_calling = True
             with contextlib.suppress(RuntimeError):  # The front end's loop has ended.
-                self._front_loop.call_soon_threadsafe(self._tell_front_end)
+                self._front_loop.call_soon_threadsafe(self._tell_front_end, context=self._front_context)

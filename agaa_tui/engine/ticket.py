@@ -12,6 +12,7 @@ UNKNOWN_DELAY = 0.6  # A panel says that it waits a moment before it shows what 
 GONE = "That request has changed or gone, so nothing was answered."
 STAYED = "The prompt stayed after the click."
 UNSEEN = "The window did not show what became of the click."
+HAND_BACK = Answer(())  # No opinion on a call, so that Antigravity decides.
 
 
 class State(enum.Enum):
@@ -29,9 +30,14 @@ class Plan(Struct, frozen=True):
     verdict: Verdict
     answer: Answer | None = None  # What is sent without a key, once `due` has come.
     due: float = 0.0
-    by: Decider = "rule"  # "user" if they approved this very call a moment ago, through the hook.
+    by: Decider = "rule"  # "user" if they approved this very call a moment ago, and "ide" to hand back.
     counts_down: bool = False  # The wait until `due` is long enough to show.
     deferred: bool = False  # It waits for another request, and not for a person.
+
+    @property
+    def is_our_own_work(self) -> bool:
+        """It is still being judged, or on its way back to Antigravity. Neither is news to the user."""
+        return self.verdict.needs_facts or self.answer == HAND_BACK
 
 
 class Ending(Struct, frozen=True):
@@ -56,7 +62,9 @@ class Ticket:
     def __init__(self, request: Request, now: float) -> None:
         self.request = request
         self.since = self.shown_since = now
-        self.listed_from = now + UNKNOWN_DELAY if request.kind == "unknown" else now
+        self.listed_from = (
+            now + UNKNOWN_DELAY if request.kind == "unknown" and not request.may_hand_back else now
+        )
         self.state = State.STUCK if request.clicked else State.WAITING
         self.plan = Plan(Verdict("ask", "It has not been judged yet."))
         self.trouble = ""  # Why a rule's answer failed, and is not tried again.
@@ -70,8 +78,8 @@ class Ticket:
 
     @property
     def needs_person(self) -> bool:
-        plan = self.plan
-        return self.is_open and not plan.deferred and plan.verdict.action in ("ask", "hold")
+        plan, is_ours = self.plan, self.plan.deferred or self.plan.is_our_own_work
+        return self.is_open and not is_ours and plan.verdict.action in ("ask", "hold")
 
     def is_due(self, now: float) -> bool:
         return self.state is State.WAITING and self.plan.answer is not None and self.plan.due <= now
@@ -115,7 +123,7 @@ class Ticket:
             self.plan = plan
 
     def handed_back(self) -> None:
-        """We have no opinion, so Antigravity decides. The history is not told."""
+        """For a call that changes nothing, of which the history is not told."""
         if self.state is State.WAITING:
             self.state = State.CLOSED
 
@@ -123,12 +131,13 @@ class Ticket:
         """Raises Refused unless this answer may be sent now."""
         if not self.is_open:
             raise Refused(GONE if self.state is State.CLOSED else "That request is already being answered.")
-        if not answer.choices or not set(answer.choices) <= set(self.request.choices):
+        if not (answer.choices or automatic) or not set(answer.choices) <= set(self.request.choices):
             raise Refused("That request does not offer this choice.")
         if automatic and not (self.is_due(now) and answer == self.plan.answer):
             raise Refused("No rule gives that answer now.")
-        rejects = all(choice.role == "reject" for choice in answer.choices)
-        if self.plan.verdict.action == "hold" and not (automatic or confirmed or rejects):
+        if self.plan.verdict.needs_facts and not answer.rejects:
+            raise Refused("That request is still being judged.")
+        if self.plan.verdict.action == "hold" and not (automatic or confirmed or answer.rejects):
             raise Refused(f"This request is held, and needs your confirmation: {self.plan.verdict.reason}")
 
     def sent(self, row: Decision, *, automatic: bool) -> None:

@@ -95,6 +95,10 @@ class Answer(Struct, frozen=True):
     choices: tuple[Choice, ...]
     note: str = ""
 
+    @property
+    def rejects(self) -> bool:
+        return bool(self.choices) and all(choice.role == "reject" for choice in self.choices)
+
 
 class ClickResult(Struct, frozen=True):
     """`stale`, `late` and `no_choice` mean that no answer was given; `lost` that we never heard back."""

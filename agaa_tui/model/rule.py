@@ -73,3 +73,8 @@ class Verdict(Struct, frozen=True):
     @property
     def finding(self) -> Finding | None:
         return self.findings[0] if self.findings else None
+
+    @property
+    def is_excepted(self) -> bool:
+        """The guard objects, and the user has made an exception."""
+        return self.action == "auto" and bool(self.findings)

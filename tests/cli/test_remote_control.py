@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 
 from agaa_tui.cli.main import cli
 from agaa_tui.control.instances import running_instances
+from tests.engine.disk import SCRIPT, Disk
 from tests.support.memory import RADIO, MemoryCalls, MemorySource
 from tests.support.observing import stored
 from tests.support.product import PROGRAM
@@ -108,9 +110,43 @@ async def test_an_edit_is_listed_with_its_diff_and_the_agents_summary(page):
     diff = "@@ -1 +1,60 @@\n-DEBUG=1\n+DB_PASSWORD=hunter2hunter2\n" + "+more\n" * 10_000
     page.add(".env", "edit", "Accept", diff=diff, summary="Set up the database")
     text, row = await command("pending"), json.loads(await command("pending", "--json"))
-    assert "    -DEBUG=1\n" in text and "The agent says: Set up the database" in text
-    assert len(text.splitlines()) < 50 and "-DEBUG=1" in row["diff"] and len(row["diff"]) < 21_000
+    assert "    -DEBUG=" in text and "The agent says: Set up the database" in text
+    assert len(text.splitlines()) < 50 and "-DEBUG=" in row["diff"] and len(row["diff"]) < 21_000
     assert "hunter2" not in text + row["diff"]
+
+
+@pytest.mark.parametrize("verb", ["approve", "reject"])
+async def test_several_ids_are_answered_and_one_that_fails_stops_no_other(page, verb):
+    for subject in ("make", HELD, "npm test"):
+        page.add(subject)
+    listed = await ids()
+    output = await command(verb, listed["make"], "zzzzz", f"{listed[HELD]},", listed["npm test"], code=1)
+    answered = ["make", "npm test"] if verb == "approve" else list(listed)
+    assert [each[0] for each in page.pressed] == answered and "No request has the id zzzzz" in output
+    assert (f"approve {listed[HELD]} --held" in output) == (verb == "approve")
+
+
+async def test_no_value_of_a_secret_file_and_no_typed_input_is_printed_or_kept(page):
+    diff = "--- a/.env\n+++ b/.env\n@@ -1,2 +1,2 @@\n REGION=plainone\n-STRIPE=oldone\n+STRIPE=newone\n"
+    page.add(".env", "edit", "Accept", diff=diff)
+    page.add("typedone", "permission", "Allow", is_typed=True)
+    output = await command("pending") + await command("pending", "--json")
+    output += await command("reject", *(await ids()).values()) + str(stored())
+    assert "STRIPE=" in output and not re.search("plainone|oldone|newone|typedone", output)
+
+
+async def test_what_a_request_would_do_is_listed(page, monkeypatch):
+    Disk(monkeypatch).script = "dangerous"
+    page.add(SCRIPT)
+    await until(ids)
+    assert "  It runs build.sh.\n  build.sh:\n      1 first line\n  >   2 dangerous\n" in await command(
+        "pending"
+    )
+    assert json.loads(await command("pending", "--json"))["effects"] == ["It runs build.sh."]
+
+
+async def test_status_says_what_will_happen(page):
+    assert "\n  Every prompt waits here." in await command("status")
 
 
 async def test_mode_is_shown_and_set_for_good_or_for_a_time(page):
@@ -128,17 +164,6 @@ async def test_mode_is_shown_and_set_for_good_or_for_a_time(page):
 )
 async def test_wrong_usage_exits_with_2(arguments):
     await command(*arguments.split(), code=2)
-
-
-async def test_the_first_release_still_pauses_us_and_can_read_our_status(page, paths):
-    await command("mode", "safe")
-    (address,) = running_instances(paths.runtime)
-    reader, writer = await asyncio.open_connection("127.0.0.1", address.port)
-    writer.write(f'{address.token} {{"do": "pause"}}\n'.encode())
-    reply = json.loads(await reader.readline())
-    writer.close()
-    assert reply["paused"] and reply["status"]["paused"] and reply["status"]["mode"] == "rules"
-    assert reply.keys() >= {"pid", "clicks_there", "pressed"}
 
 
 def test_the_short_status_imports_no_engine():

@@ -49,7 +49,7 @@ class Day:
         self.lock_file, self.rival = paths.runtime / f"{SHOP.endpoint}.lock", None
         self.paused, self.disk_is_full, self.config = False, False, "plain"
         self.lasting_mode, self.timed_mode, self.timed_until = "auto", "", -math.inf
-        self.sent, self.landed = Counter(), Counter()
+        self.sent, self.landed, self.called_at = Counter(), Counter(), {}
         self.confirmed, self.approved_calls, self.were_shown = set(), set(), set()
         self.seen, self.keys, self.calls, self.broken = [], [], [], []
 
@@ -62,7 +62,8 @@ class Day:
     step_another_request = step_request
 
     def step_call(self):
-        self.calls.append(self.hook.add(self.new_command(), may_hand_back=self.odds(0.5)))
+        self.calls.append(self.hook.add(self.new_command()))
+        self.called_at[self.calls[-1].id] = asyncio.get_running_loop().time()
 
     def step_card_of_a_call(self):
         if answered := [each for each in self.calls if each not in self.hook.requests]:
@@ -166,11 +167,11 @@ class Day:
     def check_answer(self, request, role, again):
         name, effect = name_of(request), self.effect_of(request.subject)
         rows = [row for row in stored() if name_of(row) == name and row.by != "ide"]
-        by = (rows[-1].via or rows[-1].by) if rows else ""
+        by = "key" if role == "reject" else (rows[-1].via or rows[-1].by) if rows else ""
         is_timed = asyncio.get_running_loop().time() < self.timed_until
         mode = self.timed_mode if is_timed else self.lasting_mode
         promises = {
-            "recorded first": len(rows) == self.sent[name] and rows[-1].outcome == "unconfirmed",
+            "recorded first": role == "reject" or (rows and rows[-1].outcome == "unconfirmed"),
             "answered once": not self.landed[name] or (again and by == "key"),
             "by the instance with the lock": request.source == "hook" or not self.rival,
             "not while paused or faulty": by == "key" or not (self.paused or self.config == "broken"),
@@ -183,6 +184,11 @@ class Day:
         }
         self.broken += [(promise, name) for promise, is_kept in promises.items() if not is_kept]
 
+    def is_passing(self, call):
+        """A call that is on its way back to Antigravity is not listed in its first second."""
+        age = asyncio.get_running_loop().time() - self.called_at[call.id]
+        return age < 1 and not call.subject.startswith("rm") and not self.scene.status.all_clear
+
     def check_that_all_is_counted(self):
         pending, status = self.scene.pending, self.scene.status
         listed = {name_of(each.request) for each in pending}
@@ -190,7 +196,7 @@ class Day:
         shown = {name_of(each) for each in (*self.page.shown(), *calls)}
         self.were_shown |= shown
         known = {name_of(each) for each in self.page.requests if not each.clicked} & self.were_shown
-        assert shown <= listed
+        assert shown - {name_of(each) for each in calls if self.is_passing(each)} <= listed
         if self.page.shows_dots:
             conversations = {each.request.conversation for each in pending}
             assert {each.conversation for each in self.page.requests} <= conversations
@@ -234,4 +240,5 @@ async def test_nothing_is_answered_twice_unrecorded_or_against_its_verdict_and_a
                 day.check_that_all_is_counted()
                 assert day.broken == []
             await day.check_that_all_comes_to_rest_and_is_announced()
+            assert Counter(name_of(row) for row in stored() if row.by != "ide") == day.sent
     assert day.broken == []

@@ -1,5 +1,6 @@
 """A fault of our own code is shown, logged and announced, and hides no request."""
 
+import contextvars
 import shutil
 
 import pytest
@@ -28,7 +29,7 @@ def is_shown(scene, caplog, doing):
 
 async def test_a_failure_in_judging_holds_the_request(play, monkeypatch, caplog):
     scene = await play(mode="auto")
-    monkeypatch.setattr("agaa_tui.engine.planner.judge", fail)
+    monkeypatch.setattr("agaa_tui.engine.judging.judge", fail)
     await scene.show("ls")
     await scene.wait(1)
     assert scene.listed("ls").verdict.action == "hold" and is_shown(scene, caplog, "judging")
@@ -113,5 +114,17 @@ async def test_a_front_end_whose_snapshot_fails_is_told_and_does_not_stay_all_cl
         await thread.do(SetMode("safe"))
         await until(lambda: any("taking a snapshot" in message for message in heard))
         assert not thread.snapshot().status.all_clear
+    finally:
+        thread.stop()
+
+
+async def test_a_front_end_hears_events_in_its_own_context(paths):
+    """Textual finds its app in a context variable, and a timer that is set without it fails at exit."""
+    app, heard = contextvars.ContextVar("app"), []
+    app.set("the app")
+    thread = EngineThread(Engine(paths, Config(), Options(), [MemorySource()]), on_crash=fail)
+    thread.on_event(lambda event: heard.append(app.get(None)))
+    try:
+        assert set(await until(lambda: heard)) == {"the app"}
     finally:
         thread.stop()

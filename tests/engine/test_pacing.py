@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from agaa_tui.config.schema import Config
@@ -58,12 +56,12 @@ def test_expand_waits_eight_seconds_and_gives_up_when_it_shows_nothing():
     assert not pacing.pace(expand, 202, 202).objection
 
 
-async def test_retry_counts_down_on_a_clock_that_cannot_step_back(play, monkeypatch):
+async def test_retry_counts_down_on_a_clock_that_cannot_step_back(play):
     scene = await play(mode="auto")
     await scene.show("An error", "retry", "Retry")
     pending = scene.listed("An error")
     assert (pending.state, pending.due) == ("countdown", pytest.approx(pending.since + 2, abs=0.01))
-    monkeypatch.setattr(time, "time", lambda: pending.since - 3600)
+    scene.suspend(-3600)
     await scene.wait(1.9)
     assert scene.page.pressed == []
     await scene.wait(0.2)

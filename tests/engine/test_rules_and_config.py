@@ -6,9 +6,11 @@ from agaa_tui.config.errors import ConfigError
 from agaa_tui.config.load import load_config
 from agaa_tui.config.validate import read_config
 from agaa_tui.model import Refused, Rule
+from agaa_tui.store.kept_rules import read_kept_rules
 from tests.engine.scene import playing
+from tests.support.memory import MemorySource
 from tests.support.observing import stored
-from tests.support.product import write_config
+from tests.support.product import running_engine, write_config
 
 LS, MAKE = Rule("allow", command="ls"), Rule("allow", command="make")
 HOLD_MAKE = [{"action": "hold", "command": "make"}]
@@ -185,3 +187,63 @@ async def test_the_retry_key_leaves_the_file_alone(play, paths, saved):
     assert (scene.status.auto_retry, scene.page.pressed) == (False, [("a.py", "Accept")])
     await scene.do(SetAutoRetry(True))
     assert len(scene.page.pressed) == 2 and paths.config.read_text() == before
+
+
+@pytest.mark.parametrize("left", [b"", b"\r\n", b"\xef\xbb\xbf", b"\0" * 100])
+async def test_a_config_that_is_emptied_is_a_fault_and_releases_nothing(play, paths, left):
+    write_config(rules=HOLD_MAKE)
+    scene = await play(mode="auto")
+    await scene.show("make")
+    paths.config.write_bytes(left)
+    await scene.wait(5)
+    assert "empty" in scene.status.stopped and scene.page.pressed == []
+    write_config()
+    await scene.wait(2)
+    assert scene.page.pressed == [("make", "Run")]
+
+
+@pytest.mark.parametrize("before", [False, True])
+async def test_what_a_timed_mode_says_of_the_sandbox_ends_with_it(play, before):
+    scene = await play(outside_sandbox=before)
+    await scene.do(SetMode("auto", 60, outside_sandbox=not before))
+    assert scene.status.outside_sandbox is not before
+    await scene.wait(62)
+    assert (scene.status.mode, scene.status.outside_sandbox) == ("manual", before)
+
+
+async def test_a_hold_rule_comes_back_by_itself_until_it_is_removed():
+    hold = Rule("hold", command="make")
+    async with playing() as first:
+        await first.do(AddRules((hold, LS), "session"))
+    async with playing(rules=(hold,)) as with_a_flag:
+        await with_a_flag.do(SetAutoRetry(False))
+    async with playing(mode="auto") as second:
+        await second.show("make")
+        assert second.page.pressed == [] and second.engine.snapshot().kept_rules == (LS,)
+        await second.do(RestoreRules(wanted=False))
+    async with playing() as third:
+        assert rules_of(third) == [(hold, "session")]
+        await third.do(RemoveRules((hold,)))
+    async with playing() as fourth:
+        assert rules_of(fourth) == []
+
+
+@pytest.mark.parametrize("holds_first", [False, True])
+async def test_two_instances_keep_each_others_rules_and_share_a_hold_at_once(play, paths, holds_first):
+    hold = Rule("hold", command="make")
+    one = await play(mode="auto")
+    async with running_engine(MemorySource(connected=False)) as other:
+        changes = [(other, hold), (one, LS)]
+        for engine, rule in changes if holds_first else changes[::-1]:
+            await engine.do(AddRules((rule,), "session"))
+        await one.show("make")
+        assert set(read_kept_rules(paths)) == {hold, LS} and one.page.pressed == []
+
+
+async def test_restored_rules_can_be_put_back_on_offer():
+    async with playing() as first:
+        await first.do(AddRules((LS,), "session"))
+    async with playing() as second:
+        await second.do(RestoreRules())
+        await second.do(api.KeepRules((LS,)))
+        assert (second.engine.snapshot().kept_rules, rules_of(second)) == ((LS,), [])

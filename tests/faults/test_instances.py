@@ -1,17 +1,19 @@
 import asyncio
 import contextlib
 import os
+import signal
 import sqlite3
 
 import pytest
 from msgspec.structs import replace
 
-from agaa_tui.api import SetPaused
+from agaa_tui.api import SetMode, SetPaused
 from agaa_tui.control.instances import call, running_instances
 from agaa_tui.control.messages import Call
-from agaa_tui.model import Refused
+from agaa_tui.model import HookState, Refused, Rule
 from tests.faults.checks import answers_again, clicked_once_and_recorded, status
 from tests.support.browser import free_port
+from tests.support.memory import MemoryCalls, MemorySource
 from tests.support.observing import listed, messages, press, stored
 from tests.support.product import run, run_json, write_config
 from tests.support.waiting import until
@@ -128,4 +130,62 @@ async def test_a_call_without_the_token_changes_nothing(start_engine, paths):
     (address,) = await until(lambda: running_instances(paths.runtime))
     assert await call(replace(address, token="guess"), Call(do="pause")) is None
     assert not engine.snapshot().status.paused
-    assert (await call(address, Call(do="pause"))).paused
+    assert (await call(address, Call(do="pause"))).status.paused
+
+
+@pytest.mark.slow
+@pytest.mark.skipif("sys.platform == 'win32'", reason="Windows has no signal that stops a process")
+async def test_a_mode_that_a_stopped_instance_did_not_take_does_not_apply_later(watch, paths, monkeypatch):
+    monkeypatch.setattr("agaa_tui.control.instances.COMMAND_PATIENCE", 1.2)
+    first = watch()
+    (address,) = await until(lambda: running_instances(paths.runtime))
+    first.process.send_signal(signal.SIGSTOP)
+    try:
+        assert await call(address, Call(command=SetMode("auto"))) is None
+    finally:
+        first.process.send_signal(signal.SIGCONT)
+    await until(lambda: call(address, Call()))
+    assert (await status(first.process.pid))["mode"] == "manual"
+
+
+async def test_a_second_instance_shows_the_first_ones_calls_and_mode_and_its_pause_reaches_the_hook(
+    start_engine,
+):
+    calls, standing_by = MemoryCalls(), MemoryCalls(connected=False)
+    standing_by.targets = {}
+    first, second = await start_engine(calls, mode="auto"), await start_engine(standing_by)
+    await until(lambda: calls.listener and standing_by.listener)
+    calls.listener.hook_changed(HookState(installed=True, works=True, answered_here=True))
+    standing_by.listener.hook_changed(HookState(installed=True, works=True))
+    calls.add("git push --force")
+    held, seen = await listed(second, verdict="hold"), second.snapshot()
+    assert (held.id, held.read_only) == ((await listed(first)).id, True)
+    assert (seen.mode.name, seen.status.mode, seen.status.held, seen.status.read_only) == (
+        "auto",
+        "auto",
+        1,
+        True,
+    )
+    assert seen.status.outlook == first.snapshot().status.outlook and seen.targets == first.snapshot().targets
+    with pytest.raises(Refused, match="Read-only"):
+        await press(second, held, confirmed=True)
+    assert len(await asyncio.to_thread(run_json, "pending")) == 1
+
+    await second.do(SetPaused(True))
+    await until(lambda: first.snapshot().status.paused)
+    calls.add("make")
+    await listed(second, "make", verdict="ask")
+    await first.do(SetPaused(False))
+    await until(lambda: calls.pressed and not second.snapshot().status.paused)
+
+
+async def test_a_second_instance_shows_the_verdict_of_the_first_and_not_its_own(start_engine):
+    pages = MemorySource(), MemorySource()
+    await start_engine(pages[0], rules=(Rule("hold", command="make"),))
+    await until(lambda: pages[0].listener)
+    second = await start_engine(pages[1], mode="auto")
+    await until(lambda: pages[1].listener)
+    for page in pages:
+        page.add("make")
+    await listed(second, "make", verdict="hold")
+    assert (second.snapshot().status.mode, second.snapshot().status.waiting) == ("manual", 1)

@@ -37,6 +37,7 @@ class MemoryCalls:
     def request(self, subject, kind="command", label="Run", target=None, **fields):
         place = self.targets[target or next(iter(self.targets))]
         usual = {"choices": (Choice(label, "once"), REJECT), "conversation": place.conversation}
+        usual["may_hand_back"] = self.origin == "hook"
         return Request(
             id=f"r{next(_ids)}", source=self.origin, target=place.id, window=place.window,
             workspace=place.workspace, kind=kind, label=label, subject=subject, **usual | fields,
@@ -90,6 +91,7 @@ class MemoryCalls:
     def hand_back(self, request):
         self.handed_back.append(request.subject)
         asyncio.get_running_loop().call_soon(self.withdraw, request)
+        return True
 
     async def settled(self):
         pass
