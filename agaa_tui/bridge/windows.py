@@ -91,8 +91,7 @@ def shows_held_command(request: Request, snapshot: Snapshot) -> bool:
         for form in {text, text.rstrip("?.`'\"” ")}:
             verdict = judge(replace(request, kind="command", subject=form), rules, snapshot.context)
             # Prose is often unreadable as a command, and that alone means nothing.
-            is_found = verdict.rules or any(finding.check != "unreadable" for finding in verdict.findings)
-            if is_found and verdict.action == "hold":
+            if verdict.action == "hold" and {finding.check for finding in verdict.findings} != {"unreadable"}:
                 return True
     return False
 

@@ -222,6 +222,11 @@ class OutsideLedger:
 
     def refusal(self, target_id: str | None, *, automatic: bool) -> str:
         lane = self._queue.lanes.get(target_id or "")
+        if any(
+            each.lane.windows and each.ticket.plan.verdict.needs_facts
+            for each in self._queue.entries.values()
+        ):
+            return "a request is still being judged, and the commands could accept it"
         return self._gate.refusal(lane.panel.target if lane else None, automatic=automatic)
 
     async def take_restore_point(self, about: Request, *, automatic: bool) -> str:

@@ -125,7 +125,7 @@ def test_the_hook_alone_is_enough_until_it_breaks(machine):
     write_config(discover=True)
     machine.run("hook", "install", "--yes", "--required")
     found = checks(machine, code=0)
-    assert "tool calls are denied" in details(found, "hook")
+    assert "every tool call is denied" in details(found, "hook")
     assert "cannot see or answer Antigravity's own prompts" in details(found, "port")
     assert "port" in failures(machine, "--port", free_port())
     client_path().unlink()
