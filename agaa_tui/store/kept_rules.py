@@ -48,7 +48,7 @@ class KeptRules:
         self._known = set(rules)
         return [rule for rule in rules if rule not in known]
 
-    def change(self, added: Sequence[Rule], removed: Collection[Rule]) -> str:
+    def change(self, added: Sequence[Rule], removed: Collection[Rule] = ()) -> str:
         """What went wrong, if anything did."""
         try:
             with FileLock(private_file(self._file.with_suffix(".lock")), timeout=LOCK_WAIT, mode=0o600):

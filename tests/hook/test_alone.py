@@ -10,7 +10,7 @@ from agaa_tui.hook import launcher
 from agaa_tui.hook.installed import hook_state
 from agaa_tui.model import Rule
 from agaa_tui.store.history import Filter, History
-from agaa_tui.store.kept_rules import keep_rules
+from agaa_tui.store.kept_rules import KeptRules
 from tests.hook.antigravity import (
     HookRun,
     call,
@@ -57,7 +57,7 @@ def test_saved_and_kept_hold_rules_apply_and_nothing_is_approved(paths):
     write_config(
         auto=True, rules=[{"action": "hold", "command": "make"}, {"action": "allow", "command": "just"}]
     )
-    keep_rules(paths, [Rule("hold", tool="teleport")])
+    KeptRules(paths).change([Rule("hold", tool="teleport")])
     calls = (command("make"), call("teleport", {}), command("just"))
     assert [answer(each)["decision"] for each in calls] == ["force_ask", "force_ask", "allow"]
 

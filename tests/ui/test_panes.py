@@ -7,7 +7,7 @@ from agaa_tui.api import SendBridgeCommands
 from agaa_tui.ide.launch import launching
 from agaa_tui.model import Decision, Endpoint, Rule
 from agaa_tui.store.history import History
-from agaa_tui.store.kept_rules import keep_rules
+from agaa_tui.store.kept_rules import KeptRules
 from agaa_tui.ui.keys import ACTIONS
 from agaa_tui.ui.panes.history import PAGE
 from tests.support.memory import PORT, MemoryCalls, MemorySource
@@ -206,7 +206,7 @@ async def test_a_second_instance_says_that_it_is_read_only(ui, open_app):
 
 
 async def test_a_second_instance_neither_offers_nor_forgets_the_rules_of_the_first(ui, open_app, paths):
-    keep_rules(paths, (Rule("allow", command="make"),))
+    KeptRules(paths).change((Rule("allow", command="make"),))
     second = await open_app()
     await second.sees("READ-ONLY")
     await second.press("x")

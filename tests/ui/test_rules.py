@@ -1,7 +1,7 @@
 from agaa_tui.config.validate import read_config
 from agaa_tui.model import Choice, Rule
 from agaa_tui.model.request import CardText
-from agaa_tui.store.kept_rules import keep_rules
+from agaa_tui.store.kept_rules import KeptRules
 from tests.support.waiting import until
 
 TEST, MAKE = Rule("allow", command="npm test"), Rule("allow", command="make")
@@ -100,7 +100,7 @@ async def test_one_rule_is_saved_and_then_all(open_app, paths):
 
 
 async def test_the_rules_of_last_time_are_shown_and_come_back_with_one_key(open_app, paths):
-    keep_rules(paths, (TEST, MAKE))
+    KeptRules(paths).change((TEST, MAKE))
     ui = await open_app()
     await ui.show("npm test")
     await ui.press("4")
@@ -112,7 +112,7 @@ async def test_the_rules_of_last_time_are_shown_and_come_back_with_one_key(open_
 
 
 async def test_the_rules_of_last_time_can_be_forgotten(open_app, paths):
-    keep_rules(paths, (TEST,))
+    KeptRules(paths).change((TEST,))
     ui = await open_app()
     await ui.press("x")
     await ui.loses("You made")
@@ -158,7 +158,7 @@ async def test_a_rule_that_is_cut_in_the_ladder_has_one_mark(ui):
 
 
 async def test_beside_a_request_the_offer_of_old_rules_takes_one_row(open_app, paths):
-    keep_rules(paths, (TEST, MAKE))
+    KeptRules(paths).change((TEST, MAKE))
     ui = await open_app()
     await ui.show("ls")
     await ui.place_of("u brings back 2 rules from last time")
