@@ -118,7 +118,7 @@ class Planner:
         obstacle = obstacle or entry.no_restore_point
         settled = ticket.shown_since + STAND_STILL if request.may_grow else 0.0
         if entry.is_approved(verdict) and not obstacle and (once := request.choice("once")):
-            approved = replace(_asking(verdict, APPROVED), action="auto", choice=once)
+            approved = replace(_asking(verdict, APPROVED), action="auto", choice=once, findings=())
             return Plan(approved, Answer((once,)), settled, by="user")
         if request.may_hand_back and verdict.action != "hold" and (obstacle or verdict.action != "auto"):
             return self._for_a_call(entry, verdict, obstacle)

@@ -100,7 +100,7 @@ class Entry:
     @property
     def id(self) -> str:
         """It changes with what is asked for, and with what the disk says that this would do."""
-        verdict = self.verdict if self.depends_on_disk else None
+        verdict = self.verdict
         found = verdict and ([finding.check for finding in verdict.findings], verdict.scripts_read)
         return short_id(self.asked, found)
 
@@ -140,7 +140,7 @@ class Entry:
     def next_wake(self, now: float) -> float | None:
         listed = self.ticket.since + OWN_WORK_UNLISTED
         is_passing = self.ticket.plan.is_our_own_work and now < listed
-        return min(filter(None, (self.ticket.next_wake(now), listed * is_passing)), default=None)
+        return listed if is_passing else self.ticket.next_wake(now)
 
     @property
     def place(self) -> Literal["in view", "out of view", "background"]:
@@ -154,6 +154,7 @@ class Entry:
         ticket, plan, place = self.ticket, self.ticket.plan, self.place
         due = self.arrived + plan.due - ticket.since if plan.answer and ticket.is_open else None
         title = self.lane.panel.titles.get(ticket.request.conversation, "")
+        judging = "judging it" if plan.verdict.needs_facts else ""
         return Pending(
             ticket.request,
             plan.verdict,
@@ -165,9 +166,7 @@ class Entry:
             title=title if place == "background" else "",
             rejects_at=due if plan.verdict.action == "hold" else None,
             read_only=read_only,
-            busy="taking a restore point"
-            if self.awaits_restore_point_since is not None
-            else "judging it" * plan.verdict.needs_facts,
+            busy="taking a restore point" if self.awaits_restore_point_since else judging,
             may_except=may_except(ticket.request, plan.verdict) and not read_only,
         )
 
