@@ -42,7 +42,7 @@ def _tar(call: Invocation) -> Effects:
 def _zip(call: Invocation) -> Effects:
     left_out = call.words[call.texts.index("-x") :] if "-x" in call.texts else ()
     paths = [word for word in call.operands if not any(word is each for each in left_out)]
-    yield from (Effect("writes", word) for word in paths[:1])
+    yield from (Effect("writes", word, replaces=True) for word in paths[:1])
     yield from packing(call, paths[1:], removes=call.has("-m --move"))
 
 
@@ -59,7 +59,7 @@ def _seven_zip(call: Invocation) -> Effects:
         yield from unpacking(call.values("-o"))
     elif action in ("a", "u", "d"):
         yield Effect("writes", call.operands[1] if archive != "." else HERE)
-    yield from packing(call, call.operands[1:2])
+    yield from packing(call, call.operands[:2])
     yield from packing(call, call.operands[2:], removes=call.has("-sdel"))
 
 

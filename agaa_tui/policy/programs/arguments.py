@@ -187,6 +187,7 @@ class _Reader:
         call.flags.update(flag.names)
         self.after_unknown = not (sure or is_wrapper) and attached is None
         if flag.role == "command":
+            call.unexplained += [word.text] if attached is not None else []
             self._command(flag)
         elif flag.role and attached is not None:
             call.given.append(Value(flag.role, with_text(word, attached), flag.names, word))

@@ -75,7 +75,7 @@ ROWS: list[Row] = [
     Program("export|set", "", "private*", "plain", does=prints_environment, complete=_only_sets),
     Program("declare|typeset", does=prints_environment),
     Program("read", "-r", "variable*", complete=spelled(".*", "bash")),
-    Program("printenv", "", "prints+", does=prints_environment, complete=True),
+    Program("printenv", "", "prints*", does=prints_environment, complete=lambda call: len(call.words) == 1),
     _tells("pwd", "-LP"),
     _tells("whoami|uptime|nproc|sw_vers|groups|locale|tty|clear"),
     _tells("id", "-ugGn"),

@@ -225,13 +225,13 @@ ROWS: list[Row] = [
         _FIND,
         "names*",
         "word",
-        aliases="gfind",
         does=_find,
         opens=_for_each_found,
         complete="!-execdir",
         lists=_found,
         only_names=(r"(?!.*-(?:printf|ls|exec)\b).*", "./*"),
     ),
+    Program("gfind", _FIND, "names*", "word", does=_find, opens=_for_each_found, lists=_found),
     Program(
         "fd|fdfind",
         """-HIuisgFalp0 -etdES= --hidden --no-ignore --glob --full-path --extension= --type= --max-depth=
@@ -249,7 +249,7 @@ ROWS: list[Row] = [
     Program("shred", "-n|--iterations= -s|--size=", "deletes*"),
     Program("rimraf|del-cli|premove|trash|trash-put|deltree", "", "deletes*", recursive=True),
     # Copying and moving.
-    Program("cp", f"-fprRvn {_COPY}", "source+", does=copies, rehearses=True, complete=True),
+    Program("cp", f"-fprRvn {_COPY}", "source! source+", does=copies, rehearses=True, complete=True),
     Program("ditto", "", "source*", does=copies, rehearses=True),
     Program(
         "install", f"{_COPY} -m|--mode= -o|--owner= -g|--group=", "source*", does=_install, rehearses=True

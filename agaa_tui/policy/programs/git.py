@@ -291,7 +291,7 @@ ROWS: list[Row] = [
     Program("git format-patch|archive", "-o|--output|--output-directory=writes", "private*"),
     Program("git clone", f"-b|--branch= --depth= -o= -c|--config= -u=bash {_REMOTE_PROGRAM}", does=_clone),
     Program("git fetch|pull|ls-remote", _REMOTE_PROGRAM, "private*"),
-    Program("git push", f"-n|--dry-run -o|--push-option=pattern {_REMOTE_PROGRAM}", "private*", does=_push),
+    Program("git push", f"-n -o|--push-option=pattern {_REMOTE_PROGRAM}", "private*", does=_push),
     Program("git difftool", "-x|--extcmd=bash", "private*"),
     Program("git rebase", "-x|--exec=line", "private*", opens=_its_commands),
     Program("git submodule foreach, git bisect run", "", "command", opens=_its_commands),

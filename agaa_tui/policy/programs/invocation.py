@@ -233,6 +233,7 @@ class Invocation:
         if self.is_inquiry or (self.other_reading and self.row.complete):
             return
         known = {id(effect.target) for effect in self.effects if effect.verb in LOOKS}
+        known -= {id(word) for word in self.role("uses")}
         for role, word, flag, written in self.given:
             if id(word) in known or (role in _NO_PATH and (flag or role != "command")):
                 known.add(id(written or word))

@@ -42,7 +42,7 @@ def _looking(call: Invocation, verb: Verb = "names") -> Effects:
             yield Effect(verb, word)
     for word in call.role("glob"):
         if not (is_dir and word.text.startswith("/") and len(word.text) < 6):
-            yield Effect("names" if verb == "names" else "uses", word)
+            yield Effect(verb, word)
 
 
 def _test_path(call: Invocation) -> Effects:
@@ -122,7 +122,7 @@ def _compress(call: Invocation) -> Effects:
 
 
 def _for_each(call: Invocation) -> Effects:
-    if [word.text.lower() for word in call.role("member")] == ["delete"]:
+    if any(word.text.lower() == "delete" for word in call.role("member")):
         yield from _deletes_its_input(call)
 
 
@@ -313,7 +313,14 @@ ROWS: list[Row] = [
     _cmdlet("get-nettcpconnection", "-LocalPort= -RemotePort= -LocalAddress= -State= -OwningProcess="),
     # Changing files.
     _cmdlet("remove-item", f"{_PATHS} -Recurse", "-Path", _has_path, does=_remove_item),
-    _cmdlet("copy-item", _COPY, "-Path", lambda call: len(call.given) > 1, does=copies, piped=True),
+    _cmdlet(
+        "copy-item",
+        _COPY,
+        "-Path",
+        lambda call: len(call.role("source") + call.role("destination")) > 1,
+        does=copies,
+        piped=True,
+    ),
     _cmdlet("move-item", _COPY, "-Path", False, does=_move_item, piped=True),
     _cmdlet(
         "rename-item",
@@ -358,7 +365,7 @@ ROWS: list[Row] = [
     ),
     _cmdlet(
         "compress-archive",
-        f"{_PATH}=path -DestinationPath=writes",
+        f"{_PATH}=path -DestinationPath=replaces",
         "-Path -DestinationPath",
         False,
         does=_compress,
