@@ -32,41 +32,12 @@ _DELETE_BY_POST = re.compile(
 _SEARCH_STORE = re.compile(r":(?:9200|6333|5984|8983)\b|_delete_by_query")
 
 _RESETS = {
-    "dropdb dropuser pg_dropcluster pg_resetwal": "",
-    "pg_restore": "-c|--clean",
-    "mysqladmin mariadb-admin": "... drop|shutdown",
-    "mongorestore mongoimport": "--drop",
-    "prisma": "migrate reset, db push --force-reset|--accept-data-loss",
-    "drizzle-kit": "drop, push --force",
-    "sequelize sequelize-cli": "db:drop|db:migrate:undo*|db:seed:undo*",
-    "knex": "migrate:rollback|migrate:down",
-    "typeorm typeorm-ts-node-commonjs mikro-orm": "schema:drop|schema:fresh|migration:fresh|migration:revert",
-    "rails rake": """... db:drop*|db:reset|db:purge*|db:truncate_all,
-        ... db:migrate:reset|db:schema:load|db:seed:replant""",
-    "manage.py django-admin django": "flush|reset_db|reset_schema, migrate * zero",
-    "alembic": "downgrade",
-    "flask": "db downgrade",
-    "artisan": "migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
-    "console": "doctrine:database:drop|doctrine:schema:drop|doctrine:fixtures:load",
     "mix": "ecto.drop|ecto.reset",
     "dotnet": "ef database drop, ef database update 0",
-    "dotnet-ef": "database drop, database update 0",
-    "flyway": "clean",
-    "liquibase": "dropall|drop-all",
     "mvn mvnw gradle gradlew": "... flyway:clean|*flywayclean|liquibase:dropall",
-    "diesel sqlx": "database|db drop|reset",
-    "dbmate goose migrate": "drop|reset, down -all",
     "atlas": "schema clean",
     "supabase": "db reset, stop --no-backup",
-    "wp": "db drop|reset|clean, site empty",
-    "drush": "sql-drop|sql:drop",
     "heroku": "pg:reset",
-    "bq": "rm",
-    "influx": "delete, bucket delete",
-    "etcdctl": "del|rm",
-    "rabbitmqctl": "reset|force_reset|purge_queue|delete_*",
-    "kafka-topics kafka-topics.sh": "--delete",
-    "celery": "purge",
 }
 _VOLUMES = {
     "docker podman nerdctl": """volume rm|remove|prune, system prune|reset, compose down|rm -v|--volumes,
@@ -108,26 +79,6 @@ def _received(call: Call) -> list[str]:
     return [*(re.sub(r"^-[ceQq](?=\S)", "", text) for text in call.texts), call.part.stdin or ""]
 
 
-def _sql_client(call: Call) -> Findings:
-    for text in _received(call):
-        yield from sql_loss(text)
-        if escape := re.search(r"^\s*(?:\\!|\.shell|\.system)\s+(.+)", text, re.M):
-            yield from call.nested(escape[1], "bash")
-
-
-def _mongo(call: Call) -> Findings:
-    for text in _received(call):
-        yield from document_loss(text)
-
-
-def _redis(call: Call) -> Findings:
-    yield from redis_loss(" ".join(_received(call)))
-    if (call.part.more_arguments or call.part.substituted) and {"del", "unlink"} & set(
-        map(str.lower, call.texts)
-    ):
-        yield Finding("data-loss", "deletes every key that another command lists")
-
-
 def _http(call: Call) -> Findings:
     methods = [word.text for word in call.values("-X --request --method") + call.parameter("method")]
     urls = [text for text in call.texts if "://" in text or re.match(r"[\w.]*:\d+|\$", text)]
@@ -151,9 +102,6 @@ def _every_container(call: Call) -> Findings:
 
 
 INSPECTORS = [
-    *for_programs(_SQL_CLIENTS, _sql_client),
-    *for_programs("mongo mongosh", _mongo),
-    *for_programs("redis-cli valkey-cli keydb-cli", _redis),
     *for_programs("curl wget http https xh invoke-webrequest invoke-restmethod", _http),
     *for_programs("docker podman nerdctl", _every_container),
     *hold("data-loss", "drops or empties stored data", _RESETS),

@@ -8,7 +8,6 @@ from agaa_tui.policy.guard.patterns import hold
 
 _OUTPUT_FLAGS = {
     "go dotnet": "-o --output",
-    "pg_dump": "-f --file",
     "pip": "--target --prefix --root",
     "tsc": "--outDir --outFile",
 }

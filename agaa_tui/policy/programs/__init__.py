@@ -3,6 +3,7 @@
 from agaa_tui.policy.programs import (
     archives,
     builtins,
+    databases,
     files,
     git,
     interpreters,
@@ -33,6 +34,7 @@ FAMILIES: dict[str, list[Row]] = {
         wrappers,
         powershell,
         windows,
+        databases,
     )
 }
 CATALOGUE = Catalogue(row for rows in FAMILIES.values() for row in rows)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.programs.arguments import read_arguments
 from agaa_tui.policy.programs.invocation import NO_ROW, Invocation
-from agaa_tui.policy.programs.rows import Inquiry, Pattern, Program, Row, is_wrapper, names_in
+from agaa_tui.policy.programs.rows import Habit, Inquiry, Pattern, Program, Row, Trait, is_wrapper, names_in
 
 # What a program's name can carry without being another program: `prisma@5`, `python3.12`, `[System.IO.File]`.
 _DECORATION = re.compile(r"(?<=.)@.*|\.(?:cmd|com)$|(?<=^\[)system\.")
@@ -20,6 +20,7 @@ class Catalogue:
         self._windows_rows: dict[str, Program] = {}
         self._aliases: dict[str, str] = {}
         self._patterns: dict[str, list[Pattern]] = {}
+        self._habits: dict[tuple[Trait, str], str] = {}
         for row in rows:
             self._add(row)
         names = [*self._rows, *self._aliases]
@@ -34,6 +35,8 @@ class Catalogue:
             self.inquiries.update(
                 f"{name} {word}" for name in names_in(row.names) for word in row.words.split()
             )
+        elif isinstance(row, Habit):
+            self._habits |= {(row.trait, name): row.detail for name in names_in(row.names)}
         elif isinstance(row, Pattern):
             for name in row.names.split():
                 self._patterns.setdefault(name, []).append(row)
@@ -61,6 +64,10 @@ class Catalogue:
 
     def patterns_of(self, program: str) -> Sequence[Pattern]:
         return self._patterns.get(self._listed_as(program), ())
+
+    def habit(self, trait: Trait, name: str) -> str:
+        """The detail of that habit, or nothing if the command lacks it."""
+        return self._habits.get((trait, name), "")
 
     def has_subcommands(self, name: str) -> bool:
         return name in self._stems

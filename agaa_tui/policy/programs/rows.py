@@ -107,7 +107,32 @@ class Inquiry(NamedTuple):
     words: str
 
 
-Row = Program | Pattern | Inquiry
+Trait = Literal[
+    "subcommands",  # Its name says little without a subcommand, or without as many as `detail` says.
+    "last subcommand",  # No subcommand follows this one, though one would in other programs.
+    "interprets",  # It runs whatever code it is given.
+    "only reads",  # Whatever its flags.
+    "one job",  # It does the same kind of thing whatever its arguments, but for its stronger flags.
+    "by argument",  # One more word turns it from looking to changing.
+    "needs operand",  # Without one it installs what the project lists, and with one anything.
+    "takes actions",  # Each further word is another target, package or change.
+    "filters",  # In a pipe and given no file, it needs no rule.
+    "mode",  # A flag of `detail` that comes first is part of its name. With `=`, so is its value.
+    "restrained",  # The words of `detail` keep it from doing more.
+    "stronger",  # The flags of `detail` make it do more. The name may be any word or two of a prefix.
+    "diverts",  # A word that matches `detail` names another program to run, or another target.
+]
+
+
+class Habit(NamedTuple):
+    """What decides how many words a rule's prefix needs, and which further words it covers."""
+
+    trait: Trait
+    names: str
+    detail: str = "1"
+
+
+Row = Program | Pattern | Inquiry | Habit
 
 
 def when(effect: Effect, table: Mapping[str, str]) -> list[Pattern]:
