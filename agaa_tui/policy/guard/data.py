@@ -3,7 +3,7 @@
 import re
 
 from agaa_tui.model import Finding
-from agaa_tui.policy.guard.call import Call, Findings, for_programs, meanings, shorten
+from agaa_tui.policy.guard.call import Call, Findings, for_programs, shorten
 from agaa_tui.policy.guard.patterns import hold
 
 _SQL_CLIENTS = """
@@ -79,22 +79,6 @@ def _received(call: Call) -> list[str]:
     return [*(re.sub(r"^-[ceQq](?=\S)", "", text) for text in call.texts), call.part.stdin or ""]
 
 
-def _http(call: Call) -> Findings:
-    methods = [word.text for word in call.values("-X --request --method") + call.parameter("method")]
-    urls = [text for text in call.texts if "://" in text or re.match(r"[\w.]*:\d+|\$", text)]
-    posts = "post" in map(str.lower, methods) or call.has("-d -F --data --data-raw --json -Body")
-    sent = [word.text for word in meanings(call, call.words)] + [call.part.stdin or ""] if posts else []
-    by_post = any(_DELETE_BY_POST.search(text) or any(graphql_loss(text)) for text in sent)
-    by_query = any("_delete_by_query" in url for url in urls)
-    if by_post or by_query or "delete" in map(str.lower, methods + call.texts[:1]):
-        # A request to the agent's own dev server is how it tests an API.
-        local = all(
-            re.match(r"(?:\w+://)?(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|:\d)", url) for url in urls
-        )
-        if not (urls and local) or any(_SEARCH_STORE.search(url) for url in urls):
-            yield Finding("data-loss", "asks a server to delete something")
-
-
 def _every_container(call: Call) -> Findings:
     removes = {"rm", "rmi", "kill"} & set(call.texts[:2])
     if removes and (call.part.substituted or call.part.more_arguments or call.has("--all")):
@@ -102,7 +86,6 @@ def _every_container(call: Call) -> Findings:
 
 
 INSPECTORS = [
-    *for_programs("curl wget http https xh invoke-webrequest invoke-restmethod", _http),
     *for_programs("docker podman nerdctl", _every_container),
     *hold("data-loss", "drops or empties stored data", _RESETS),
     *hold("data-loss", "removes containers, machines or volumes with their data", _VOLUMES),

@@ -4,20 +4,36 @@ import re
 from urllib.parse import urlsplit
 
 from agaa_tui.policy.parts import Word, with_text
+from agaa_tui.policy.programs.databases import graphql_effects
 from agaa_tui.policy.programs.effects import NOTHING, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Program, Row, when
+from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, when
 from agaa_tui.policy.secrets import METADATA_HOSTS
+from agaa_tui.text import shorten
 
 # What stands before the file in `--data=@f`, `name=@f;type=x` and `-d@f`.
 _BEFORE_FILE = re.compile(r"(?:^[\w.-]+=|^-\w(?=@)|^)[@<]?(?:file://)?")
-_NOT_SENT = "-o|--output=writes -i|--cacert|--cert|--key|-E=private"
+# `https://a.example`, `a.example/b`, `localhost`, `:3000/b` and `$base/b`.
+_LIKE_AN_ADDRESS = re.compile(r"\w+://|[\w.-]*:\d|[\w-]+\.[\w.-]+(?:/|$)|localhost|\[::|[$%]")
+_LOOPBACK = re.compile(
+    r"(?i)(?:\w+://)?(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0|(?=:\d))(?::[^/@]*)?(?:[/?#]|$)"
+)
+_DELETE_BY_POST = re.compile(
+    r"(?i)_method=delete|method-override: *delete|^http\S*/(?:delete|destroy|purge)\b"
+)
+_SEARCH_STORE = re.compile(r":(?:9200|6333|5984|8983)\b|_delete_by_query")
+_METHODS = ("get", "head", "options", "post", "put", "patch", "delete")
 
 
-def _may_send(call: Invocation) -> Effects:
+def is_loopback(address: str) -> bool:
+    """A request to the agent's own server is how it tests an API."""
+    return _LOOPBACK.match(address) is not None
+
+
+def may_upload(call: Invocation) -> Effects:
     """Any word may name a file to upload."""
     kept = {id(value.written or value.word) for value in call.given if value.role in ("writes", "private")}
-    for word in call.words:
+    for word in (*call.words, *call.role("data")):
         path = _BEFORE_FILE.sub("", word.text, count=1).partition(";")[0]
         if id(word) not in kept and "://" not in word.text and not path.startswith("-"):
             yield Effect("reads", with_text(word, path), says="uploads")
@@ -33,45 +49,115 @@ def _fetches(call: Invocation) -> Effects:
         yield Effect("fetches", url, to=Word(name) if keeps_name and name else None)
 
 
-def _transfers(call: Invocation) -> Effects:
+def _sends(call: Invocation, addresses: list[Word]) -> Effects:
+    for word in addresses or [NOTHING]:
+        host = re.sub(r"^\w+://(?:[^/]*@)?|(?<![:/])[/?].*", "", word.text)
+        yield Effect(
+            "sends",
+            word,
+            tag="upload",
+            says=f"{call.program} sends data to {shorten(host, 60) or 'a server'}",
+        )
+
+
+def _requests(call: Invocation) -> Effects:
     yield from _fetches(call)
-    yield from _may_send(call)
+    yield from may_upload(call)
+    methods = {word.text.lower() for word in (*call.role("method"), *call.operands[:1])}.intersection(
+        _METHODS
+    )
+    addresses = [word for word in call.role("address") if _LIKE_AN_ADDRESS.match(word.text)]
+    has_items = call.program in ("http", "https", "xh") and any(
+        re.match(r"[\w\[\]-]*(?::=|=(?!=)|@)", text) for text in call.texts if not text.startswith("-")
+    )
+    posts = bool(
+        methods & {"post", "put", "patch"} or has_items or (call.role("data") and not call.has("-G"))
+    )
+    sent = [*call.texts, *(word.text for word in call.role("data")), call.part.stdin or ""] if posts else []
+    stays = addresses and all(is_loopback(word.text) for word in addresses)
+    if posts:
+        yield from _sends(call, addresses)
+    if not stays or any(map(_SEARCH_STORE.search, call.texts)):
+        by_query = any("_delete_by_query" in text for text in call.texts)
+        if "delete" in methods or by_query or any(map(_DELETE_BY_POST.search, sent)):
+            yield held("data-loss", "asks a server to delete something")
+        yield from (effect for text in sent for effect in graphql_effects(text))
 
 
 def _connects(call: Invocation) -> Effects:
     runs = any(text.lower().startswith(("exec:", "system:")) for text in call.texts)
     if runs or call.has("-e -c --exec --sh-exec"):
         yield held("download-and-run", "lets another machine run commands here")
-    yield from _transfers(call)
+    yield from _fetches(call)
+    yield from may_upload(call)
+    if call.part.fed_by or call.part.reads or call.part.stdin:
+        yield from _sends(call, [word for word in call.operands if _LIKE_AN_ADDRESS.match(word.text)][:1])
 
+
+def _delivers(call: Invocation) -> Effects:
+    yield from may_upload(call)
+    if call.words and not call.pretends:
+        yield Effect("sends", tag="upload", says=f"{call.program} sends mail or files")
+
+
+def _only_fetches(call: Invocation) -> bool:
+    return all(word.text.lower() in ("/dev/null", "nul") for word in call.role("writes"))
+
+
+# A command whose values have these shapes sends no data.
+_FETCHING = {
+    "address": r"(?i)(?:https?://)?(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:[/?][^\s\\]*)?",
+    "method": "(?i)GET|HEAD",
+    "header": r"(?i)(?:accept[\w-]*|content-type|origin|cache-control):.*",
+    "report": r"(?!@|.*%output).*",
+    **dict.fromkeys(("data", "private", "other"), "(?!)"),
+}
+_CURL = """-sSfiIvLkg46 --silent --show-error --fail --fail-with-body --include --head --verbose --location
+    --insecure --compressed --retry-connrefused -m|--max-time|--connect-timeout|--retry|--retry-delay=number
+    -w|--write-out=report -X|--request=method -H|--header=header --url=address -o|--output=writes
+    --output-dir|-D|--dump-header|-c|--cookie-jar=writes --cacert|--cert|--key|-E=private -uAbex=other
+    -d|--data|--data-raw|--data-binary|--data-ascii|--data-urlencode|--json|-F|--form|-T|--upload-file=data"""
+_WGET = """-O|--output-document|-P|--directory-prefix|-o|--output-file=writes -i=private
+    -X|--request|--method=method
+    --post-data|--post-file|--body-data|--body-file|-d=data --header=other"""
+_WEB_CMDLET = """-Uri=address -Method|-CustomMethod|-X=method -Body|-InFile|-Form=data -OutFile=writes
+    -TimeoutSec=number -Headers|-ContentType=other -UseBasicParsing -SkipHttpErrorCheck -DisableKeepAlive"""
 
 ROWS: list[Row] = [
-    Program(
-        "curl",
-        "-o|--output|--output-dir|-D|--dump-header|-c|--cookie-jar=writes --cacert|--cert|--key|-E=private",
-        does=_transfers,
+    Program("curl", _CURL, "address+", shapes=_FETCHING, does=_requests, complete=_only_fetches),
+    *(
+        Program(
+            name,
+            _WEB_CMDLET,
+            "-Uri",
+            "cmdlet",
+            alias,
+            shapes=_FETCHING,
+            does=_requests,
+            complete=_only_fetches,
+        )
+        for name, alias in (("invoke-webrequest", "iwr"), ("invoke-restmethod", "irm"))
     ),
+    Program("wget", _WGET, "address*", does=_requests),
     Program(
-        "wget",
-        "-O|--output-document|-P|--directory-prefix|-o|--output-file=writes -i=private",
-        does=_transfers,
+        "http|https|xh",
+        "-o|--output=writes --cert|--cert-key=private --raw=data -X|--request=method",
+        "address*",
+        does=_requests,
     ),
-    Program("http|https|xh", _NOT_SENT, does=_transfers),
     Program("aria2c", "-d|--dir|-o|--out=writes", does=_fetches),
     Program("wget2|fetch|lwp-request", "-o|-O|--output|--output-document=writes", does=_fetches),
-    Program("nc|ncat|netcat|socat", does=_connects),
-    Program("invoke-webrequest", "-OutFile=writes", style="cmdlet", aliases="iwr", does=_transfers),
-    Program("invoke-restmethod", "-OutFile=writes", style="cmdlet", aliases="irm", does=_transfers),
+    Program("nc|ncat|netcat|socat", "-o=writes", does=_connects),
     Program(
         "start-bitstransfer", "-Source= -Destination=writes", "-Source -Destination", "cmdlet", does=_fetches
     ),
     Program(".downloadstring|.downloaddata|.getstringasync", style="plain", does=_fetches),
     Program(".downloadfile", "", "text writes", "plain", does=_fetches),
-    Program(
-        "telnet|ftp|mail|mailx|sendmail|mutt|croc|wormhole|send-mailmessage", does=_may_send, remote=True
-    ),
-    Program("sftp", "-i=private", "private*", does=_may_send, remote=True),
-    Program(".uploadfile|.uploadstring", style="plain", does=_may_send, remote=True),
+    Program("telnet", does=may_upload, remote=True),
+    Program("ftp|mail|mailx|sendmail|msmtp|mutt|croc|wormhole|send-mailmessage", does=_delivers, remote=True),
+    Program("sftp", "-i=private", does=_delivers, remote=True),
+    Program(".uploadfile|.uploadstring", style="plain", does=_delivers, remote=True),
+    Inquiry("curl|wget", "--version --help"),
     *when(
         held("download-and-run", "fetches a program from the network to run it"),
         {
@@ -79,7 +165,7 @@ ROWS: list[Row] = [
             "rundll32": "... javascript:*|*http*",
             "certutil": "-urlcache",
             "bitsadmin": "/transfer",
-            "uv": "run http*://*",
         },
     ),
+    Habit("by argument", "curl|wget|invoke-webrequest|invoke-restmethod|http"),
 ]
