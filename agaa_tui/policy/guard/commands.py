@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from agaa_tui.model import Shell
-from agaa_tui.policy.guard import cloud, data, findings, inline, publishing, secrets, system, writes
+from agaa_tui.policy.guard import cloud, data, findings, inline, publishing, secrets, writes
 from agaa_tui.policy.guard.call import Call, Findings, Inspector
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.paths import Places
@@ -14,7 +14,7 @@ from agaa_tui.policy.programs.effects import Effect
 from agaa_tui.policy.variables import Variables
 
 _BY_PROGRAM: dict[str, list[Inspector]] = {}
-for _family in (system, data, cloud, publishing, secrets, writes, inline):
+for _family in (data, cloud, publishing, secrets, writes, inline):
     for _program, _inspector in _family.INSPECTORS:
         _BY_PROGRAM.setdefault(_program, []).append(_inspector)
 _LAUNCHERS = "python py pypy php ruby node yarn pnpm bun shx busybox".split()  # noqa: SIM905

@@ -10,7 +10,9 @@ from agaa_tui.policy.programs import (
     network,
     ourselves,
     powershell,
+    processes,
     shells,
+    system,
     text,
     windows,
     wrappers,
@@ -35,6 +37,8 @@ FAMILIES: dict[str, list[Row]] = {
         powershell,
         windows,
         databases,
+        system,
+        processes,
     )
 }
 CATALOGUE = Catalogue(row for rows in FAMILIES.values() for row in rows)

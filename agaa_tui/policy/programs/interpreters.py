@@ -5,6 +5,7 @@ from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.ourselves import through_python
 from agaa_tui.policy.programs.rows import Effects, Program, Row
 from agaa_tui.policy.programs.shells import running
+from agaa_tui.policy.programs.system import apple_script
 from agaa_tui.policy.programs.text import editing
 
 _LANGUAGES = {
@@ -20,6 +21,8 @@ def interprets(call: Invocation) -> Effects:
         operands = operands[1:]
     if language == "python":
         yield from through_python(call)
+    elif call.program == "osascript":
+        yield from apple_script(call)
     elif call.program in ("perl", "ruby"):
         yield from (each for each in editing(call, code or operands[:1]) if each.verb == "writes")
     if call.role("tool") or len(call.name) > 1:

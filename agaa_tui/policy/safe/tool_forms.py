@@ -125,8 +125,4 @@ TOOL_FORMS: dict[str, list[Form]] = {
     "gem list, bundle list, bundle outdated, composer show, composer outdated": [
         Form("--local --direct", "name")
     ],
-    _under("brew", "list, ls, info, outdated, services list"): [Form("--versions --cask --formula", "name*")],
-    "apt list": [Form("--installed --upgradable", "name*")],
-    "dpkg": [Form("-lsL", "name*", needs="-l -s -L")],
-    "winget list, choco list, scoop list": [Form("-e --name= --id= --exact --local-only", "name")],
 }
