@@ -19,12 +19,6 @@ _TEARDOWN = {
     "gsutil s3cmd mc azcopy": "rm|rb|del|remove, rsync -d, sync|mirror --delete-removed|--remove",
     "rclone": "delete|deletefile|purge|sync|move|rmdirs|cleanup !-n",
     "az": "... delete|delete-batch|purge|deallocate",
-    "kubectl oc k": "delete|drain|cordon, replace --force, apply --prune",
-    "helm helmfile": "uninstall|delete|del|un|destroy|rollback",
-    "kubeadm": "reset",
-    "docker": "stack|service|node|secret rm|remove|down, swarm leave",
-    "eksctl kops flux argocd istioctl velero skaffold": "... delete|uninstall",
-    "nomad": "stop, job stop",
     "vault consul": "delete, kv ... delete|destroy, secrets|auth disable",
     """doctl linode-cli hcloud vultr-cli scw oci ibmcloud openstack civo fly flyctl railway render wrangler
     supabase neonctl neon pscale turso atlas databricks cf""": "... delete|destroy|terminate|rm|down",
@@ -47,10 +41,6 @@ _DEPLOYS = {
     "aws": "cloudformation deploy|update-stack|create-stack, lambda update-function-code, ecs update-service",
     "gcloud": "... deploy",
     "az": "deployment * create, * deploy|up",
-    "kubectl oc k": "apply|replace|patch|scale|set, rollout restart|undo",
-    "helm": "install|upgrade",
-    "helmfile": "apply|sync",
-    "docker": "stack deploy",
     "cap": "* deploy",
 }
 _HOSTED_SETTINGS = {

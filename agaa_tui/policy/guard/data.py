@@ -39,17 +39,7 @@ _RESETS = {
     "supabase": "db reset, stop --no-backup",
     "heroku": "pg:reset",
 }
-_VOLUMES = {
-    "docker podman nerdctl": """volume rm|remove|prune, system prune|reset, compose down|rm -v|--volumes,
-        container prune, image prune -a|--all, rm -v|--volumes, machine rm|reset""",
-    "docker-compose podman-compose": "down|rm -v|--volumes",
-    "vagrant": "destroy",
-    "minikube kind colima multipass limactl lxc incus": "delete|purge",
-    "k3d": "cluster delete",
-    "virsh": "destroy|undefine|vol-delete",
-    "vboxmanage": "unregistervm",
-    "remove-vm": "",
-}
+_VOLUMES = {}
 
 
 def sql_loss(text: str) -> Findings:

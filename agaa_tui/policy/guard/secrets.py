@@ -41,7 +41,6 @@ INSPECTORS = [
                 iam service-accounts keys create""",
             "az": """account get-access-token, keyvault secret show|download, ... keys list,
                 ... credential show""",
-            "kubectl oc": "config view --raw|--flatten",
             "railway": "variables|variable|vars !--set|set|delete",
             "netlify": "env:list|env:get",
             "heroku": "auth:token, config, config:get",

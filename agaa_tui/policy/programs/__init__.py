@@ -3,6 +3,7 @@
 from agaa_tui.policy.programs import (
     archives,
     builtins,
+    containers,
     databases,
     files,
     git,
@@ -39,6 +40,7 @@ FAMILIES: dict[str, list[Row]] = {
         databases,
         system,
         processes,
+        containers,
     )
 }
 CATALOGUE = Catalogue(row for rows in FAMILIES.values() for row in rows)

@@ -241,18 +241,4 @@ ROWS: list[Row] = [
         elsewhere=True,
     ),
     wrapper("heroku run", "-a|--app= -r|--remote=", joins=True, elsewhere=True),
-    wrapper(
-        "kubectl exec, oc exec|rsh",
-        "-n|--namespace= --context= --kubeconfig= --cluster= -c|--container=",
-        "text command",
-        elsewhere=True,
-    ),
-    wrapper("lxc|incus|multipass exec", "--env= --cwd= --user=", "text command", elsewhere=True),
-    wrapper(
-        """docker|podman|nerdctl|docker-compose|podman-compose|nerdctl-compose exec|run,
-        docker|podman|nerdctl container|compose exec|run""",
-        _CONTAINER,
-        "text command",
-        elsewhere=True,
-    ),
 ]

@@ -42,46 +42,14 @@ _PIP = "-vfo --verbose --files --outdated --uptodate --user --local --all --not-
 _PIPS = "pip,pip3,uv pip,python -m pip,python3 -m pip,py -m pip"
 
 # The flags that may stand between these words and the next subcommand.
-TOOL_OPTIONS = {
-    "kubectl": Form(_CLUSTER),
-    "docker compose": Form(_COMPOSE_OPTIONS),
-    "docker-compose": Form(_COMPOSE_OPTIONS),
-}
+TOOL_OPTIONS = {}
 
 TOOL_FORMS: dict[str, list[Form]] = {
-    _under(
-        "docker,podman",
-        """ps, images, history, container ls, container list, image ls, image list, image history, volume ls,
-        network ls, context ls, top, port, diff""",
-    ): [Form(_DOCKER_LIST, "name*")],
-    _under("docker,podman", "logs, container logs"): [Form(_DOCKER_LOGS, "name")],
-    _under(
-        "docker,podman",
-        "inspect, image inspect, network inspect, volume inspect, info, version, system df",
-    ): [Form("-v -f= --format=", "name*")],
-    "docker stats": [Form("-a --all --no-stream --format=", "name*")],
     _under(_COMPOSE, "ps, ls, images, top, version"): [
         Form("-aq --all --quiet --services --short --status= --format=", "name*")
     ],
     _under(_COMPOSE, "logs"): [Form(_DOCKER_LOGS, "name*")],
     _under(_COMPOSE, "config"): [Form("-q --quiet --services", needs="-q --quiet --services")],
-    _under("kubectl", "get, describe, top, events, explain, api-resources, api-versions, auth can-i"): [
-        Form(_KUBECTL, "name*")
-    ],
-    "kubectl logs": [
-        Form(
-            f"""{_CLUSTER} -fp -cl= --follow --previous --container= --selector= --tail= --since= --timestamps
-            --all-containers --prefix""",
-            "name*",
-        )
-    ],
-    _under("kubectl", "rollout status, rollout history"): [Form(f"{_CLUSTER} --timeout=", "name*")],
-    _under("kubectl", "version, cluster-info, config current-context, config get-contexts"): [
-        Form("-o=output --output=output --client --short")
-    ],
-    _under("helm", "list, ls, status, history, version, repo list"): [
-        Form("-Aa -no= --namespace= --all-namespaces --short", "name")
-    ],
     _under("gh", "pr list, issue list, run list, release list, repo list, workflow list, label list"): [
         Form(_GH, "name")
     ],
