@@ -37,7 +37,6 @@ _RESETS = {
     "mvn mvnw gradle gradlew": "... flyway:clean|*flywayclean|liquibase:dropall",
     "atlas": "schema clean",
     "supabase": "db reset, stop --no-backup",
-    "heroku": "pg:reset",
 }
 _VOLUMES = {}
 

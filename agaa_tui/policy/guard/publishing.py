@@ -26,7 +26,6 @@ _PUBLISHES = {
     "pod": "trunk push|delete, repo push",
     "cabal stack luarocks snapcraft": "upload",
     "goreleaser": "release !--snapshot",
-    "gh glab": "release create|upload|edit, gist create, repo create --public, pr|mr merge",
     "eas": "submit|update",
     "fastlane": "... deliver|pilot|supply|release|upload_to_*",
     "mkdocs": "gh-deploy",

@@ -35,7 +35,6 @@ INSPECTORS = [
         {
             "npm pnpm yarn pip": "config set|delete|unset",
             "conda mamba": "env remove, remove --all",
-            "gh": "auth logout",
         },
     ),
 ]

@@ -3,6 +3,7 @@
 from agaa_tui.policy.programs import (
     archives,
     builtins,
+    cloud,
     containers,
     databases,
     files,
@@ -41,6 +42,7 @@ FAMILIES: dict[str, list[Row]] = {
         system,
         processes,
         containers,
+        cloud,
     )
 }
 CATALOGUE = Catalogue(row for rows in FAMILIES.values() for row in rows)

@@ -234,11 +234,4 @@ ROWS: list[Row] = [
     wrapper("conda|mamba|micromamba run", "-n|--name= -p|--prefix= --cwd=folder", runner=True),
     wrapper("rustup run", "", "text command", runner=True),
     # TO MOVE: cloud and containers
-    wrapper(
-        "vagrant ssh, gcloud compute ssh, fly ssh console",
-        "--zone= --project= -a|--app= -c|-C|--command=line",
-        "text command",
-        elsewhere=True,
-    ),
-    wrapper("heroku run", "-a|--app= -r|--remote=", joins=True, elsewhere=True),
 ]

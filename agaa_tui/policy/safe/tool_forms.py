@@ -50,21 +50,6 @@ TOOL_FORMS: dict[str, list[Form]] = {
     ],
     _under(_COMPOSE, "logs"): [Form(_DOCKER_LOGS, "name*")],
     _under(_COMPOSE, "config"): [Form("-q --quiet --services", needs="-q --quiet --services")],
-    _under("gh", "pr list, issue list, run list, release list, repo list, workflow list, label list"): [
-        Form(_GH, "name")
-    ],
-    _under(
-        "gh",
-        """pr view, pr diff, pr checks, pr status, issue view, issue status, run view, release view, repo
-        view, workflow view, auth status, status""",
-    ): [
-        Form(
-            """-cv -Rj= -q=query --repo= --json= --jq=query --job= --comments --log --log-failed --name-only
-            --patch --required --verbose --color=""",
-            "name",
-        )
-    ],
-    "gh api": [Form("-i -q=query -X=get --jq=query --method=get --paginate", "endpoint!")],
     _under("npm,pnpm", "ls, list, ll, outdated, why, explain"): [Form(_NPM, "name*")],
     _under("npm,pnpm", "view, info, show"): [Form("--json", "package*")],
     _under("npm,pnpm", "audit, root, prefix"): [Form(_NPM)],
