@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from agaa_tui.policy.rules.wording import merged as merged
     from agaa_tui.policy.rules.wording import without as without
     from agaa_tui.policy.shells.folders import is_rooted as is_rooted
+    from agaa_tui.policy.tags import tags_of as tags_of
     from agaa_tui.policy.verdicts import judge as judge
     from agaa_tui.policy.verdicts import warm_up as warm_up
 else:
@@ -43,6 +44,7 @@ else:
         "rules.warnings": "rule_warnings",
         "rules.wording": "KEEPS_NO_SECRET describe has_secret is_among is_general merge merged without",
         "shells.folders": "is_rooted",
+        "tags": "tags_of",
         "verdicts": "judge warm_up",
     }
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from agaa_tui.model import Shell
-from agaa_tui.policy.guard import data, findings, inline, publishing, secrets, writes
+from agaa_tui.policy.guard import findings, inline
 from agaa_tui.policy.guard.call import Call, Findings, Inspector
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.paths import Places
@@ -14,7 +14,7 @@ from agaa_tui.policy.programs.effects import Effect
 from agaa_tui.policy.variables import Variables
 
 _BY_PROGRAM: dict[str, list[Inspector]] = {}
-for _family in (data, publishing, secrets, writes, inline):
+for _family in (inline,):
     for _program, _inspector in _family.INSPECTORS:
         _BY_PROGRAM.setdefault(_program, []).append(_inspector)
 _LAUNCHERS = "python py pypy php ruby node yarn pnpm bun shx busybox".split()  # noqa: SIM905
@@ -29,7 +29,7 @@ def old_effects(
     part: Part, places: Places, variables: Variables, nested: Callable[[str, Shell], list[Effect]]
 ) -> Iterator[Effect]:
     call = Call(part, places, lambda text, shell: findings(nested(text, shell), places), variables)
-    for finding in (*_by_program(call), *writes.any_program(call)):
+    for finding in _by_program(call):
         yield Effect("acts", check=finding.check, says=finding.reason, span=part.span)
 
 

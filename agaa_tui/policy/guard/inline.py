@@ -5,8 +5,8 @@ import shlex
 
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard.call import Call, Findings, deleting, for_programs, moving_away, reading, writing
-from agaa_tui.policy.guard.data import document_loss, sql_loss
 from agaa_tui.policy.parts import Word
+from agaa_tui.policy.programs.databases import document_effects, sql_effects
 
 # Interpreter: the flags whose value is code.
 _CODE_FLAGS = {
@@ -194,10 +194,10 @@ def inspect_code(call: Call, text: str) -> Findings:
         return
     yield from _spawned(call, code)
     yield from _files(call, code)
-    yield from document_loss(code.bare)
+    yield from (Finding(each.check, each.says) for each in document_effects(code.bare))
     if re.search(r"\.(?:execute\w*|exec|query|run|raw|\$\w+)\s*\(", code.bare):
         for literal in _literals(text):
-            yield from sql_loss(literal)
+            yield from (Finding(each.check, each.says) for each in sql_effects(literal))
 
 
 def _interpreter(call: Call) -> Findings:

@@ -10,12 +10,17 @@ from agaa_tui.model import Finding
 from agaa_tui.policy.guard import names
 from agaa_tui.policy.guard.call import Call, Findings, moving_away, reading, shorten, writing
 from agaa_tui.policy.guard.commands import has_inspector
-from agaa_tui.policy.guard.data import document_loss, graphql_loss, redis_loss, sql_loss
 from agaa_tui.policy.guard.files import protected
 from agaa_tui.policy.guard.inline import inspect_code
 from agaa_tui.policy.line_check import line_in
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.paths import Places
+from agaa_tui.policy.programs.databases import (
+    document_effects,
+    graphql_effects,
+    key_store_effects,
+    sql_effects,
+)
 from agaa_tui.policy.shells.long_text import MAX_WRITTEN
 
 _READS = names.words("get list search find read describe show view fetch check count preview explain lookup")
@@ -138,13 +143,15 @@ def _argument(tool: str, action: list[str], key: str, text: str, places: Places)
         return
     for_database = "sql" in key or _RUNS_SQL.search(" ".join(_words_in(tool)))
     if for_database or (key in ("query", "statement", "") and _STARTS_AS_SQL.match(text)):
-        yield from sql_loss(text)
+        yield from (Finding(each.check, each.says) for each in sql_effects(text))
     elif _COMMAND_KEY.fullmatch(key) and not runs_code:
         yield from line_in(text, places).findings
     elif has_inspector(text.split()[0]) and re.search(r" [-~/]", text):  # A command under another name.
         yield from (finding for finding in line_in(text, places).findings if finding.check != "unreadable")
     if key in ("query", "command", "statement"):
-        yield from (*document_loss(text), *graphql_loss(text), *(redis_loss(text) if "redis" in tool else ()))
+        keys = key_store_effects(text) if "redis" in tool else ()
+        effects = (*document_effects(text), *graphql_effects(text), *keys)
+        yield from (Finding(each.check, each.says) for each in effects)
 
 
 def _path(call: Call, action: list[str], key: str, path: Word) -> Findings:

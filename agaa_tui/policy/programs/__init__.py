@@ -11,6 +11,7 @@ from agaa_tui.policy.programs import (
     interpreters,
     network,
     ourselves,
+    packages,
     powershell,
     processes,
     shells,
@@ -38,11 +39,12 @@ FAMILIES: dict[str, list[Row]] = {
         wrappers,
         powershell,
         windows,
-        databases,
         system,
         processes,
+        databases,
         containers,
         cloud,
+        packages,
     )
 }
 CATALOGUE = Catalogue(row for rows in FAMILIES.values() for row in rows)

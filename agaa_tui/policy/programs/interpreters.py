@@ -3,6 +3,7 @@
 from agaa_tui.policy.programs.effects import INPUT, held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.ourselves import through_python
+from agaa_tui.policy.programs.packages import runs_script
 from agaa_tui.policy.programs.rows import Effects, Program, Row
 from agaa_tui.policy.programs.shells import running
 from agaa_tui.policy.programs.system import apple_script
@@ -23,6 +24,8 @@ def interprets(call: Invocation) -> Effects:
         yield from through_python(call)
     elif call.program == "osascript":
         yield from apple_script(call)
+    elif call.program in ("bun", "deno"):
+        yield from runs_script(call)
     elif call.program in ("perl", "ruby"):
         yield from (each for each in editing(call, code or operands[:1]) if each.verb == "writes")
     if call.role("tool") or len(call.name) > 1:

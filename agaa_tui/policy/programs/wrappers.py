@@ -113,15 +113,6 @@ def ssh_options(call: Invocation) -> Effects:
 
 
 _XARGS = """-adELnPRsSj= -I|-J= --arg-file= --delimiter= --max-args= --max-procs= --max-chars= --jobs="""
-_CONTAINER = """-e|--env= --env-file= -u|--user= -w|--workdir= --detach-keys= --index= -v|--volume|--mount=
-    --name= -p|--publish= --network|--net= --platform= --entrypoint= -l|--label= -h|--hostname= -m|--memory=
-    --cpus= --gpus= --restart= --add-host= --cap-add= --cap-drop= --device= --dns= --expose= --link=
-    --log-driver= --log-opt= --pid= --ipc= --pull= --security-opt= --shm-size= --tmpfs= --ulimit=
-    --volumes-from= --userns= --group-add= --runtime="""
-_UV = """--with= --with-requirements= --with-editable= --from= -p|--python= --project= --package= --extra=
-    --group= --only-group= --no-group= --env-file= --index= --index-url= -w= --directory=folder"""
-_SCRIPT_NAMES = "format install init service console migrate copy move del rm find patch at route http"
-_WORKS_IN = "-C|--dir|--cwd|--directory|--prefix=folder --filter|-F="
 
 ROWS: list[Row] = [
     wrapper("nohup|setsid|unbuffer|chronic|busybox|toybox|winpty|torsocks|fakeroot|catchsegv"),
@@ -218,20 +209,4 @@ ROWS: list[Row] = [
         opens=wrapping(joins=True, shell=True),
     ),
     Program("shx", launches=True),
-    # TO MOVE: packages
-    Program("yarn|pnpm", options=_WORKS_IN, launches=_SCRIPT_NAMES),
-    Program("npm|uv|poetry", options=_WORKS_IN),
-    wrapper(
-        "npx|pnpx|bunx, npm exec|x, bun x",
-        "-p|--package= -w|--workspace= --prefix= --registry= -c|--call=line",
-        runner=True,
-    ),
-    wrapper("pnpm|yarn exec|dlx", "-p|--package= -F|--filter=", runner=True),
-    wrapper("uv run, uvx, uv tool run", _UV, runner=True),
-    wrapper("pipx run", "--spec= --python=", runner=True),
-    wrapper("poetry|pipenv|pdm|hatch|rye|pixi|volta run, bundle|composer|asdf|rbenv|pyenv exec", runner=True),
-    wrapper("corepack|fvm|xcrun", runner=True),
-    wrapper("conda|mamba|micromamba run", "-n|--name= -p|--prefix= --cwd=folder", runner=True),
-    wrapper("rustup run", "", "text command", runner=True),
-    # TO MOVE: cloud and containers
 ]

@@ -29,7 +29,6 @@ from agaa_tui.policy.rules.prefix_tables import (
 )
 from agaa_tui.policy.rules.wording import ANOTHER_ACTION, OUTSIDE
 from agaa_tui.policy.rules.words import as_prefix, has_flag, texts_of
-from agaa_tui.policy.safe import has_reading_forms
 from agaa_tui.policy.shells.programs import program_name
 from agaa_tui.policy.shells.reading import Step
 
@@ -153,7 +152,12 @@ def _length(step: Step, steps: Sequence[Step]) -> int:
 
 
 def _is_known(program: str) -> bool:
-    return program in ONE_JOB or program in TWO_FACED or runs_anything(program) or has_reading_forms(program)
+    return (
+        program in ONE_JOB
+        or program in TWO_FACED
+        or runs_anything(program)
+        or CATALOGUE.has_reading_forms(program)
+    )
 
 
 def _words_needed(program: str, texts: list[str]) -> int:

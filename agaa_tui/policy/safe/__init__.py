@@ -5,13 +5,12 @@ from agaa_tui.policy.context import Context
 from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.paths import from_file_url
 from agaa_tui.policy.safe.arguments import NotSafe
-from agaa_tui.policy.safe.programs import has_reading_forms
 from agaa_tui.policy.safe.settings import is_plain_setting
 from agaa_tui.policy.safe.steps import Proof
 from agaa_tui.policy.scene import places_of
 from agaa_tui.policy.shells.reading import Step
 
-__all__ = ["has_reading_forms", "is_plain_setting", "only_reads", "why_not_safe", "why_step_not_safe"]
+__all__ = ["is_plain_setting", "only_reads", "why_not_safe", "why_step_not_safe"]
 
 _OTHER_KINDS = {
     "edit": "it changes files",

@@ -14,7 +14,6 @@ from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.powershell import replaces_text
 from agaa_tui.policy.safe.arguments import Argument, Expander, NotSafe, only_known_later
 from agaa_tui.policy.safe.commands import not_known, proven_effects
-from agaa_tui.policy.safe.programs import paths_read_by
 from agaa_tui.policy.safe.quoting import check_second_shell, check_test, check_windows_quoting
 from agaa_tui.policy.safe.settings import check_assignment, check_loop_variable
 from agaa_tui.policy.secrets import is_plain_key, may_be_secret, may_be_secret_variable
@@ -128,11 +127,6 @@ class Proof:
                 return [(Effect("names", Word(text)), call) for text in arguments[0].texts]
             self._check_paths(["."], Whereabouts(part.folder).after(part).folder)
             return []
-        if not call.row.complete and not call.is_inquiry and call.program != "git":  # Not moved yet.
-            return [
-                (Effect("uses", Word(path)), call)
-                for path in paths_read_by(part.program, part.shell, arguments)
-            ]
         return list(proven_effects(part, arguments))
 
     def _piped_in(self, call: Invocation) -> list[tuple[Effect, Invocation]]:

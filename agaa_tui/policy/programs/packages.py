@@ -1,0 +1,228 @@
+"""Package managers, build tools and task runners. rows.py explains the notation."""
+
+import re
+from collections.abc import Iterable
+
+from agaa_tui.policy.parts import Word
+from agaa_tui.policy.programs.effects import Effect, held
+from agaa_tui.policy.programs.invocation import Invocation
+from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, spelled, when
+from agaa_tui.policy.programs.wrappers import wrapper
+
+_SHIPS = {"deploy", "redeploy", "release", "publish", "ship"}
+_SHIPS_NOTHING = r"tests?|spec|check|dry|notes|lint|verify|validate|status|local|logs?|changelog|config"
+
+
+def is_named_for_shipping(name: str) -> bool:
+    """As `deploy:web` and `make_release.py` are, and `test_deploy.py` and `build:release` are not."""
+    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    ships = _SHIPS - ({"release"} if words & {"build", "assemble", "bundle", "install", "run"} else set())
+    return bool(words & ships) and not any(re.fullmatch(_SHIPS_NOTHING, word) for word in words)
+
+
+def _ships(call: Invocation, tasks: Iterable[Word]) -> Effects:
+    for word in () if call.pretends else tasks:
+        if re.fullmatch(r":?[\w:-]+", word.text) and is_named_for_shipping(word.text):
+            says = f"the task {word.text[:60]} is named for deploying or releasing"
+            yield Effect("sends", word, tag="deploy", says=says)
+
+
+def _tasks(call: Invocation) -> Effects:
+    if not call.has("-n"):
+        yield from _ships(call, call.operands)
+        if call.program == "make":
+            file = next(iter(call.values("-f")), Word("Makefile"))
+            yield Effect("runs", file, language="make", arguments=tuple(word.text for word in call.operands))
+
+
+def _script(*arguments: str) -> Effect:
+    return Effect("runs", Word("package.json"), language="package.json", arguments=arguments)
+
+
+def runs_script(call: Invocation) -> Effects:
+    """For the package managers of JavaScript, which also start new projects."""
+    words = call.operands
+    if call.pretends or call.name[1:] not in ((), ("run",), ("run-script",)):
+        return
+    if call.fits("create, init *"):
+        yield from _scaffolds(call)
+    elif call.fits("install|i|ci !--ignore-scripts") or (call.program == "yarn" and not call.words):
+        yield Effect("acts", tag="install")
+        yield from map(_script, ("install", "prepare") if len(words) < 2 else ())
+    elif call.fits("workspace|workspaces"):
+        yield from _ships(call, words[2:4])
+    elif call.fits("run|run-script|task, test|t|start|stop|restart") or call.program != "npm":
+        words = words[len(call.name) == 1 and call.fits("run|run-script|task") :]
+        yield from _ships(call, () if call.fits("publish") else words[:1])
+        for word in words[:1]:
+            following = (text for text in call.texts[call.words.index(word) + 1 :] if text != "--")
+            yield _script("test" if word.text == "t" else word.text, *following)
+
+
+def _runs_each(call: Invocation) -> Effects:
+    yield from _ships(call, call.operands)
+    yield from (_script(word.text) for word in call.operands)
+
+
+def _scaffolds(call: Invocation) -> Effects:
+    if any(re.fullmatch(r"--overwrite(?:=(?:yes|true))?|--force", text) for text in call.texts):
+        yield held("delete-tree", "empties the folder before it makes a new project there")
+
+
+def _lists(names: str, flags: str = "", operands: str = "") -> Program:
+    package = r"(?:@[\w.-]+/)?\w[\w.-]*(?:@[\w.^~*-]+)?"  # `@types/node@20`, and no repository to clone.
+    return Program(names, flags, operands, shapes={"package": package}, complete=True)
+
+
+_NPM = """-galr -w= --global --all --long --json --parseable --depth= --omit= --prod --production --dev
+    --workspace= --workspaces --audit-level="""
+_PIP = "-vfo --verbose --files --outdated --uptodate --user --local --all --not-required --format="
+_UV = """--with= --with-requirements= --with-editable= --from= -p|--python= --project= --package= --extra=
+    --group= --only-group= --no-group= --env-file= --index= --index-url= -w= --directory=folder"""
+_WORKS_IN = "-C|--dir|--cwd|--directory|--prefix=folder --filter|-F= --project="
+# After a package manager, these are the project's own scripts and not the system's tools.
+_SCRIPT_NAMES = "format install init service console migrate copy move del rm find patch at route http"
+_TOOLS = """npm|npx|pnpm|yarn|bun|deno|corepack|nvm|tsc|node|python|py|pip|pipx|uv|uvx|poetry|pdm|pipenv|conda
+    |mypy|ruby|gem|php|composer|perl|java|javac|mvn|cargo|rustup|dotnet|make|cmake|ninja|swift|dart|flutter
+    |brew|winget|choco|scoop|code|ollama|just|pyenv|volta|ffmpeg|protoc"""
+
+ROWS: list[Row] = [
+    Program("npm", f"{_WORKS_IN} -w|--workspace=", does=runs_script),
+    Program("npm run|run-script", f"{_WORKS_IN} -w|--workspace=", complete=spelled("run")),
+    Program("yarn|pnpm", options=_WORKS_IN, does=runs_script, launches=_SCRIPT_NAMES),
+    Program("create-*", does=_scaffolds),
+    Program("pip", "--target|--prefix|--root=writes", aliases="python|py -m pip, uv pip"),
+    Program("uv|poetry", options=_WORKS_IN),
+    Program("go|dotnet", "-o|--output=writes"),
+    Program("tsc", "--outDir|--outFile=writes"),
+    Program("make", "-C|--directory=folder -f|--file=", does=_tasks),
+    Program(
+        "just|task|rake|mvn|mvnw|gradle|gradlew|gradlew.bat|nx|turbo|poe|invoke|composer|mix", does=_tasks
+    ),
+    Program("npm-run-all|run-s|run-p", does=_runs_each),
+    # Runners.
+    wrapper(
+        "npx|pnpx|bunx, npm exec|x, bun x",
+        "-p|--package= -w|--workspace= --prefix= --registry= -c|--call=line",
+        runner=True,
+    ),
+    wrapper("pnpm|yarn exec|dlx", "-p|--package= -F|--filter=", runner=True),
+    wrapper("uv run, uvx, uv tool run", _UV, runner=True),
+    wrapper("pipx run", "--spec= --python=", runner=True),
+    wrapper("poetry|pipenv|pdm|hatch|rye|pixi|volta run, bundle|composer|asdf|rbenv|pyenv exec", runner=True),
+    wrapper("corepack|fvm|xcrun", runner=True),
+    wrapper("conda|mamba|micromamba run", "-n|--name= -p|--prefix= --cwd=folder", runner=True),
+    wrapper("rustup run", "", "text command", runner=True),
+    # Reading.
+    Inquiry("".join(_TOOLS.split()), "--version --help"),
+    Inquiry("pytest|rails|bundle|gradle", "--version"),
+    Inquiry("node|npm|npx|pnpm|yarn|bun|tsc|ruby|gem|bundle|php|perl|mvn|ollama", "-v"),
+    Inquiry("python|py|pip|uv|poetry|cargo|composer", "-V"),
+    Inquiry("java|javac|mvn|kotlinc|ffmpeg|ffprobe|xcodebuild", "-version"),
+    Inquiry("go|zig|hugo|nvm", "version"),
+    Inquiry("dotnet", "--info --list-sdks --list-runtimes"),
+    Inquiry("py", "--list --list-paths -0 -0p"),
+    _lists("npm|pnpm ls|list|ll|outdated|why|explain", _NPM, "name*"),
+    _lists("npm|pnpm view|info|show", "--json", "package*"),
+    _lists("npm|pnpm audit|root|prefix", _NPM),
+    _lists("npm|pnpm|yarn config get", "", "key!"),
+    _lists("npm pkg get", "--json", "name*"),
+    _lists("yarn list|why|info|outdated, yarn workspaces list", "--json --depth= --pattern=", "package*"),
+    _lists("bun pm ls", "--all"),
+    _lists("pip list|freeze|check", _PIP),
+    _lists("pip show", _PIP, "name*"),
+    _lists("poetry show", "-tol --tree --outdated --latest", "name"),
+    _lists("conda|mamba list|info, conda|mamba env list", "-e -n|--name= --envs --json", "name"),
+    _lists(
+        "cargo tree", "-d -pie= --depth= --duplicates --invert= --package= --workspace --locked --offline"
+    ),
+    _lists("go list", "-mu", "name*"),
+    _lists("go env", "", "key+"),
+    _lists(
+        "dotnet list package|reference, dotnet tool list",
+        "-g --global --outdated --vulnerable --include-transitive",
+    ),
+    _lists("gem|bundle list, bundle|composer outdated, composer show", "--local --direct", "name"),
+    _lists("ollama show", "", "name!"),
+    Inquiry("npm", "whoami"),
+    Inquiry("pipx, uv python|tool, poetry env, nvm, rustup toolchain, dotnet sln, ollama", "list"),
+    Inquiry("nvm|ollama", "ls"),
+    Inquiry("ollama", "ps"),
+    Inquiry("poetry env", "info"),
+    Inquiry("pyenv", "versions"),
+    Inquiry("go mod", "graph"),
+    # Changing.
+    *when(
+        Effect("acts", tag="install"),
+        {
+            "npm pnpm yarn bun": "install|i|ci|add|update|up|upgrade, global add, workspace * add",
+            "pip pipx pipenv poetry pdm rye uv pixi conda mamba micromamba": """
+                install|add|sync|update|upgrade, tool install, env create|update""",
+            """cargo go gem bundle composer deno pod rustup nvm asdf mise cabal opam luarocks vcpkg conan
+            nuget playwright expo ng make""": "install|add|require|get",
+            "dotnet": "add ... package, package add, tool|workload install",
+            "dart flutter": "pub add|get|upgrade",
+            "mix": "deps.get",
+            "code antigravity": "--install-extension",
+            "install-module install-package install-psresource install-script": "",
+        },
+    ),
+    *when(
+        held("publish", "changes what other people get, and may be impossible to take back", "deploy"),
+        {
+            "npm pnpm yarn bun": """publish|unpublish|deprecate, npm publish, workspace * publish,
+                workspace * npm publish, workspaces foreach ... publish, dist-tag|owner add|rm|remove,
+                access set|grant|revoke|public""",
+            "lerna changeset changesets jsr deno vsce ovsx rush": "publish|unpublish",
+            "poetry uv flit hatch pdm rye maturin expo": "publish",
+            "semantic-release release-it np gh-pages surge": "!--version",
+            "nx": "release",
+            "cargo": "publish !-n, yank, owner --add|--remove, release -x|--execute",
+            "twine anaconda conan": "upload",
+            "setup.py": "... upload|register",
+            "gem": "push|yank",
+            "rake": "release",
+            "dotnet": "nuget push|delete",
+            "nuget choco": "push|delete",
+            "publish-module publish-script publish-psresource": "",
+            "mvn mvnw": "... deploy|deploy:*|release:perform",
+            "gradle gradlew gradlew.bat": "... publish*|*:publish*|uploadarchives !*mavenlocal",
+            "sbt": "... publish|publishsigned",
+            "dart flutter": "pub publish !-n",
+            "mix": "hex.publish|hex.retire",
+            "pod": "trunk push|delete, repo push",
+            "cabal stack luarocks snapcraft": "upload",
+            "goreleaser": "release !--snapshot",
+            "eas": "submit|update",
+            "fastlane": "... deliver|pilot|supply|release|upload_to_*",
+            "mkdocs": "gh-deploy",
+            "huggingface-cli hf": "upload",
+        },
+    ),
+    *when(
+        held("write-outside", "changes settings or files that all your projects share"),
+        {"npm pnpm yarn pip": "config set|delete|unset", "conda mamba": "env remove, remove --all"},
+    ),
+    *when(held("secrets", "reveals stored keys or passwords"), {"npm": "token create, config get *token*"}),
+    *when(held("download-and-run", "fetches a program from the network to run it"), {"uv": "run http*://*"}),
+    Habit(
+        "subcommands",
+        """npm|pnpm|yarn|pip|pipx|uv|poetry|pdm|conda|cargo|rustup|go|dotnet|mvn|mvnw|gradle|gradlew|make,
+        just|task|rake|rails|bundle|gem|composer|mix|swift|flutter|dart|ng|nx|turbo|next|playwright|adb,
+        bun|deno run, yarn workspace""",
+    ),
+    Habit("last subcommand", "cargo|go|dotnet|flutter run"),
+    Habit("one job", "pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|tsc|mypy|pyright|javac|msbuild"),
+    Habit("needs operand", "npm|pnpm install|i, yarn|pip install, uv pip install"),
+    Habit("mode", "npm|pnpm install|i, yarn|pip install, uv pip install", "-r= -e="),
+    Habit("takes actions", "make|just|task|rake|mvn|mvnw|gradle|gradlew, go run, bun install"),
+    Habit("takes actions", "npm audit|version|create|init"),
+    Habit("stronger", "npm|pnpm install|i|add, bun add", "--global"),
+    Habit("stronger", "clippy|lint", "--fix"),
+    Habit("stronger", "venv", "--clear"),
+    Habit("diverts", "go", r"--?(?:exec|toolexec|vettool)(?:=.*)?"),
+    Habit("diverts", "cargo", r"--config(?:=.*)?"),
+    Habit("diverts", "npm|pnpm", r"--(?:script-shell|node-options|location=global).*"),
+    Habit("diverts", "make", r"\.?SHELL\w*=.*|--(?:eval|file|makefile).*|-f"),
+    Habit("diverts", "pytest", r"--basetemp.*"),
+]
