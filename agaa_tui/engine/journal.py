@@ -21,7 +21,7 @@ from agaa_tui.engine.ticket import Ending
 from agaa_tui.model import Answer, Decider, Decision, Outcome, Refused, Request, Verdict, Via, Withdrawal
 from agaa_tui.policy import describe
 from agaa_tui.store.history import History, HistoryError
-from agaa_tui.wording import decision_line, subject_for_the_record
+from agaa_tui.wording import decision_line, sentence, subject_for_the_record
 
 LARGEST_BACKLOG = 10_000
 COMES_BACK_WITHIN = 5.0  # Seconds.
@@ -149,8 +149,8 @@ class Outcomes:
             row = _decision(
                 entry, "rule", "confirmed", Answer((reject,)), rule="deny a call that nobody answers"
             )
-        held = f" It was held: {row.reason}" * (row.verdict == "hold")
-        self._journal.note(replace(row, reason=_WITHDRAWN[why] + held))
+        held = f"{sentence(row.reason)} " if row.verdict == "hold" else ""
+        self._journal.note(replace(row, reason=held + _WITHDRAWN[why]))
 
     def arrived(self, entry: Entry) -> None:
         request, now = entry.ticket.request, clock.now()

@@ -97,7 +97,7 @@ async def test_a_call_that_ends_without_our_answer_gets_a_row_that_says_what_the
     scene.hook.withdraw(call)
     await scene.wait(1)
     assert (scene.pending, stored("by", "role", "outcome")) == ((), [row])
-    assert "It was held: git push --force" in stored()[0].reason
+    assert stored()[0].reason.startswith(HELD) and ("denied" in stored()[0].reason) == (why != "hung up")
 
 
 @pytest.mark.parametrize("mode", ["manual", "auto"])
