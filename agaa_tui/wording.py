@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import structs
 
 from agaa_tui.api import Event, Pending, Status
+from agaa_tui.masking import mask_typed
 from agaa_tui.model import Conversation, Decision, Endpoint, HookState, Request, Target, Verdict
 from agaa_tui.store.history import decision_json
 from agaa_tui.text import mask_secrets, shorten, visible
@@ -31,7 +32,7 @@ _WANTS = {
 
 
 def subject_for_the_record(request: Request) -> str:
-    return structs.replace(request, arguments="", diff="").for_the_record().subject
+    return mask_typed(request.subject) if request.is_typed else request.subject
 
 
 def for_output(request: Request) -> Request:

@@ -3,6 +3,8 @@
 import asyncio
 import time
 
+from msgspec.structs import replace
+
 from agaa_tui.alerts.notify import Notifier
 from agaa_tui.api import Event, Extensible
 from agaa_tui.text import mask_secrets
@@ -17,9 +19,11 @@ def attach_alerts(engine: Extensible) -> None:
             snapshot = engine.snapshot()
             waiting = snapshot.status.waiting
             title = f"agaa-tui: {waiting} waiting" if waiting else "agaa-tui"
-            details = event_json(event, time.time()) | {"waiting": waiting}
             # An alert leaves the machine, so it carries nothing of a file's contents.
-            details |= {name: "" for name in ("diff", "arguments") if name in details}
+            bare = (
+                replace(each, request=replace(each.request, diff="", arguments="")) for each in event.pending
+            )
+            details = event_json(replace(event, pending=tuple(bare)), time.time()) | {"waiting": waiting}
             notifier.send(snapshot.config.notify, title, mask_secrets(event.message), details)
 
     async def close_at_the_end() -> None:

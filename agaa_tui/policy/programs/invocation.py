@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from agaa_tui.cached import cached_property
 from agaa_tui.policy.parts import Part, Word, with_text
 from agaa_tui.policy.paths import joined
 from agaa_tui.policy.programs.effects import CHANGES, HERE, LOOKS, UNSHOWN, Effect
