@@ -16,14 +16,14 @@ from agaa_tui.config.schema import MEGABYTE
 from agaa_tui.workspace.disk import read_bytes
 
 # A file's stamp is the hash of its marks, and changes when the file does. A folder's is only the fourth mark,
-# which has its permissions. A listing on Windows gives no inodes.
+# which has its permissions.
 _MARKS = {"win32": ["st_file_attributes"], "darwin": ["st_mode", "st_ino", "st_flags"]}
 marks_of = attrgetter(
     "st_size", "st_mtime_ns", "st_ctime_ns", *_MARKS.get(sys.platform, ["st_mode", "st_ino"])
 )
 NO_STAMP = 0  # The path is looked at again at the next point.
 DRAFT = re.compile(r"\.agaa-draft-[0-9a-f]{12}")  # What `write_atomically` leaves behind if it is killed.
-_LEADS_ELSEWHERE = 0x20000000  # In the tag of a junction on Windows.
+LEADS_ELSEWHERE = 0x20000000  # In the tag of a junction on Windows.
 _TRIES = 3
 
 
@@ -78,7 +78,7 @@ def ancestors(path: str) -> list[str]:
 
 
 def is_folder(status: os.stat_result) -> bool:
-    return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0) & _LEADS_ELSEWHERE
+    return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0) & LEADS_ELSEWHERE
 
 
 def reason_of(error: OSError) -> str:

@@ -1,8 +1,6 @@
 """Decides which folders and files a point covers, and lists them. It reads no file."""
 
 import os
-import stat
-import sys
 import tempfile
 import time
 import zlib
@@ -26,20 +24,17 @@ from agaa_tui.workspace.restore.entries import (
     OTHER,
     Entry,
     ancestors,
-    is_folder,
     joined,
     marks_of,
     parent_of,
     place,
     reason_of,
 )
+from agaa_tui.workspace.restore.listing import read_folder
 from agaa_tui.workspace.restore.store import Store
 
 GIT_WAIT = 10.0
 MOST_NAMES = 200_000  # In one folder, unless the limit for a workspace is higher.
-# A listing on Windows shows a file as it was when it was last closed. Asking each file is slow.
-_OFTEN_KEPT_OPEN = ("db", ".sqlite", ".sqlite3", "wal", "journal", ".log", ".jsonl", ".csv", ".dat")
-_FOLDER = stat.S_IFDIR >> 12
 PAST_THE_LIMIT = "the workspace is past its limit"
 _PROJECTS_AMONG_SYSTEM_FOLDERS = ("/usr/src", "/usr/local/src", "/var/tmp")
 
@@ -144,7 +139,7 @@ class Survey:
                 self.left_out[folder] = Entry("folder", no_copy=PAST_THE_LIMIT)
                 continue
             try:
-                names, marks, subfolders = _read_folder(place(root, folder), most)
+                names, marks, subfolders = read_folder(place(root, folder), most)
             except (FileNotFoundError, NotADirectoryError):
                 names, marks, subfolders = [], [], []
             except OSError as error:
@@ -211,33 +206,3 @@ def repository_of(root: str, path: str) -> tuple[str, Path] | None:
                     git = os.path.join(folder, pointer.removeprefix("gitdir:").strip())
             return (top, index) if (index := Path(git, "index")).is_file() else None
     return None
-
-
-def _read_folder(folder: str, most: int) -> tuple[list[bytes], list[tuple[int, ...]], list[int]]:
-    """The names, their marks, and where among them the folders are. A point spends its time here."""
-    if sys.platform != "win32":
-        names = os.listdir(fsencode(folder))
-        if b".git" in names:
-            names.remove(b".git")
-        lstat, handle = os.lstat, os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            if len(names) <= most:
-                marks = [marks_of(lstat(name, dir_fd=handle)) for name in names]
-                return names, marks, [at for at, mark in enumerate(marks) if mark[3] >> 12 == _FOLDER]
-        except FileNotFoundError:
-            pass  # A file has just gone, which the slower way below copes with.
-        finally:
-            os.close(handle)
-    statuses: dict[bytes, os.stat_result] = {}
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if len(statuses) >= most:
-                raise OSError(0, f"it has more than {most:,} files")
-            with suppress(FileNotFoundError):
-                if entry.name != ".git":
-                    statuses[fsencode(entry.name)] = entry.stat(follow_symlinks=False)
-                if entry.name.lower().endswith(_OFTEN_KEPT_OPEN):
-                    with suppress(PermissionError):
-                        statuses[fsencode(entry.name)] = os.lstat(entry.path)
-    subfolders = [at for at, status in enumerate(statuses.values()) if is_folder(status)]
-    return list(statuses), list(map(marks_of, statuses.values())), subfolders

@@ -1,6 +1,7 @@
 """Takes a point: brings the store up to date with the disk, and gives each difference to its step."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
@@ -77,7 +78,7 @@ class Point:
         """Looks at what differs from the listing, and says after each file how far it has come."""
         store, folder = self._store, listing.folder
         if folder and folder not in self._survey.covered:
-            self._look(folder, is_listed=True)
+            self._look(folder, NO_STAMP)
         version, known = store.value("PRAGMA data_version"), store.stamps_in(folder)
         is_as_listed = True
         for name in known.keys() - listing.names:
@@ -85,7 +86,7 @@ class Point:
             yield 0
         for count, (name, stamp) in enumerate(zip(listing.names, listing.stamps, strict=True)):
             if known.get(name) != stamp:
-                is_as_listed &= self._look(joined(folder, fsdecode(name)), is_listed=True)[1] == stamp
+                is_as_listed &= self._look(joined(folder, fsdecode(name)), stamp)[1] == stamp
                 yield count
         is_as_listed &= version == store.value("PRAGMA data_version")  # Nobody else wrote meanwhile.
         row = (listing.stamp if is_as_listed else None, fsencode(folder))
@@ -120,7 +121,8 @@ class Point:
             return set(os.listdir(place(self._store.root, folder)))
         return ()
 
-    def _look(self, path: str, is_listed: bool = False) -> tuple[Entry, int]:
+    def _look(self, path: str, listed: int | None = None) -> tuple[Entry, int]:
+        """`listed` is the stamp under which its folder's listing has the path, if it has."""
         store, (folder, _, name) = self._store, path.rpartition("/")
         folder_is_listed = store.value("SELECT is_listed FROM folders WHERE path = ?", fsencode(folder))
         if folder_is_listed is None or name == ".git":
@@ -129,15 +131,23 @@ class Point:
         try:
             new, stamp, content = read_entry(place(store.root, path), self._largest, left_out)
         except OSError as error:
+            if old is ABSENT and listed is None:
+                return ABSENT, NO_STAMP
             new = Entry("file") if old.kind in ("absent", "other") else old
             new, stamp = replace(new, digest=b"", no_copy=f"it cannot be read ({reason_of(error)})"), NO_STAMP
-        if new is not ABSENT and not is_listed and self._is_only_alias(path):
-            new, stamp = ABSENT, NO_STAMP
+        else:
+            if new is not ABSENT and listed is None and self._is_only_alias(path):
+                new, stamp = ABSENT, NO_STAMP
         if new.is_covered_folder:
-            is_never_copied = not old.is_covered_folder and self._survey.is_never_copied(path)
+            is_never_copied = old.kind != "folder" and self._survey.is_never_copied(path)
             new = OTHER if is_never_copied else self._survey.left_out.get(path, new)
+            stamp = NO_STAMP if new.no_copy else listed or stamp
+        elif sys.platform == "win32" and stamp != NO_STAMP:
+            stamp = listed or NO_STAMP  # Only a listing has all the marks there.
         if new.digest:
             store.keep_copy(new.digest, content)
+        elif old.digest and not left_out and new.is_like(old):
+            new = old  # It is only out of reach, as when it is locked or about to be deleted.
         self._settle(path, new, stamp, folder_is_listed)
         return new, stamp
 
@@ -153,23 +163,21 @@ class Point:
             return False
         return name not in self._names_in(folder) and name not in self._read_names(folder)
 
-    def _settle(self, path: str, new: Entry, stamp: int, is_watched: bool | None) -> None:
-        """`is_watched` is false if a file may be new only to us, and None if it only leaves our sight."""
+    def _settle(self, path: str, new: Entry, stamp: int, folder_is_listed: bool) -> None:
+        """Notes what is there now, and records the change unless the path may be new only to us."""
         store, key = self._store, fsencode(path)
         old, old_stamp = store.seen(path)
         if old == new and (old is ABSENT or old_stamp == stamp):
             return
         claim = store.value("SELECT step FROM claims WHERE path = ?", key)
-        is_change = is_watched is not None and bool(is_watched or claim or old is not ABSENT)
-        if old.is_covered_folder and not new.is_covered_folder:
+        is_change = bool(folder_is_listed or claim or old is not ABSENT)
+        if old.kind == "folder" and new.kind != "folder":
             for child in store.paths_in(path):
-                self._settle(
-                    child, ABSENT, NO_STAMP, None if is_watched is None or new.kind == "folder" else True
-                )
+                self._settle(child, ABSENT, NO_STAMP, folder_is_listed=True)
             store.run("DELETE FROM folders WHERE path = ?", (key,))
-        elif new.is_covered_folder and not old.is_covered_folder:
+        elif new.is_covered_folder:
             is_new = is_change and old.kind not in ("folder", "other")
-            store.run("REPLACE INTO folders VALUES (?, ?, NULL, NULL)", (key, is_new))
+            store.run("INSERT OR IGNORE INTO folders VALUES (?, ?, NULL, NULL)", (key, is_new))
         store.note(path, new, stamp)
         is_about_folder = ABSENT in (old, new) and (old.is_covered_folder or new.is_covered_folder)
         if is_change and (is_about_folder or not old.as_file.is_like(new.as_file)):

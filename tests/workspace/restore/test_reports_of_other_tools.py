@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from agaa_tui.model import Request, Verdict
-from agaa_tui.workspace.restore import entries, survey, taking
+from agaa_tui.workspace.restore import entries, listing, survey, taking
 from tests.workspace.repositories import needs_git
 from tests.workspace.restore.project import left_alone, tree_of
 
@@ -106,9 +106,9 @@ def test_a_flood_of_files_shows_progress_and_is_not_walked_to_its_end(project, m
     for number in range(40):
         project.write(f"{number}/file", "x")
     project.configure(workspace_files=10)
-    listed, progress, read_folder = set(), [], survey._read_folder
+    listed, progress, read_folder = set(), [], survey.read_folder
     monkeypatch.setattr(
-        survey, "_read_folder", lambda folder, most: listed.add(folder) or read_folder(folder, most)
+        survey, "read_folder", lambda folder, most: listed.add(folder) or read_folder(folder, most)
     )
     project.points.take(project.root, on_progress=lambda done, total: progress.append(done / total))
     assert len(listed) == 12
@@ -134,7 +134,7 @@ def test_a_change_within_the_tick_of_the_last_point(project, monkeypatch):
     project.write("a", "old")
     status = (project.folder / "a").stat()
     # A disk whose clock stands still, so that nothing but the contents tells the two versions apart.
-    for module in (entries, survey):
+    for module in (entries, listing):
         monkeypatch.setattr(module, "marks_of", lambda each: (each.st_size, 0, 0, each.st_mode))
     monkeypatch.setattr(taking.time, "time_ns", lambda: status.st_mtime_ns)
     project.take("sed")

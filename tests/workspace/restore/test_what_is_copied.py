@@ -9,7 +9,8 @@ import pytest
 from agaa_tui.model import Refused
 from agaa_tui.model.restore import Cover
 from agaa_tui.store.paths import Paths
-from agaa_tui.workspace.restore import entries, survey
+from agaa_tui.workspace.restore import entries, survey, taking
+from tests.support.waiting import wait_until
 from tests.workspace.repositories import needs_git
 from tests.workspace.restore.project import Project, left_alone, needs_links, needs_posix
 
@@ -255,6 +256,31 @@ def test_what_cannot_be_read_is_neither_deleted_nor_added(ordinary_folder):
         assert list(project.points.steps(project.root)) == []
 
 
+def test_what_is_deleted_after_a_point_could_not_read_it_comes_back(project, monkeypatch):
+    """Windows denies access to what is about to be deleted."""
+
+    def denied(real):
+        def call(path, *arguments):
+            if os.path.basename(path) in ("folder", "file"):
+                raise PermissionError(13, "Access is denied")
+            return real(path, *arguments)
+
+        return call
+
+    project.write("folder/deep/a", "mine")
+    project.write("file", "mine")
+    before, step = project.tree(), project.take("rm")
+    with monkeypatch.context() as patch:
+        patch.setattr(survey, "read_folder", denied(survey.read_folder))
+        patch.setattr(entries, "read_bytes", denied(entries.read_bytes))
+        (project.folder / "file").chmod((project.folder / "file").stat().st_mode)
+        project.take()
+    assert project.cover().state == "partly"
+    project.remove("folder")
+    project.remove("file")
+    assert (project.undo(step).left_alone, project.tree()) == ((), before)
+
+
 @needs_posix
 def test_pipes_and_sockets_are_not_opened_or_replaced(project, monkeypatch):
     project.write("pipe", "was a file\n")
@@ -357,3 +383,28 @@ def test_a_change_long_after_a_request_is_not_put_down_to_it(project, monkeypatc
         project.take("npm test")
     project.write("a", "by hand")
     assert [step.subject for step in project.steps(since=time.time() - 60)] == [""]
+
+
+def test_a_write_that_keeps_the_size_and_an_old_time_stamp_is_found(project, monkeypatch):
+    """As when an archive is unpacked whose files all have one date."""
+
+    def unpack(text):
+        project.write("a", text)
+        os.utime(project.folder / "a", (499162500, 499162500))
+
+    unpack("1.0")
+    later = time.time() + 0.1
+    wait_until(lambda: time.time() > later)
+    monkeypatch.setattr(entries, "_has_settled", lambda *_: True)
+    project.take("tar")
+    unpack("1.1")
+    assert project.changes() == [("tar", {"a": "changed"})]
+
+
+def test_a_point_reads_no_file_that_has_not_changed(project, monkeypatch):
+    for name in ("a", "run.exe", "src/data.db"):
+        project.write(name, "x")
+    monkeypatch.setattr(entries, "_has_settled", lambda *_: True)
+    project.take()
+    monkeypatch.delattr(taking, "read_entry")
+    assert project.take("make")
