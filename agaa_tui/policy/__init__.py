@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from agaa_tui.policy.guard.names import is_rebuildable as is_rebuildable
     from agaa_tui.policy.guard.names import is_system as is_system
     from agaa_tui.policy.guard.names import is_whole_home_or_drive as is_whole_home_or_drive
-    from agaa_tui.policy.rules.fetches import takes_host as takes_host
+    from agaa_tui.policy.rules.further_words import takes_host as takes_host
     from agaa_tui.policy.rules.offers import Ladder as Ladder
     from agaa_tui.policy.rules.offers import Offer as Offer
     from agaa_tui.policy.rules.offers import offers as offers
@@ -39,7 +39,7 @@ else:
         "checks": "CHECKS",
         "context": "Context",
         "guard.names": "holds_all_settings is_rebuildable is_system is_whole_home_or_drive",
-        "rules.fetches": "takes_host",
+        "rules.further_words": "takes_host",
         "rules.offers": "Ladder Offer offers request_of typed_rules",
         "rules.warnings": "rule_warnings",
         "rules.wording": "KEEPS_NO_SECRET describe has_secret is_among is_general merge merged without",

@@ -39,7 +39,7 @@ class Walk:
         self.guessed: list[Step] = []  # Commands that an unknown program may run.
 
     def effects(self, reading: Reading, depth: int = 0) -> Iterator[Effect]:
-        """Doubts come last: `curl … | sh` is better called a download than unreadable."""
+        """Doubts come last: a download that is piped to a shell is better called that than unreadable."""
         loops = [binding for binding in reading.bindings if binding.loop]
         for step in reading.steps:
             while loops and loops[0].position <= step.position:

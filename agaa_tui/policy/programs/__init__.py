@@ -8,6 +8,7 @@ from agaa_tui.policy.programs import (
     databases,
     files,
     git,
+    habits,
     interpreters,
     network,
     ourselves,
@@ -45,6 +46,7 @@ FAMILIES: dict[str, list[Row]] = {
         containers,
         cloud,
         packages,
+        habits,
     )
 }
 CATALOGUE = Catalogue(row for rows in FAMILIES.values() for row in rows)

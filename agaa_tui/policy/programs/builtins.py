@@ -6,7 +6,7 @@ from agaa_tui.policy.parts import Word
 from agaa_tui.policy.programs.effects import EVERY_VARIABLE, Effect
 from agaa_tui.policy.programs.files import checks_existence
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Program, Row, spelled
+from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row, spelled
 
 SHELL_OPTIONS = r"(?:[-+][eux]+ ?|[-+][eux]*o (?:pipefail|errexit|nounset) ?)+"
 # `$NAME`, `${NAME}`, `$env:NAME` or `%NAME%`, but not `${NAME:+set}`, which only tells whether it is set.
@@ -94,4 +94,7 @@ ROWS: list[Row] = [
     _tells("which|whereis|type", "-apt", "name*"),
     _tells("sleep", "", "number"),
     _tells("seq", "-w -s=", "number*"),
+    Habit("only reads", "pwd|echo"),
+    Habit("idle", "echo|true|:|pwd|test|["),
+    Habit("one job", "sleep"),
 ]

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.effects import CHECKED, HERE, UNSHOWN, WITHIN, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Program, Row
+from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row
 from agaa_tui.policy.programs.selections import anywhere_below, inside, with_input
 from agaa_tui.policy.shells.inner import Inner
 
@@ -278,4 +278,8 @@ ROWS: list[Row] = [
     Program("chmod|chown|chgrp|chattr|chflags|setfacl", "--reference=", does=_permissions),
     Program("ssh-keygen", "-f=private", "private*", does=_ssh_keygen),
     Program("ssh-add|ssh-copy-id", "", "private*"),
+    Habit("only reads", "ls|stat|du|df|which"),
+    Habit("one job", "mkdir|touch|cp"),
+    Habit("by argument", "find|tar|rsync|scp|ssh|rm|rmdir|mv|chmod"),
+    Habit("restrained", "cp", "-n"),
 ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.effects import HERE, NOTHING, Effect, Verb, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, when
+from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, when
 from agaa_tui.policy.programs.selections import anywhere_below
 from agaa_tui.policy.programs.text import LISTS_MATCHING_FILES
 from agaa_tui.policy.secrets import is_plain_key
@@ -279,7 +279,7 @@ ROWS: list[Row] = [
     Program("git config get", _CONFIG, "key!", complete=True),
     # Changing.
     Program("git add", "", "file*", does=_add),
-    Program("git commit", "-m|--message=prose -F|--file=uses -C|-c=", "names*"),
+    Program("git commit", "-n|--no-verify -m|--message=prose -F|--file=uses -C|-c=", "names*"),
     Program("git checkout", "-b= -B= --orphan= --conflict=", "private*", does=_checkout),
     Program("git switch", "-c|--create= -C|--force-create= --conflict=", "private*"),
     Program("git restore", "-s|--source=", "private*"),
@@ -341,4 +341,16 @@ ROWS: list[Row] = [
             "gt": "submit",
         },
     ),
+    Habit("subcommands", "git|hg|svn"),
+    Habit("only reads", "git status"),
+    Habit("by argument", "git branch|tag|reset|restore|checkout|clean|reflog|config|rm"),
+    Habit("mode", "git checkout|switch", "-b -c"),
+    Habit("stronger", "git rebase|merge|cherry-pick|revert", "--abort --skip"),
+    Habit("stronger", "git push", "--tags --no-verify"),
+    Habit("stronger", "commit", "--amend --no-verify"),
+    Habit("stronger", "diff|log|show", "--output"),
+    Habit("diverts", "git", r"--(?:upload-p|receive-p|exec\b|open-files).*"),
+    Habit("diverts", "git clone", r"-[uc].*|--(?:config|template).*"),
+    Habit("diverts", "git grep", r"-[a-zA-Z]*O.*"),
+    Habit("diverts", "git push", r"\w+://.*|\S+@\S+:.*"),
 ]

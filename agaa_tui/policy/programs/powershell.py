@@ -9,7 +9,7 @@ from agaa_tui.policy.programs.builtins import its_words, prints_variables
 from agaa_tui.policy.programs.effects import EVERY_VARIABLE, HERE, UNKNOWN_FILES, Effect, Verb, held
 from agaa_tui.policy.programs.files import checks_existence, copies, copying, moving, sources_and_destination
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Program, Row
+from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row
 from agaa_tui.policy.programs.selections import anywhere_below, inside, listed_by, with_input
 from agaa_tui.policy.programs.windows import onto_one_name, renaming
 
@@ -425,4 +425,17 @@ ROWS: list[Row] = [
         does=_deletes_first,
     ),
     _method(".delete|.deletefolder|.deletefile", "", False, does=_deletes_its_input),
+    Habit("only reads", "get-childitem|get-content|get-item|select-string|test-path|get-location"),
+    Habit("only reads", "get-command|get-process"),
+    Habit("idle", "write-output|write-host|get-location"),
+    Habit(
+        "filters",
+        """select-object|where-object|sort-object|measure-object|group-object|select-string|format-table,
+        format-list|format-wide|out-string|out-null|out-host|convertto-json|convertfrom-json""",
+    ),
+    Habit("interprets", "invoke-command|foreach-object"),
+    Habit("one job", "start-sleep|new-item|copy-item|set-content|add-content|out-file"),
+    Habit("by argument", "remove-item|move-item|foreach-object|invoke-command"),
+    Habit("restrained", "new-item", "directory"),
+    Habit("stronger", "new-item|copy-item|expand-archive", "-Force"),
 ]

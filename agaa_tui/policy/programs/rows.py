@@ -116,6 +116,7 @@ Trait = Literal[
     "by argument",  # One more word turns it from looking to changing.
     "needs operand",  # Without one it installs what the project lists, and with one anything.
     "takes actions",  # Each further word is another target, package or change.
+    "idle",  # Beside a command that has a rule, it needs none.
     "filters",  # In a pipe and given no file, it needs no rule.
     "mode",  # A flag of `detail` that comes first is part of its name. With `=`, so is its value.
     "restrained",  # The words of `detail` keep it from doing more.

@@ -6,7 +6,7 @@ from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.effects import HERE, ONTO_ONE_NAME, Effect, Verb
 from agaa_tui.policy.programs.files import checks_existence, copying, moving
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Program, Row
+from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row
 from agaa_tui.policy.programs.selections import with_input
 from agaa_tui.policy.programs.text import searching
 
@@ -118,4 +118,8 @@ ROWS: list[Row] = [
     _program("md|mkdir", "", "writes+", does=checks_existence, complete=True),
     _program("mklink", does=_link),
     _program("icacls|cacls|takeown|attrib", does=_permissions),
+    Habit("only reads", "dir|type|findstr|where"),
+    Habit("filters", "findstr"),
+    Habit("one job", "md|copy"),
+    Habit("by argument", "del|rd|move"),
 ]

@@ -21,7 +21,7 @@ CURLY_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 HOME_VARIABLE = re.compile(
     r"(?i)^(?:\$\{?(?:env:)?(?:home|userprofile)\}?|%(?:home|userprofile)%|%homedrive%%homepath%)(?=[/\\]|$)"
 )
-# An item of `git push, npm install`. A comma between quotes or without a space divides nothing.
+# An item of `git push, make`. A comma between quotes or without a space divides nothing.
 _ITEM = re.compile(r"""(?:"[^"]*"|'[^']*'|[^,\n]|,(?=\S))+""")
 _NAMING_KEYS = ("command", "path", "host", "tool", "workspace")
 

@@ -4,27 +4,10 @@ import re
 
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.paths import Places
-from agaa_tui.policy.programs.scripts import SED_REACHES_OUT
-from agaa_tui.policy.rules.words import TAKES_PROSE, texts_of
+from agaa_tui.policy.programs import CATALOGUE, invocation_of
+from agaa_tui.policy.rules.naming import habit
+from agaa_tui.policy.rules.words import TAKES_PROSE, programs_named, texts_of
 
-# By the program, or by it and a subcommand: words that name another program to run, or another target.
-_DIVERTING = {
-    name: re.compile(pattern, re.DOTALL)
-    for names, pattern in {
-        "git": r"--(?:upload-p|receive-p|exec\b|open-files).*",
-        "git clone": r"-[uc].*|--(?:config|template).*",
-        "git grep": r"-[a-zA-Z]*O.*",
-        "git push": r"\w+://.*|\S+@\S+:.*",
-        "go": r"--?(?:exec|toolexec|vettool)(?:=.*)?",
-        "cargo": r"--config(?:=.*)?",
-        "npm, pnpm": r"--(?:script-shell|node-options|location=global).*",
-        "make": r"\.?SHELL\w*=.*|--(?:eval|file|makefile).*|-f",
-        "gcc, g++, clang": r"-wrapper|-fplugin.*",
-        "pytest": r"--basetemp.*",
-        "rg": r"--(?:pre|hostname-bin)(?:=.*)?",
-    }.items()
-    for name in names.split(", ")
-}
 _DESTRUCTIVE = re.compile(
     r"(?i)-*(?:force|reset|delete|drop|purge|wipe|destroy|remove|prune|truncate|overwrite|prod(?:uction)?"
     r"|deploy|publish|apply)(?:[-_=:].*)?"
@@ -40,12 +23,23 @@ _ACTION = re.compile(r":?[A-Za-z][\w:-]*|[A-Za-z][\w.-]*[=<>~]=.*|\S*(?:://|\w@)
 def diverting_word(part: Part, named: int) -> str:
     """A word that no prefix covers unless it is among the `named` first words, as `-exec` for `go test`."""
     texts = texts_of(part)
-    for name in (part.program, *(f"{part.program} {text}" for text in texts[1:named])):
-        if (pattern := _DIVERTING.get(name)) and (word := next(filter(pattern.fullmatch, texts[named:]), "")):
-            return word
-    if part.program == "sed":
-        return next(filter(SED_REACHES_OUT.search, texts[named:]), "")
-    return ""
+    patterns = (habit("diverts", part.program, *more) for more in ((), *zip(texts[1:named])))
+    diverts = "|".join(f"(?:{pattern})" for pattern in patterns if pattern)
+    return next((text for text in texts[named:] if re.fullmatch(diverts, text, re.S)), "") if diverts else ""
+
+
+def takes_host(prefix: str) -> bool:
+    """Whether a rule for this prefix can name the sites that it fetches from."""
+    rows = (CATALOGUE.row([program]) for program in programs_named(prefix.split()[0]))
+    return any(row and "address" in row.shapes for row in rows)
+
+
+def fetched_urls(part: Part) -> list[str]:
+    """Nothing if the command may do more than fetch, such as send data or save a file."""
+    call = invocation_of(part)
+    if part.more_arguments or any(word.computed for word in part.words) or call.incomplete_by() is not None:
+        return []
+    return [word.text for word in call.role("address")]
 
 
 def words_outside(part: Part, named: int, places: Places) -> list[int]:

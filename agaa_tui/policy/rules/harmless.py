@@ -4,44 +4,15 @@ import re
 
 from agaa_tui.policy.parts import Part, Word, is_nowhere
 from agaa_tui.policy.paths import Places
+from agaa_tui.policy.programs import invocation_of
 from agaa_tui.policy.programs.builtins import SHELL_OPTIONS
+from agaa_tui.policy.programs.effects import INPUT
+from agaa_tui.policy.rules.naming import habit
 from agaa_tui.policy.safe.settings import is_plain_setting
 from agaa_tui.policy.shells.folders import ENTERING, LEAVING, Whereabouts, target_of
 from agaa_tui.policy.shells.programs import is_batch_file
 from agaa_tui.text import shorten
 
-# A filter, the number of operands it takes before they become files, and its options that take a value.
-_FILTERS = {
-    "head": (0, "-n -c"),
-    "tail": (0, "-n -c"),
-    "grep": (1, "-A -B -C -m"),
-    "egrep": (1, "-A -B -C -m"),
-    "fgrep": (1, "-A -B -C -m"),
-    "findstr": (1, ""),
-    "wc": (0, ""),
-    "sort": (0, "-k -t"),
-    "uniq": (0, ""),
-    "cut": (0, "-d -f -c -b"),
-    "tr": (2, ""),
-    "cat": (0, ""),
-    "nl": (0, ""),
-    "column": (0, "-s"),
-    "more": (0, ""),
-}
-# Options with which a filter reads or writes a file, or runs a program.
-_GREP_FILES = r"-[a-zA-Z]*[rRfd].*|--(?:rec|der|file|dir|exclude-from).*"
-_FILE_OPTIONS = {
-    **dict.fromkeys(("grep", "egrep", "fgrep"), _GREP_FILES),
-    "sort": r"-[a-zA-Z]*[oT].*|--(?:o|co|te|files0|random-so).*|/[oOtT].*",
-    "wc": r"--f.*",
-    "findstr": r"(?i)/(?:s|[fgd]:.*)",
-}
-_CMDLET_FILTERS = frozenset(
-    {"select-object", "where-object", "sort-object", "measure-object", "group-object", "select-string"}
-    | {"format-table", "format-list", "format-wide", "out-string", "out-null", "out-host"}
-    | {"convertto-json", "convertfrom-json"}
-)
-_IDLE = frozenset({"echo", "write-output", "write-host", "true", ":", "pwd", "get-location", "test", "["})
 _EXPORTS = ("export", "set")
 
 
@@ -91,7 +62,7 @@ def is_helper(part: Part, places: Places) -> bool:
             not arguments
             or re.fullmatch(SHELL_OPTIONS, " ".join(word.text for word in arguments)) is not None
         )
-    if part.program in _IDLE or part.program in LEAVING:
+    if habit("idle", part.program) or part.program in LEAVING:
         return not any(_expands(word) for word in arguments)
     return bool(part.fed_by) and _is_filter(part)
 
@@ -101,26 +72,11 @@ def _expands(word: Word) -> bool:
 
 
 def _is_filter(part: Part) -> bool:
-    arguments = part.words[1:]
-    if part.program == "select-string":
-        texts = [word.text.lower() for word in arguments]
-        operands = [text for text in texts if not text.startswith("-") and not text.isdigit()]
-        return len(operands) < 2 and not any(text.startswith(("-path", "-lit")) for text in texts)
-    if part.program in _CMDLET_FILTERS:
-        return part.shell == "powershell"
-    if part.program not in _FILTERS or any(word.computed for word in arguments):
+    """Whether it only works on what is piped in. A script block's commands are steps of their own."""
+    call = invocation_of(part)
+    if not habit("filters", part.program) or any(effect.target != INPUT for effect in call.effects):
         return False
-    room, valued = _FILTERS[part.program]
-    words = iter(arguments)
-    for word in words:
-        if re.fullmatch(_FILE_OPTIONS.get(part.program, "(?!)"), word.text):
-            return False
-        if word.text in valued.split():
-            next(words, None)
-        elif "grep" in part.program and re.fullmatch(r"-[a-zA-Z]*e.*|--regexp.*", word.text):
-            room = min(room, 0)
-            if word.text.endswith("e") and len(word.text) == 2:
-                next(words, None)
-        elif not word.text.startswith(("-", "/") if part.program == "findstr" else "-"):
-            room -= 2 if word.wildcard and part.shell == "bash" else 1
-    return room >= 0
+    if call.row.style == "cmdlet":
+        return part.shell == "powershell"
+    expands = any(word.computed or (word.wildcard and part.shell == "bash") for word in call.words)
+    return not expands and call.incomplete_by() is None

@@ -16,10 +16,9 @@ from agaa_tui.policy.case import MAX_PARTS, Case
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.paths import from_file_url
 from agaa_tui.policy.rules.matching import exact_text, has_label, host_pattern, project_of, subjects_of
-from agaa_tui.policy.rules.prefix_tables import ALWAYS_READS
-from agaa_tui.policy.rules.routines import allows_a_routine, with_its_routines
+from agaa_tui.policy.rules.naming import habit, naming_length, runs_anything
 from agaa_tui.policy.rules.tool_names import may_write
-from agaa_tui.policy.rules.useful_prefix import naming_length, runs_anything, useful_rule
+from agaa_tui.policy.rules.useful_prefix import allows_a_routine, useful_rule, with_its_routines
 from agaa_tui.policy.rules.warnings import rule_warnings
 from agaa_tui.policy.rules.wording import KEEPS_NO_SECRET, describe, has_secret, is_general, merged
 from agaa_tui.policy.rules.words import as_prefix, texts_of
@@ -284,7 +283,7 @@ def _like(action: Literal["hold", "mute"], case: Case, rules: Sequence[Rule]) ->
     writing = tuple(step for step in steps if not case.only_reads(step))
     steps = writing or steps
     # Muting `cat > notes.md` must not silence every `cat`, which a rule or safe mode may be answering.
-    spares_reads = action == "mute" and any(step.part.program in ALWAYS_READS for step in writing)
+    spares_reads = action == "mute" and any(habit("only reads", step.part.program) for step in writing)
     access: Access | None = "write" if spares_reads else None
     prefixes = (as_prefix(texts_of(step.part)[: naming_length(step, every)]) for step in steps)
     return tuple(Rule(action, command=prefix, access=access) for prefix in dict.fromkeys(prefixes))

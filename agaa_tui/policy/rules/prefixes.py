@@ -11,8 +11,7 @@ from agaa_tui.model.rule import listed
 from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.rules.as_meant import with_plain_dashes
-from agaa_tui.policy.rules.fetches import fetched_urls
-from agaa_tui.policy.rules.further_words import diverting_word, further_actions, words_outside
+from agaa_tui.policy.rules.further_words import diverting_word, fetched_urls, further_actions, words_outside
 from agaa_tui.policy.rules.harmless import changes_environment, is_helper, obstacle
 from agaa_tui.policy.rules.matching import has_host
 from agaa_tui.policy.rules.wording import ANOTHER_ACTION, OUTSIDE

@@ -79,7 +79,7 @@ def _command_problems(text: str, allows: bool) -> Iterator[str]:
             f"never matches, because a prefix is one command without {operator[1].strip()}. "
             "List each command, or use exact for the whole line"
         )
-    if re.match(r"[\w -]+,\w+ \w", text):  # `git push,npm install`
+    if re.match(r"[\w -]+,\w+ \w", text):  # `git push,make all`
         yield "takes its comma literally. Write each command as an item of a list"
     if re.match(r"[A-Za-z_]\w*=", text):
         yield "never matches, because a prefix starts at the program. Leave the setting out, or use exact"

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from agaa_tui.policy.parts import Part
-from agaa_tui.policy.shells.powershell_aliases import ALIASES
+from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.programs import invocation_of
+from agaa_tui.policy.shells.powershell_aliases import ALIASES, command_name
 from agaa_tui.policy.shells.programs import program_name
 
 TAKES_PROSE = re.compile(r"-[a-z]*m|--message|--body|--title")
@@ -44,8 +45,7 @@ def texts_of(part: Part) -> list[str]:
 def programs_named(word: str) -> frozenset[str]:
     """The programs that a prefix's first word stands for in one shell or another."""
     name = word.lower()
-    alias = "invoke-webrequest" if name in ("curl", "wget") else ALIASES.get(name, name)
-    return frozenset({name, alias, program_name(name)})
+    return frozenset({name, ALIASES.get(name, name), command_name(name, [Word("-Uri")]), program_name(name)})
 
 
 def is_flag(text: str, part: Part) -> bool:
@@ -59,7 +59,7 @@ def has_flag(part: Part, flag: str) -> bool:
     names = [text.partition("=")[0] for text in given]
     if flag in given or flag in names or ("*" in flag and any(fnmatchcase(text, flag) for text in given)):
         return True
-    if (part.program, flag) == ("git", "--no-verify") and "commit" in texts_of(part) and has_flag(part, "-n"):
+    if flag.startswith("--") and flag in invocation_of(part).flags:  # Given by another of its names.
         return True
     if flag == "--fix" and not {"--fix-only", "--add-noqa"}.isdisjoint(names):
         return True
@@ -80,7 +80,7 @@ def has_flag(part: Part, flag: str) -> bool:
 def _letters(flag: str, part: Part) -> set[str]:
     if flag in _ALSO_A_LETTER:
         return {flag[2]}
-    return set(flag[1:]) if _LETTERS.fullmatch(flag) and part.program != "find" else set()
+    return set(flag[1:]) if _LETTERS.fullmatch(flag) and invocation_of(part).row.style != "word" else set()
 
 
 def may_hide_words(part: Part) -> bool:

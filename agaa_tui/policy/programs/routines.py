@@ -5,10 +5,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from agaa_tui.model import Rule
-from agaa_tui.model.rule import listed
-from agaa_tui.policy.rules.wording import OUTSIDE
-
 _SCRIPTS = ("test", "test:unit", "test:e2e", "lint", "typecheck", "type-check", "build")
 _NODE_TOOLS = ("tsc", "eslint", "vitest", "jest", "playwright test")
 # How each package manager starts a script, and a tool.
@@ -18,7 +14,7 @@ _NODE_RUNNERS = {
     "yarn": ("", "yarn"),
     "bun": ("run ", "bunx"),
 }
-_LINTERS = ("lint", "ruff check", "clippy")
+LINTERS = ("lint", "ruff check", "clippy")
 _PYTHON_RUNNER = re.compile(r"(?:(?:uv|poetry|pdm) run )?(?:\S*(?:python[\d.]*|\bpy)(?:\.exe)? -m )?")
 
 
@@ -45,29 +41,7 @@ def _tool_chains(prefix: str) -> Iterator[Routines]:
 
 
 @lru_cache(maxsize=1024)
-def _routines_of(prefix: str) -> Routines | None:
+def routines_of(prefix: str) -> Routines | None:
     return next(
         (chain for chain in _tool_chains(prefix) if prefix in (*chain.checks, *chain.formatters)), None
     )
-
-
-def _bare(prefix: str) -> str:
-    return prefix.removesuffix(" --noEmit")
-
-
-def allows_a_routine(rule: Rule) -> bool:
-    return any(_routines_of(_bare(prefix)) for prefix in listed(rule.command))
-
-
-def with_its_routines(rule: Rule) -> Rule:
-    """A rule for `npm test` as one for the tool chain's other tests, checks and builds too."""
-    if not isinstance(rule.command, str) or not (chain := _routines_of(prefix := _bare(rule.command))):
-        return rule
-    if rule.access == "read":  # As for `black --version`, which says nothing about running black.
-        return rule
-    # A linter's rule leaves no flag out only where the command shown had --fix.
-    rewrites = rule.unless == OUTSIDE and (prefix in chain.formatters or prefix.endswith(_LINTERS))
-    if prefix in chain.formatters and not rewrites:
-        return rule
-    prefixes = tuple(dict.fromkeys((prefix, *chain.checks, *(chain.formatters if rewrites else ()))))
-    return Rule("allow", command=prefixes, unless=OUTSIDE if rewrites else ("--fix", OUTSIDE))
