@@ -5,11 +5,11 @@ import re
 from agaa_tui.model import Request, Shell
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.parts import Word
-from agaa_tui.policy.paths import Places
+from agaa_tui.policy.paths import Place, Places, from_file_url
 from agaa_tui.policy.shells.folders import is_rooted, moved
 
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:(?:[\\/]|$)|\\\\|//")
-_ELISION = re.compile(r"…|\.\.\.")
+ELISION = re.compile(r"…|(?<!\[)\.\.\.")  # Not the route `[...slug]`.
 
 
 def on_windows(request: Request, context: Context) -> bool:
@@ -27,6 +27,13 @@ def places_of(request: Request, context: Context) -> Places:
     return Places(request.workspace, context, on_windows(request, context), request.other_folders)
 
 
+def places_named(request: Request, context: Context) -> list[Place]:
+    """The files of a request for an edit or a path."""
+    places = places_of(request, context)
+    paths = [from_file_url(line.strip()) for line in request.subject.splitlines() if line.strip()]
+    return [places.locate(path, expands=path.startswith(("$", "%"))) for path in paths]
+
+
 def shells_for(request: Request, context: Context) -> tuple[Shell, ...]:
     if context.shell:
         return (context.shell,)
@@ -37,7 +44,7 @@ def starting_folder(request: Request) -> str | None:
     """A card's folder prefix counts as a `cd` when it is plainly elsewhere."""
     shown = request.folder.strip().replace("\\", "/")
     names = shown.rstrip("/").split("/")
-    is_cut = request.source == "page" and _ELISION.search(shown) is not None
+    is_cut = request.source == "page" and ELISION.search(shown) is not None
     if ".git" in shown.lower().split("/") and (is_cut or not is_rooted(shown)) and ".." not in names:
         return ".git"
     if shown.startswith(("$", "%")) or (is_cut and ".." in names):

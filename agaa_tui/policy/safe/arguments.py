@@ -33,6 +33,11 @@ _HERE = re.compile(
     r"(?i)^(?:\$\(pwd\)|\$?\((?:get-location|pwd)\)(?:\.path)?|\$\(git rev-parse --show-toplevel\))"
     r"(?=$|[/\\])"
 )
+_HOME = {
+    "bash": re.compile(r"^\$(?:HOME|\{HOME\})(?=/)"),
+    "powershell": re.compile(r"(?i)^\$(?:home|env:userprofile)(?=[/\\])"),
+    "cmd": re.compile(r"(?i)^%userprofile%(?=[/\\])"),
+}
 _SET_BY_POWERSHELL = ("args", "input", "error", "matches", "this", "foreach", "switch")
 _SUBSTITUTION = re.compile(r"(?is)[$@]?\(.*\)(?:\.fullname)?|`[^`]*`")
 _JOIN_PATH = re.compile(
@@ -118,7 +123,7 @@ class Expander:
             text = "/".join(re.sub(r"^\$[\w.]+$", r"$(\g<0>)", each).strip("'\"") for each in joined.groups())
         elif word.expression and not any(each.fullmatch(text) for each in (_HERE, _SUBSTITUTION, _ITEM)):
             return Argument(text, ())
-        text = _HERE.sub(".", text)
+        text = _HOME[shell].sub("~", _HERE.sub(".", text))
         if _SUBSTITUTION.fullmatch(text) and not _EXPANSION[shell].fullmatch(text):
             return self._output_of(sources) if _is_one_pipeline(text) else Argument(text, ())
         pieces: list[tuple[str, ...]] = []

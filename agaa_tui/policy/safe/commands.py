@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.programs import invocation_of
-from agaa_tui.policy.programs.effects import CHECKED, Effect
+from agaa_tui.policy.programs.effects import CHANGES, CHECKED, Effect
 from agaa_tui.policy.programs.invocation import Invocation, Value
 from agaa_tui.policy.safe.arguments import Argument, NotSafe, only_known_later
 from agaa_tui.policy.safe.settings import is_scratch_in_bash
@@ -24,7 +24,7 @@ def not_known(call: Invocation, argument: str = "") -> NotSafe:
         return NotSafe(f"the method {shorten(name.removeprefix('.'), 60)} is not known to only read")
     if argument and not argument.startswith(("-", "/")) and argument not in call.texts[: call.named + 1]:
         name += " with"
-    elif not argument and call.row.complete:
+    elif not argument and call.row.complete and not any(each.verb in CHANGES for each in call.effects):
         name = f"this form of {name}"
     return NotSafe(f"{shorten(name, 40)} {shorten(argument, 40)}".strip() + " is not known to only read")
 

@@ -4,6 +4,7 @@ import re
 
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.safe.arguments import NotSafe
+from agaa_tui.policy.safe.installed import keeps_to_installed_programs
 
 _PLAIN_SETTING = re.compile(
     r"(?:CI|NODE_ENV|RAILS_ENV|DEBUG|TZ|LANG|LC_\w+|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CLICOLOR|RUST_BACKTRACE"
@@ -29,6 +30,8 @@ _SHELL_OWN = re.compile(
 
 def is_plain_setting(name: str, value: str) -> bool:
     """Whether an environment variable changes only how programs print, not what they run."""
+    if name.upper() == "PATH":
+        return keeps_to_installed_programs(value)
     return _PLAIN_SETTING.fullmatch(f"{name}={value}") is not None
 
 

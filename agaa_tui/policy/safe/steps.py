@@ -1,32 +1,28 @@
 """Proves, step by step, that a command line only reads."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.parts import Binding, Part, Word, is_nowhere, spelled_arguments, stages
+from agaa_tui.policy.paths import Place
 from agaa_tui.policy.programs import invocation_of
 from agaa_tui.policy.programs.builtins import VARIABLE
-from agaa_tui.policy.programs.effects import LOOKS, Effect, Verb
+from agaa_tui.policy.programs.effects import CHANGES, LOOKS, UNKNOWN_FILES, Effect, Verb
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.powershell import replaces_text
 from agaa_tui.policy.safe.arguments import Argument, Expander, NotSafe, only_known_later
 from agaa_tui.policy.safe.commands import not_known, proven_effects
+from agaa_tui.policy.safe.installed import is_installed
 from agaa_tui.policy.safe.quoting import check_second_shell, check_test, check_windows_quoting
 from agaa_tui.policy.safe.settings import check_assignment, check_loop_variable
 from agaa_tui.policy.secrets import is_plain_key, may_be_secret, may_be_secret_variable
 from agaa_tui.policy.shells.folders import ENTERING, Whereabouts
-from agaa_tui.policy.shells.programs import is_batch_file
 from agaa_tui.policy.shells.reading import Step
 from agaa_tui.text import shorten
 
-# A program as the system installs it, and not a file of the project that has its name.
-_INSTALLED = {
-    "bash": re.compile(r"(?:(?:/usr)?/bin/)?[a-z\d_+:\[-]+(?:\.\d+|\.exe)?"),
-    "windows": re.compile(r"(?i)[\w+%?-]+(?:\.\d+|\.exe|(?P<batch>\.cmd)|(?P<old>\.com))?"),
-}
 _METHOD = re.compile(r"""(?s)[$(@\['"].*(?<![/\\])(?:\.|::)\w+""")
 # In older shells `.*` matches `..` too, and `host:file` or `Provider::path` is not a file here.
 _MAY_LEAD_ELSEWHERE = re.compile(
@@ -38,10 +34,14 @@ _UNKNOWN = Argument("its input", ())
 
 
 class Proof:
-    """The checks for one line. Each raises NotSafe. With `anywhere`, reads may leave the workspace."""
+    """The checks for one line. Each raises NotSafe.
 
-    def __init__(self, line: Line, *, anywhere: bool = False) -> None:
-        self._line, self._anywhere = line, anywhere
+    With `anywhere`, reads may leave the workspace. `may_change` says where files may change.
+    """
+
+    def __init__(self, line: Line, *, anywhere: bool, may_change: Callable[[Place], bool]) -> None:
+        self._line, self._anywhere, self._may_change = line, anywhere, may_change
+        self.changes: list[Effect] = []  # Those of the steps checked so far.
         self._steps = {id(step.part): step for step in line.every_step}
         self._expander = Expander((*line.bindings, *_read_variables(line.steps)), self._output_of)
         self._outputs: dict[tuple[int, ...], Argument] = {}
@@ -66,7 +66,12 @@ class Proof:
             raise NotSafe("it runs on another machine or in a container")
         for target in part.writes:
             if not is_nowhere(target, part.shell):
-                raise NotSafe(f"it writes to {shorten(target.text, 60)}")
+                written = self._expander.argument(target, step)
+                paths = () if written.several else written.texts
+                if not (
+                    paths and all(self._allows(Effect("writes", Word(path)), part.folder) for path in paths)
+                ):
+                    raise NotSafe(f"it writes to {shorten(target.text, 60)}")
         for name, value in part.assignments:
             if not (name == "IFS" and invocation_of(part).row.operands == "variable*"):
                 check_assignment(part, name, value)
@@ -76,7 +81,7 @@ class Proof:
         for source in part.reads:
             texts = self._known(part, self._expander.argument(source, step))
             effects += ((Effect("reads", Word(text)), invocation_of(part)) for text in texts)
-        if not self._anywhere and not self._line.places.inside(".", part.folder):
+        if not self._anywhere and not _is_inside(self._line.places.locate(".", part.folder)):
             raise NotSafe("it runs in a folder that is not known to be in the workspace")
         for effect, call in effects:
             self._check_effect(effect, call)
@@ -88,17 +93,22 @@ class Proof:
             if call.role("prose") or is_plain_key(path):
                 return
             raise NotSafe(f"it prints {shorten(path, 40)}, which may be a key or password")
+        if effect.target is UNKNOWN_FILES:
+            raise only_known_later(call.program, _UNKNOWN)
+        if effect.verb in CHANGES and not effect.check and self._allows(effect, call.folder):
+            return
         if effect.verb not in LOOKS or effect.check:
-            raise not_known(
-                call,
-                next(
-                    (flag for value in call.given if value.word is effect.target for flag in value.flag), ""
-                ),
-            )
+            flags = (flag for value in call.given if value.word is effect.target for flag in value.flag)
+            raise not_known(call, next(flags, ""))
         for folder in {call.folder, call.part.folder}:
             self._check_paths([path], folder)
         if not self._anywhere and effect.verb != "names" and may_be_secret(path):
             raise NotSafe(f"it reads {shorten(path, 60)}, which may hold keys or passwords")
+
+    def _allows(self, change: Effect, folder: str | None) -> bool:
+        place = self._line.places.locate(change.target.text, folder, expands=False)
+        self.changes.append(replace(change, place=place))
+        return not _MAY_LEAD_ELSEWHERE.search(change.target.text) and self._may_change(place)
 
     def _effects(self, step: Step) -> list[tuple[Effect, Invocation]]:
         """All that the command does. What a wrapper runs is a step of its own."""
@@ -106,7 +116,7 @@ class Proof:
         written, arguments = part.words[0].text, self._expander.arguments(step)
         if part.shell == "powershell" and _METHOD.fullmatch(written):
             return [] if self._replaces_text(step) else list(proven_effects(part, arguments))
-        if not _is_installed(call):
+        if not is_installed(call, self._line.places):
             raise NotSafe(f"{shorten(written, 60)} is a script or program that is not known to only read")
         if call.is_wrapper and call.row.complete and not call.is_inquiry:
             if any(inner.script is not None for inner in call.inners()):
@@ -160,7 +170,7 @@ class Proof:
     def _check_paths(self, paths: Iterable[str], folder: str | None) -> None:
         for path in () if self._anywhere else paths:
             place = self._line.places.locate(path, folder, expands=False)
-            if _MAY_LEAD_ELSEWHERE.search(path) or place.vague or place.zone not in ("workspace", "null"):
+            if _MAY_LEAD_ELSEWHERE.search(path) or not (_is_inside(place) or place.zone == "null"):
                 shown = shorten(folder or "a folder" if path == "." else path, 60)
                 raise NotSafe(f"it reads {shown}, which is not known to be in the workspace")
 
@@ -193,16 +203,8 @@ class Proof:
         return Argument("its input", (shape,), several="*" in shape)
 
 
-def _is_installed(call: Invocation) -> bool:
-    part, written = call.part, call.part.words[0].text
-    if call.row.style == "cmdlet":
-        return part.shell == "powershell" and re.fullmatch(r"[\w%?-]+", written) is not None
-    if part.shell == "bash":
-        return call.row.style != "slash" and _INSTALLED["bash"].fullmatch(written) is not None
-    found = _INSTALLED["windows"].fullmatch(written)
-    if found and found["batch"]:
-        return is_batch_file(replace(part, words=(Word(part.program),)))
-    return found is not None and (not found["old"] or call.row.style == "slash")
+def _is_inside(place: Place) -> bool:
+    return not place.vague and (place.zone == "workspace" or place.agents)
 
 
 def _only_selects(part: Part) -> bool:
