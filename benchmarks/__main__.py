@@ -5,7 +5,7 @@ import compileall
 import sys
 
 import agaa_tui
-from benchmarks import day, guard, hook, latency, resources, restore, startup, streaming
+from benchmarks import day, guard, hook, latency, looking, resources, restore, startup, streaming
 from benchmarks.stage import scratch_home
 
 BENCHMARKS = {
@@ -15,6 +15,7 @@ BENCHMARKS = {
     "resources": lambda: asyncio.run(resources.measure()),
     "hook": hook.measure,
     "restore": restore.measure,
+    "looking": looking.measure,
     "day": day.measure,
     "guard": lambda: guard.main() == 0,
 }

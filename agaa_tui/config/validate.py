@@ -37,6 +37,7 @@ def policy_context(config: Config, paths: Paths) -> Context:
         home=str(Path.home()),
         own_folders=tuple(map(str, paths.own_folders)),
         disabled=frozenset(config.guard.disable),
+        largest_restorable=config.restore.largest_file if config.restore.enabled else 0,
         mode="auto" if config.auto else "safe" if config.safe else "manual",
         outside_sandbox=config.outside_sandbox,
     )

@@ -63,6 +63,7 @@ class FilesIn(Question[Files], frozen=True):
 
     paths: tuple[str, ...]
     skipping: tuple[str, ...] = ()  # Patterns for the names of files and folders that are left out.
+    matching: tuple[str, ...] = ()  # Patterns, one of which a file's name or that of a folder above must fit.
     asks_git: bool = False
 
 

@@ -66,6 +66,7 @@ class Verdict(Struct, frozen=True):
     may_change_files: bool = True  # So it needs a restore point before it runs.
     changes_only: tuple[str, ...] = ()  # Absolute paths, if it is known to change no other file.
     needs_facts: bool = False  # The disk has not been asked yet, so nothing may be answered on this verdict.
+    leads_outside: bool = False  # A link takes a tool's path out of the workspace, or may do so.
     effects: tuple[str, ...] = ()  # What it would lose, send or run: a sentence each, without file contents.
     excerpts: tuple[Excerpt, ...] = ()
     scripts_read: str = ""  # A digest of the scripts that were judged, which changes when their text does.

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from agaa_tui.policy.rules.wording import without as without
     from agaa_tui.policy.shells.folders import is_rooted as is_rooted
     from agaa_tui.policy.tags import tags_of as tags_of
+    from agaa_tui.policy.verdicts import inquire as inquire
     from agaa_tui.policy.verdicts import judge as judge
     from agaa_tui.policy.verdicts import warm_up as warm_up
 else:
@@ -45,7 +46,7 @@ else:
         "rules.wording": "KEEPS_NO_SECRET describe has_secret is_among is_general merge merged without",
         "shells.folders": "is_rooted",
         "tags": "tags_of",
-        "verdicts": "judge warm_up",
+        "verdicts": "inquire judge warm_up",
     }
 
     def __getattr__(name: str) -> object:

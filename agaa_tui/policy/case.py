@@ -1,15 +1,18 @@
 """A request as the policy reads it."""
 
+import shlex
 from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
 
 from agaa_tui.model import Access, Finding, Request, Rule
+from agaa_tui.model.facts import Facts
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard.subjects import inspect_subject
 from agaa_tui.policy.line_check import Line, check_line
+from agaa_tui.policy.looking.sight import Sight
 from agaa_tui.policy.rules.as_meant import as_meant
 from agaa_tui.policy.rules.matching import (
     has_access,
@@ -29,21 +32,34 @@ from agaa_tui.policy.shells.reading import Step
 MAX_PARTS = 50  # A longer script is not proved to read part by part, and gets no rule for each part.
 
 
+def _line_of(request: Request, context: Context) -> Line:
+    if not request.is_python:
+        return check_line(request, context)
+    as_command = replace(request, subject=f"python -c {shlex.quote(request.subject)}")
+    line = check_line(as_command, replace(context, shell="bash"))
+    return replace(line, findings=tuple(replace(finding, span=None) for finding in line.findings))
+
+
 class Case:
     """One request, read once, about which the guard, safe mode and any number of rules can be asked.
 
     A command that leaves the sandbox is a command here, though its card is of the kind `permission`.
     """
 
-    def __init__(self, request: Request, context: Context) -> None:
+    def __init__(self, request: Request, context: Context, facts: Facts | None = None) -> None:
         self.leaves_sandbox = request.outside_sandbox and request.kind in ("permission", "command")
         self.request = replace(request, kind="command") if self.leaves_sandbox else request
         self.context = context
-        self.line = check_line(self.request, context) if self.request.kind == "command" else None
         self._card_kind = request.kind
+        self.line = _line_of(self.request, context) if self.request.kind == "command" else None
+        places = self.line.places if self.line else places_of(request, context)
+        self.sight = sight = Sight(self.request, context, places, facts or {})
+        self.line = self.line and sight.look_at_line(self.line)
+        self.behind_links = sight.look_at_files() if request.kind in ("edit", "path") else None
+        self._causes = [sight.look_at_line(line) for line in self._read_causes()]
+        sight.finish()
 
-    @cached_property
-    def _causes(self) -> list[Line]:
+    def _read_causes(self) -> list[Line]:
         """A harmless path or site can be all that a destructive command still waits for."""
         causes = [
             text for text in self.request.causes if text and not (self.line and text == self.request.subject)
@@ -62,8 +78,8 @@ class Case:
         if self.line:
             findings = list(self.line.findings)
         else:
-            places = places_of(request, context)
-            findings = list(inspect_subject(request, places))
+            findings = list(inspect_subject(request, self.sight.places))
+        findings += self.sight.findings
         named = {finding.reason for finding in findings}
         findings += (
             Finding(finding.check, f"it is asked for a held command: {finding.reason}")
@@ -80,7 +96,7 @@ class Case:
 
     @cached_property
     def why_not_safe(self) -> str:
-        if reason := why_not_safe(self.request, self.line, self.context):
+        if reason := why_not_safe(self.request, self.line, self.context) or self.sight.why_not_safe:
             return reason
         # To allow a path may be to start the command that waits for it.
         if not self.line and any(why_not_safe(self.request, line, self.context) for line in self._causes):
@@ -99,7 +115,7 @@ class Case:
         return self.line is not None and len(self.line.steps) <= MAX_PARTS and only_reads(step, self.line)
 
     def is_safe(self, step: Step) -> bool:
-        line = self.line
+        line = None if self.sight.why_not_safe else self.line
         return line is not None and len(line.steps) <= MAX_PARTS and not why_step_not_safe(step, line)
 
     def coverage(self, rules: Sequence[Rule], *, reads_are_free: bool = False) -> Coverage:
@@ -135,6 +151,7 @@ class Case:
             matches = (holds and self.line is not None and not self.line.complete) or any(
                 starts_a_statement(text, prefix)
                 or any(resembles(step.part, prefix, if_unsure=holds) for step in steps)
+                or (holds and any(resembles(step.part, prefix, if_unsure=False) for step in self.sight.steps))
                 for prefix in listed(rule.command)
             )
         elif rule.exact is not None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from agaa_tui.model import ALLOWABLE_KINDS, ROUTINE_KINDS, Choice, Finding, Mode, Request, Rule, Verdict
+from agaa_tui.model.facts import Facts, Question
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.no_undo import what_has_no_undo
@@ -15,6 +16,7 @@ from agaa_tui.policy.rules.wording import describe, is_general, merged
 MAX_NAMED_FINDINGS = 10
 NO_RULE_TO_WRITE = "no rule covers making changes there"
 
+_BY_STRICTNESS = ("auto", "muted", "ask", "hold")
 _LEAVES_SANDBOX = (
     "it would run outside Antigravity's sandbox, where nothing is automatic"
     " unless you use --outside-sandbox or make a rule for it there"
@@ -26,8 +28,33 @@ def warm_up() -> None:
     judge(Request(kind="command", label="Run", subject="git log | head -3"), (), Context(shell="bash"))
 
 
-def judge(request: Request, rules: Iterable[Rule], context: Context) -> Verdict:
-    return decide(Case(request, context), tuple(rules))
+def judge(request: Request, rules: Iterable[Rule], context: Context, facts: Facts | None = None) -> Verdict:
+    """Without facts it goes by the text alone, and sets `needs_facts` if the disk has something to say."""
+    return inquire(request, tuple(rules), context, facts or {})[0]
+
+
+def inquire(
+    request: Request, rules: Sequence[Rule], context: Context, facts: Facts
+) -> tuple[Verdict, list[Question[object]]]:
+    """The verdict with these facts, and the questions that they leave open."""
+    case = Case(request, context, facts)
+    verdict, sight = decide(case, rules), case.sight
+    if case.behind_links:
+        real = decide(Case(case.behind_links, context), rules)
+        real = replace(real, findings=tuple(replace(finding, span=None) for finding in real.findings))
+        is_stricter = _BY_STRICTNESS.index(real.action) > _BY_STRICTNESS.index(verdict.action)
+        verdict = replace(real if is_stricter else verdict, is_safe=real.is_safe and verdict.is_safe)
+    if sight.why_ask and verdict.action in ("auto", "ask"):
+        verdict = Verdict("ask", sight.why_ask, access=verdict.access)
+    return replace(
+        verdict,
+        changes_only=() if case.behind_links or sight.effects else verdict.changes_only,
+        needs_facts=bool(sight.questions),
+        leads_outside=sight.leads_outside or bool(sight.why_ask and not case.line),
+        effects=tuple(dict.fromkeys(sight.sentences)),
+        excerpts=tuple(dict.fromkeys(sight.excerpts)),
+        scripts_read=sight.digest,
+    ), list(sight.questions)
 
 
 def decide(case: Case, rules: Sequence[Rule]) -> Verdict:

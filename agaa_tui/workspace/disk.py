@@ -88,22 +88,32 @@ def files_in(question: FilesIn, deadline: float) -> Files:
 
 def _walk(question: FilesIn) -> Iterator[File | None]:
     """Gives None for each folder, so that the caller can also stop in a tree without files."""
-    folders: deque[str] = deque()
+    folders: deque[tuple[str, bool]] = deque()
 
-    def visit(path: str, status: os.stat_result) -> File | None:
-        if _is_link(status):
-            return File(path, leads_to=os.path.realpath(path))
-        if not stat.S_ISDIR(status.st_mode):
-            return File(path, status.st_size)
-        folders.append(path)
+    def visit(path: str, status: os.stat_result, is_wanted: bool) -> File | None:
+        if stat.S_ISDIR(status.st_mode) and not _is_link(status):
+            folders.append((path, is_wanted))
+        elif is_wanted:
+            return (
+                File(path, leads_to=os.path.realpath(path))
+                if _is_link(status)
+                else File(path, status.st_size)
+            )
         return None
 
-    yield from (visit(path, os.lstat(path)) for path in question.paths if os.path.lexists(path))
+    yield from (
+        visit(path, os.lstat(path), not question.matching) for path in question.paths if os.path.lexists(path)
+    )
     while folders:
+        folder, is_wanted = folders.popleft()
         try:
-            with os.scandir(folders.popleft()) as entries:
-                for entry in entries:
-                    if not any(fnmatch.fnmatch(entry.name, pattern) for pattern in question.skipping):
-                        yield visit(entry.path, entry.stat(follow_symlinks=False))
+            with os.scandir(folder) as entries:
+                for entry in (each for each in entries if not _fits(each.name, question.skipping)):
+                    fits = is_wanted or _fits(entry.name, question.matching)
+                    yield visit(entry.path, entry.stat(follow_symlinks=False), fits)
         except (PermissionError, FileNotFoundError):
             continue  # The command cannot get at these files either.
+
+
+def _fits(name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatch.fnmatch(name, pattern) for pattern in patterns)

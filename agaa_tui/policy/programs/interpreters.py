@@ -1,6 +1,7 @@
 """Interpreters, and the scripts or code that they run. rows.py explains the notation."""
 
-from agaa_tui.policy.programs.effects import INPUT, held
+from agaa_tui.policy.parts import with_text
+from agaa_tui.policy.programs.effects import INPUT, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.ourselves import through_python
 from agaa_tui.policy.programs.packages import runs_script
@@ -28,6 +29,8 @@ def interprets(call: Invocation) -> Effects:
         yield from runs_script(call)
     elif call.program in ("perl", "ruby"):
         yield from (each for each in editing(call, code or operands[:1]) if each.verb == "writes")
+    for module in () if call.launched else call.role("tool"):
+        yield Effect("runs", with_text(module, module.text.replace(".", "/")), language=language)
     if call.role("tool") or len(call.name) > 1:
         return
     effects = list(running(call, next(iter(code + operands), None), language, inline=bool(code)))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.effects import HERE, SEARCH, Effect, Verb, held
 from agaa_tui.policy.programs.invocation import Invocation
@@ -22,8 +24,11 @@ _IN_PLACE = re.compile(r"-[a-zE0-9]{0,4}i|--in-?place")  # Also in `-pi.bak`.
 def searching(call: Invocation, verb: Verb, *, recursive: bool) -> Effects:
     hunts = any(map(TELLING_WORD.search, call.texts))
     paths = with_input(call, call.role("file")) or [HERE] * recursive
+    globs = [word.text for word in call.role("glob")] + ["!.*"] * (not recursive)
+    globs += (f"!{word.text}" for word in call.values("--exclude --exclude-dir"))
     for word in paths:
-        yield Effect(verb, word, recursive or hunts, tag="" if hunts else SEARCH, says="searches" * hunts)
+        effect = Effect(verb, word, recursive or hunts, tag="" if hunts else SEARCH, says="searches" * hunts)
+        yield replace(effect, arguments=tuple(globs))
     for word in call.role("glob"):
         yield Effect("uses", Word("*" if word.text.startswith("!") else word.text.rpartition("/")[2]))
 

@@ -17,7 +17,9 @@ _MAX_EXPRESSION = 20_000  # Characters.
 _MAX_VALUES = 40  # For one argument.
 _MAX_STEPS = 5000  # For all the arguments in one piece of code.
 
-STRING = r"""(?<!\\)(?:'''.*?'''|\"\"\".*?\"\"\"|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`(?:\\.|[^`\\])*`)"""
+_STRING = (
+    r"""(?<!\\)(?:'''.*?'''|\"\"\".*?\"\"\"|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`(?:\\.|[^`\\])*`)"""
+)
 _COMMENTS = {
     "python": r"#[^\n]*",
     # Also a regular expression, which may hold a quote: `s.split(/['"]/)`.
@@ -66,7 +68,7 @@ _NOT_KNOWN = [Value((UNKNOWN,))]
 
 
 def literals(source: str) -> list[str]:
-    return [_unquoted(text) for text in re.findall(STRING, source, re.S)]
+    return [_unquoted(text) for text in re.findall(_STRING, source, re.S)]
 
 
 def _unquoted(string: str) -> str:
@@ -82,7 +84,7 @@ class Code:
 
     def __init__(self, text: str, language: str = "", path: str = "") -> None:
         self.text, self.language, self.path = text, language, path
-        self._tokens = re.compile(f"{STRING}|{_COMMENTS[language]}", re.S)
+        self._tokens = re.compile(f"{_STRING}|{_COMMENTS[language]}", re.S)
         self.plain = self._tokens.sub(lambda found: _blank(found[0]), text)  # So that a mention is no call.
         self._steps = 0
 
@@ -97,6 +99,12 @@ class Code:
 
     def source(self, span: Span) -> str:
         return self.text[slice(*span)].strip()
+
+    def assigned(self, span: Span) -> str:
+        """The source there, or for a name that is assigned just once, the source of its value."""
+        name = self.source(span)
+        uses = list(self._uses(r"\s*=(?!=)\s*", name)) if name.isidentifier() else []
+        return self.source(self.arguments(uses[0].end(), between=",\n")[0]) if len(uses) == 1 else name
 
     def arguments(self, start: int, end: int | None = None, between: str = ",") -> list[Span]:
         """The pieces from `start` to the bracket that closes around them."""

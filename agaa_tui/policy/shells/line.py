@@ -102,11 +102,13 @@ def read(
         else:
             _READERS[shell](text, reading)
     except Unreadable as problem:
+        reading.is_cut_short = True
         if guessed and isinstance(problem, ForeignSyntax) and not re.search(r"[\n;{]|\$\(", text):
             reading.steps.clear()
         else:
             reading.doubt(problem.reason, problem.span)
     except RecursionError:
+        reading.is_cut_short = True
         reading.doubt(TOO_DEEP, None)
     reading.check_arithmetic()
     if reading.misquote and any(_changes_files(step.part) for step in reading.steps):

@@ -65,6 +65,7 @@ class Reading:
         self.doubts: list[Finding] = []
         self.bindings: list[Binding] = []
         self.effects: list[str] = []  # What the syntax itself may do, besides running the steps.
+        self.is_cut_short = False  # The reader gave up before the end.
         self.misquote: Span | None = None
         self.where = Whereabouts(folder)
         self.around = Surroundings()

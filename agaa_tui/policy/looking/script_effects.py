@@ -1,0 +1,165 @@
+"""What the text of one script definitely does, line by line. What is only known when it runs is left out."""
+
+import re
+import shlex
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from agaa_tui.masking.secret_files import is_project_secret
+from agaa_tui.model import Shell
+from agaa_tui.policy.line_effects import Walk, placed
+from agaa_tui.policy.looking.inquiry import Scene
+from agaa_tui.policy.paths import Places
+from agaa_tui.policy.programs import invocation_of
+from agaa_tui.policy.programs.code_calls import script_effects
+from agaa_tui.policy.programs.databases import sql_effects
+from agaa_tui.policy.programs.effects import INPUT, ON_PATHS, REDIRECT, Effect
+from agaa_tui.policy.shells.code import Code
+from agaa_tui.policy.shells.line import read
+from agaa_tui.policy.shells.reading import Step
+from agaa_tui.policy.shells.recipes import joined_lines, make_recipes, package_scripts
+
+MAX_SHELL_TEXT = 100_000  # Characters.
+MAX_EFFECTS = 10_000
+
+_CONTINUES: dict[Shell, str] = {"bash": "\\", "powershell": "`", "cmd": "^"}
+# $(dirname "$0"), $(dirname "$(realpath "${BASH_SOURCE[0]}")") or ${0%/*}
+_OWN_FOLDER = r"""(?x) (?:\$\(|`)\ ?dirname\ (?:--\ )?"?(\$\((?:realpath|readlink\ -f)\ "?)?
+    \$(?:0|\{0\}|BASH_SOURCE|\{BASH_SOURCE(?:\[0\])?\})"?(?(1)\)"?)\ ?[)`] | \$\{(?:0|BASH_SOURCE)%/\*\}"""
+# $(cd "/shop/tools/.." && pwd)
+_ENTERED = (
+    r"""\$\( ?cd (?:-P |-- )?"?(/[^"$&;\n]*?)"?(/[./]*)?(?: &?\d?>\S* ?\S*)* ?(?:&&|;) ?pwd(?: -P)? ?\)"""
+)
+_SQL_STATEMENT = r"(?s)(?:\s|--[^\n]*|/\*.*?(?:\*/|\Z))*((?>(?:'[^']*'|--[^\n]*|[^;])*))"
+
+
+class Script(NamedTuple):
+    path: str
+    text: str
+    language: str
+    folder: str | None  # Where it runs.
+    arguments: tuple[str, ...] = ()  # For a package.json or a Makefile: which of its commands.
+
+
+class Deeds:
+    """The `span` of each effect holds the number of its line."""
+
+    def __init__(self, script: Script, places: Places) -> None:
+        self._script, self._places = script, places
+        self._line_starts = [0, *(found.end() for found in re.finditer("\n", script.text))]
+        self.steps: list[Step] = []
+        self.recipes: list[tuple[int, str]] = []  # The commands of a package.json or a Makefile.
+        self.is_whole = True
+        self.effects: list[Effect] = []
+        for line, effect in self._read():
+            if len(self.effects) >= MAX_EFFECTS:
+                self.is_whole = False
+                break
+            if _is_definite(effect) and not _loads_settings(effect, self.steps):
+                self.effects.append(replace(effect, span=(line, line)))
+
+    def _read(self) -> Iterator[tuple[int, Effect]]:
+        path, text, language, _, arguments = self._script
+        usual: Shell = "cmd" if self._places.windows else "bash"
+        if language == "package.json":
+            for line, name, command in package_scripts(text, arguments[0]):
+                command += f" {shlex.join(arguments[1:])}" if name == arguments[0] and arguments[1:] else ""
+                self.recipes.append((line, f"{name}: {command}"))
+                yield from self._command(line, command, usual)
+        elif language == "make":
+            for line, command in make_recipes(text, arguments):
+                self.recipes.append((line, command))
+                yield from self._command(line, command, "bash")
+        elif language == "sql":
+            for found in re.finditer(_SQL_STATEMENT, text):
+                yield from (
+                    (bisect(self._line_starts, found.start(1)), each) for each in sql_effects(found[1])
+                )
+        elif shell := next((shell for shell in _CONTINUES if shell == language), None):
+            self.is_whole = len(text) <= MAX_SHELL_TEXT
+            yield from self._shell(
+                _with_own_folder(text[:MAX_SHELL_TEXT], shell, path.rpartition("/")[0]), shell
+            )
+        else:
+            yield from self._code(
+                Code(text, language if language in ("python", "javascript") else "", path), usual
+            )
+
+    def _code(self, code: Code, usual: Shell) -> Iterator[tuple[int, Effect]]:
+        for at, effect in script_effects(code, usual):
+            line = bisect(self._line_starts, at)
+            if effect.verb == "evaluates":
+                yield from self._command(
+                    line, effect.target.text, usual if effect.language == usual else "bash"
+                )
+            else:
+                yield line, placed(effect, self._places, self._script.folder)
+        self.is_whole = self.is_whole and not code.is_exhausted
+
+    def _command(self, line: int, text: str, shell: Shell) -> Iterator[tuple[int, Effect]]:
+        self.is_whole = self.is_whole and len(text) <= MAX_SHELL_TEXT
+        return ((line, effect) for _, effect in self._shell(text[:MAX_SHELL_TEXT], shell))
+
+    def _shell(self, text: str, shell: Shell) -> Iterator[tuple[int, Effect]]:
+        """Where the reader gives up, as at syntax that it does not know, the rest is read line by line."""
+        walk, starts = Walk(self._places), [0, *(found.end() for found in re.finditer("\n", text))]
+        reading = read(text, shell, self._script.folder)
+        self.steps += reading.steps
+        yield from ((bisect(starts, (each.span or (0,))[0]), each) for each in walk.effects(reading))
+        if "\n" in text and reading.is_cut_short:
+            done = max((bisect(starts, step.part.span[1] - 1) for step in reading.steps), default=0)
+            for line, command in joined_lines(text, _CONTINUES[shell]):
+                if line > done and command.strip():
+                    reading = read(command, shell, reading.where.folder)
+                    self.steps += reading.steps
+                    yield from ((line, each) for each in walk.effects(reading))
+
+
+def _with_own_folder(text: str, shell: Shell, folder: str) -> str:
+    """Fills in the usual ways in which a script finds its own folder. The lines keep their numbers."""
+    if not re.fullmatch(r"[\w /:.@+-]+", folder):
+        return text
+    if shell == "powershell":
+        return f"$PSScriptRoot = '{folder}'; {text}" if "$psscriptroot" in text.lower() else text
+    if shell == "cmd":
+        return text.replace("%~dp0", folder.replace("/", "\\") + "\\")
+    return (
+        re.sub(_ENTERED, r"\1\2", re.sub(_OWN_FOLDER, folder, text))
+        if "0" in text or "BASH_" in text
+        else text
+    )
+
+
+def _is_definite(effect: Effect) -> bool:
+    if effect.check == "unreadable":
+        return False
+    if effect.verb not in ON_PATHS or effect.target is INPUT:
+        return True
+    return not effect.place.vague and effect.place.zone != "unknown"
+
+
+def _loads_settings(effect: Effect, steps: Sequence[Step]) -> bool:
+    """A script may take in the project's own `.env`, as long as it is not seen to print or send it."""
+    place, call = effect.place, effect.by
+    if effect.verb != "reads" or place.zone != "workspace" or not is_project_secret(place.path):
+        return False
+    if call is None or (effect.tag == REDIRECT and call.program in ("", "read")):
+        return True
+    takers = [
+        invocation_of(step.part)
+        for step in steps
+        if any(source is call.part for source in step.part.substituted + step.part.fed_by)
+    ]
+    return bool(takers) and not any(
+        each.verb in ("fetches", "sends") for one in takers for each in one.effects
+    )
+
+
+@lru_cache(maxsize=32)
+def deeds_of(script: Script, scene: Scene) -> Deeds:
+    """Kept, as a request is judged anew with each answer from the disk, and again before it is approved."""
+    return Deeds(script, Places(*scene))
