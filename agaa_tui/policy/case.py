@@ -2,10 +2,10 @@
 
 import shlex
 from collections.abc import Sequence
-from functools import cached_property
 
 from msgspec.structs import replace
 
+from agaa_tui.cached import cached_property
 from agaa_tui.model import Access, Finding, Request, Rule
 from agaa_tui.model.facts import Facts
 from agaa_tui.model.rule import listed

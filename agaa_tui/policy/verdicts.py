@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from agaa_tui.model import ALLOWABLE_KINDS, ROUTINE_KINDS, Choice, Finding, Mode, Request, Rule, Verdict
 from agaa_tui.model.facts import Facts, Question
 from agaa_tui.policy.case import Case
+from agaa_tui.policy.changes import files_changed_by
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.no_undo import what_has_no_undo
 from agaa_tui.policy.rules.matching import has_label, has_subject, names_label, subjects_of
@@ -46,9 +47,11 @@ def inquire(
         verdict = replace(real if is_stricter else verdict, is_safe=real.is_safe and verdict.is_safe)
     if sight.why_ask and verdict.action in ("auto", "ask"):
         verdict = Verdict("ask", sight.why_ask, access=verdict.access)
+    changed = files_changed_by(case)
     return replace(
         verdict,
-        changes_only=() if case.behind_links or sight.effects else verdict.changes_only,
+        may_change_files=changed != () or bool(case.behind_links and request.kind == "edit"),
+        changes_only=() if case.behind_links or sight.effects else changed or (),
         needs_facts=bool(sight.questions),
         leads_outside=sight.leads_outside or bool(sight.why_ask and not case.line),
         effects=tuple(dict.fromkeys(sight.sentences)),

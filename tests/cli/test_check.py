@@ -24,7 +24,7 @@ def test_two_modes_are_refused():
 
 
 def test_each_verdict_is_explained():
-    assert check("./wipe.sh", code=1) == "ask: the guard found nothing, but no rule covers it\n"
+    assert check("wipe-all", code=1) == "ask: the guard found nothing, but no rule covers it\n"
     assert "--safe would run it" in check("ls", code=1)
     assert check("ls -l", "--allow-command", "ls", code=0).startswith("auto: allow ls …")
     assert check("ls", "--auto", "--mute", "run", code=1).startswith("muted:")

@@ -227,7 +227,7 @@ def test_one_script_is_followed_into_another_five_deep(project):
         ("powershell", "@'\nimport shutil\nshutil.rmtree('src')\n'@ | Out-File a.py; py a.py"),
         (
             "powershell",
-            "$code = @'\nimport shutil\nshutil.rmtree('src')\n'@\nSet-Content -Path a.py -Value $code\npy a.py",
+            "$code = @'\nimport shutil\nshutil.rmtree('src')\n'@\nSet-Content a.py -Value $code\npy a.py",
         ),
         ("cmd", f"echo {FORCE}> a.bat && a.bat"),
     ],

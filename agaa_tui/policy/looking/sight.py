@@ -1,10 +1,10 @@
 """Goes through a request's effects with the facts in hand, and gathers all that they add to its verdict."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from msgspec.structs import replace
 
+from agaa_tui.cached import cached_property
 from agaa_tui.model import Excerpt, Finding, Request
 from agaa_tui.model.facts import Entry, Facts, File, Pushed
 from agaa_tui.policy import guard

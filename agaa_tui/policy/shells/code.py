@@ -6,9 +6,10 @@ how scripts spell their commands and paths. All else is UNKNOWN.
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice, product
 from typing import NamedTuple
+
+from agaa_tui.cached import cached_property
 
 UNKNOWN = "${value}"
 Span = tuple[int, int]
