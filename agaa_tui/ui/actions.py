@@ -15,6 +15,7 @@ from agaa_tui.tasks import in_thread
 from agaa_tui.ui.answering import Answering
 from agaa_tui.ui.drawing import BAD, GOOD, WARN, counted, plain
 from agaa_tui.ui.key_guard import DoesNotApply, Press
+from agaa_tui.ui.keys import Perform
 from agaa_tui.ui.navigation import navigate
 from agaa_tui.ui.panes.request_details import is_only_a_dot
 from agaa_tui.ui.rule_actions import RuleActions
@@ -58,6 +59,11 @@ class Actions:
     def _work_for(self, press: Press) -> Callable[[], Awaitable[None]]:
         """Bound now to the request in view, which may have changed by the time that the work runs."""
         action, item = press.action, self._answering.in_view()
+        if item and action in ("approve", "reject") and (marked := self.main.pending.marked_items()):
+            return partial(self._answering.answer_marked, press, marked)
+        row = self.main.history.selected if self.main.active is self.main.history else None
+        if row and action in ("auto_approve", "hold"):
+            return partial(self._rules.from_history, press, row)
         act = self._on_a_request.get(action)
         if item and action == "open" and is_only_a_dot(item):
             act = self._answering.approve
@@ -88,15 +94,15 @@ class Actions:
             self.main.say(f"That failed ({type(error).__name__}). The log is {self._paths.log}", BAD)
         self._on_done()
 
-    async def confirm(self, press: Press) -> None:
-        key = self.main.keymap["approve"]
-        raise DoesNotApply(f"There is nothing to confirm. On a held request, press {key} first.")
+    async def mark(self, press: Press) -> None:
+        raise DoesNotApply(f"Only requests can be marked. Press {self.main.keymap['pending']} to list them.")
 
     async def pause(self, press: Press) -> None:
-        pausing = not self.engine.snapshot().status.paused
-        if not pausing:
+        if self.engine.snapshot().status.paused:
             await press.refuse_if_held_down()
-        await self.engine.do(api.SetPaused(pausing))
+            await self._rules.change(api.SetPaused(False), api.SetPaused(True))
+        else:
+            await self.engine.do(api.SetPaused(True))
 
     async def dismiss(self, press: Press) -> None:
         """One kind of notice at a time, from the top."""
@@ -139,7 +145,7 @@ class Actions:
         if target_id is None and windows:
             raise Refused(f"Select a target first. Press {self.main.keymap['targets']} to list them.")
         await self.engine.do(api.SendBridgeCommands(target_id, only_check=True))
-        if await self.main.ask(confirm_bridge(windows.get(target_id or "", "the IDE"))):
+        if await self.main.confirm(confirm_bridge(windows.get(target_id or "", "the IDE"))):
             self.main.say(await self.engine.do(api.SendBridgeCommands(target_id)))
 
     async def launch(self, press: Press) -> None:
@@ -182,7 +188,7 @@ class Actions:
         from agaa_tui.ui.dialogs.summary import SummaryDialog
 
         if rules := await self.main.ask(SummaryDialog(self.engine, self._paths.history, self._started)):
-            await self._rules.add(await self.main.ask(RuleDialog.for_suggestion(rules)))
+            await self._rules.add(await self.main.confirm(RuleDialog.for_suggestion(rules)))
 
     async def theme(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.menu import Menu
@@ -195,7 +201,11 @@ class Actions:
             await self.engine.do(api.SaveTheme(names[index]))
 
     async def palette(self, press: Press) -> None:
-        self.main.app.action_command_palette()
+        from agaa_tui.ui.dialogs.palette import Palette
+
+        if action := await self.main.ask(Palette(is_demo=self.main.is_demo)):
+            # The palette hid the request, so the action counts as pressed when the palette opened.
+            self.main.app.post_message(Perform(action, press.at))
 
     async def help(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.help import HelpDialog

@@ -1,8 +1,12 @@
 """The keys that answer a request. Each acts on the one that was in view when it was pressed, or on none."""
 
+import asyncio
+from collections.abc import Sequence
+
+from agaa_tui import tasks
 from agaa_tui.api import AnswerRequest, Api, ForgetRequest, OpenConversation, Pending
 from agaa_tui.model import Answer, Refused
-from agaa_tui.ui.drawing import GOOD, MUTED, fitted
+from agaa_tui.ui.drawing import GOOD, MUTED, WARN, counted, fitted
 from agaa_tui.ui.key_guard import DoesNotApply, Press, now
 from agaa_tui.ui.panes.pending import note_choice
 from agaa_tui.ui.panes.request_details import is_only_a_dot, is_teachable
@@ -35,6 +39,13 @@ class Answering:
         if _acts_at_once(press.action, item):
             await press.refuse_if_held_down()
         return item
+
+    async def answer_marked(self, press: Press, marked: Sequence[Pending]) -> None:
+        if any(item.read_only for item in marked):
+            raise DoesNotApply(READ_ONLY)
+        press.refuse_if_unseen(self.main.changed_at)
+        await press.refuse_if_held_down()
+        await (self._approve_all if press.action == "approve" else self._reject_all)(marked)
 
     async def approve(self, item: Pending) -> None:
         once = item.request.choice("once")
@@ -87,12 +98,49 @@ class Answering:
         elif (index := await self.main.ask(choices_menu(item))) is not None:
             await self._send(item, Answer((request.choices[index],)))
 
+    async def _approve_all(self, marked: Sequence[Pending]) -> None:
+        """Those that need more than a key stay marked. The first held one gets its confirmation now."""
+        answers = {item.id: Answer((once,)) for item in marked if (once := item.request.choice("once"))}
+        ready = [
+            (item, answers[item.id])
+            for item in marked
+            if item.id in answers and _acts_at_once("approve", item)
+        ]
+        held = next((item for item in marked if item.id in answers and item.verdict.action == "hold"), None)
+        sending = tasks.start(self._send_all("Approved", marked, ready), "approving the marked requests")
+        if held:  # Its dialog opens at once, so that a key meant for it reaches nothing else.
+            await self._send(held, answers[held.id])
+        await sending
+
+    async def _reject_all(self, marked: Sequence[Pending]) -> None:
+        answers = [(item, Answer((no,))) for item in marked if (no := item.request.choice("reject"))]
+        await self._send_all("Rejected", marked, answers)
+
+    async def _send_all(
+        self, verb: str, marked: Sequence[Pending], answers: Sequence[tuple[Pending, Answer]]
+    ) -> None:
+        remarks: list[str] = []
+        refusals: list[str] = []
+
+        async def send(item: Pending, answer: Answer) -> None:
+            try:
+                remarks.append(await self.engine.do(AnswerRequest(item.id, answer)))
+            except Refused as refusal:
+                refusals.append(str(refusal))
+
+        await asyncio.gather(*(send(*each) for each in answers))
+        if len(remarks) < len(marked):
+            refusals.append("Each of the others needs an answer of its own.")
+        how_many = f"{len(remarks):,} of {len(marked):,}" if refusals else counted(len(marked), "request")
+        more = next(filter(None, (*remarks, *refusals)), "")
+        self.main.say(f"{verb} {how_many}. {more}".strip(), WARN if more else MUTED)
+
     async def teach(self, item: Pending) -> None:
         from agaa_tui.ui.dialogs.teaching import Lesson
 
         if not is_teachable(item.request):
             raise DoesNotApply("Only a prompt that is not recognised, and has choices, can be taught.")
-        if await Lesson(self.main.ask, self.engine, item).give():
+        if await Lesson(self.main.ask, self.engine, item).give(self.main.confirm):
             self.main.say("Saved in config.toml. Such prompts are now ordinary requests.", GOOD)
 
     async def forget(self, item: Pending) -> None:
@@ -104,9 +152,11 @@ class Answering:
 
         role = answer.choices[0].role
         held = item.verdict.action == "hold" and role != "reject"
-        if held and not await self.main.ask(confirm_held(item, answer)):
+        if held and not await self.main.confirm(confirm_held(item, answer)):
             return
-        await self.engine.do(AnswerRequest(item.id, answer, confirmed=held))
+        if remark := await self.engine.do(AnswerRequest(item.id, answer, confirmed=held)):
+            self.main.say(remark, WARN)
+            return
         refused = "Skipped" if item.request.kind == "question" else "Rejected"
         approved = {"retry": "Retried", "continue": "Continued"}.get(item.request.kind, "Approved")
         self._tell({"once": approved, "wider": "Granted", "reject": refused}.get(role, "Answered"), item)

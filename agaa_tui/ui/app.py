@@ -17,8 +17,7 @@ from agaa_tui.config.schema import Config
 from agaa_tui.store.paths import Paths
 from agaa_tui.ui.bars import terminal_title
 from agaa_tui.ui.drawing import BAD, WARN
-from agaa_tui.ui.keys import FIXED, KeyTaker, Perform
-from agaa_tui.ui.palette import ActionProvider
+from agaa_tui.ui.keys import FIXED, Perform
 from agaa_tui.ui.screen import MainScreen
 from agaa_tui.ui.settings import read_interface_settings
 from agaa_tui.ui.themes import use_theme
@@ -37,7 +36,7 @@ class AgaaApp(App[str]):
 
     TITLE = "agaa-tui"
     CSS_PATH = "app.tcss"
-    COMMANDS: ClassVar = {ActionProvider}
+    ENABLE_COMMAND_PALETTE = False  # Ours takes its keys in turn, as every dialog does.
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", priority=True)]
 
     engine: Api  # From just after the first paint.
@@ -166,18 +165,24 @@ class AgaaApp(App[str]):
             self._driver.write(sequence)
 
     async def on_event(self, event: events.Event) -> None:
-        if not (isinstance(event, events.Key) and not event.is_forwarded and await self._take_key(event)):
-            await super().on_event(event)
+        if isinstance(event, events.Key) and not event.is_forwarded and await self._take_key(event):
+            return
+        if isinstance(event, events.MouseDown):
+            self.main.typing.start_afresh()
+        elif isinstance(event, events.Paste) and self.focused is None:
+            self.main.typing.pasted(event.time)
+        await super().on_event(event)
 
     async def _take_key(self, event: events.Key) -> bool:
         """Takes keys strictly in turn, so that what is typed for a dialog never reaches a request."""
         if self.actions:
             tasks.start(self.engine.do(NoteKeyPress()), "noting a key")
-        if event.key in FIXED:
+        main, action = self.main, self.main.keymap.action(event)
+        if FIXED.get(event.key) == "quit":
             return False
-        if self.screen is not self.main:
-            return isinstance(self.screen, KeyTaker) and await self.screen.take_key(event)
-        if action := self.main.keymap.action(event):
+        if main.dialog:
+            return await main.dialog.take_key(event)
+        if main.typing.admits(event, action, "main") and action:
             self.perform(action, event.time)
             await asyncio.sleep(0)  # The action runs as far as opening its dialog.
         return True
@@ -194,10 +199,6 @@ class AgaaApp(App[str]):
             self.exit()
         elif self.actions:
             self.actions.perform(action, at)
-
-    def action_command_palette(self) -> None:
-        if self.screen is self.main:
-            super().action_command_palette()
 
     def _fatal_error(self) -> None:
         """Replaces a report that prints local variables."""

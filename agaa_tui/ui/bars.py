@@ -111,7 +111,7 @@ def banner(view: View, keymap: Keymap, notices: ConfigNotices, fold_to: int | No
     With `fold_to`, a warning that cannot be dismissed takes one row of that width.
     """
     status = view.status
-    paused = f" PAUSED: no rule answers. {keymap['pause']} resumes. "
+    paused = f" PAUSED. {keymap['pause']} resumes. "
     told = (status.stopped, *status.failures, *notices.all)
     dismissable = [block(f"▲ {each}", BAD) for each in status.failures]
     dismissable = dismissable or [block(f"▲ {each}", WARN) for each in notices.shown()]

@@ -57,7 +57,7 @@ def spread(left: Content, right: Content, width: int) -> Content:
     """The left part gives way."""
     if not right:
         return fitted(left, width)
-    right = right.truncate(max(1, width // 2), ellipsis=True)
+    right = right.truncate(max(1, width * 3 // 5), ellipsis=True)
     return fitted(left, width - right.cell_length - 1) + " " + right
 
 

@@ -2,19 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple
 
 from textual.events import Key
 from textual.keys import Keys
 from textual.message import Message
 
 from agaa_tui.config.errors import config_error, quoted
-
-
-@runtime_checkable
-class KeyTaker(Protocol):
-    async def take_key(self, event: Key) -> bool:
-        """False leaves the key to the widget that has the focus."""
 
 
 class Perform(Message):
@@ -37,20 +31,25 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("confirm", "y,ctrl+y", "Confirm, when a dialog asks"),
         Action("reject", "r", "Reject"),
         Action("reject_with_note", "R", "Reject with a note to the agent"),
+        Action("mark", "space", "Mark a request, to answer several with one key"),
         Action("choices", "o", "Pick another of the prompt's choices"),
         Action("teach", "i", "Teach agaa-tui a prompt that it does not recognise"),
     ),
     "Modes and rules": (
-        Action("mode", "c", "Change the mode: manual, safe or auto"),
+        Action("mode", "c", "Change the mode: manual, safe or auto (recommended)"),
         Action("safe_mode", "S", "Turn on safe mode, in which reads run"),
         Action("outside_sandbox", "O", "Let the mode and rules answer outside the sandbox, or stop that"),
         Action("retry", "t", "Turn automatic Retry and Continue on or off"),
-        Action("auto_approve", "A", "Always approve requests like this one"),
+        Action("auto_approve", "A", "Always approve requests like this one, or make an exception"),
         Action("hold", "H", "Always hold requests like this one"),
         Action("mute", "m", "Mute or unmute requests like this one"),
         Action("mute_more", "M", "Mute more than that"),
         Action("edit_rule", "e", "Edit the selected rule"),
-        Action("remove_rule", "d,delete", "Remove a rule, or forget a request that is out of sight"),
+        Action(
+            "remove_rule",
+            "d,delete",
+            "Remove a rule or an exception, or forget a request that is out of sight",
+        ),
         Action("save_rule", "v", "Save the selected rule"),
         Action("save_rules", "V", "Save all the rules of this session"),
         Action("restore_rules", "u", "Bring back the rules from last time"),
@@ -83,7 +82,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("history", "3", "History"),
         Action("rules", "4", "Rules"),
         Action("open", "enter", "Enlarge the details, or open a conversation"),
-        Action("back", "escape", "Go back, or clear the search"),
+        Action("back", "escape", "Go back, or clear the marks or the search"),
     ),
     "App": (
         Action("theme", "T", "Choose a theme"),

@@ -22,6 +22,9 @@ def navigate(main: MainScreen, action: str) -> bool:
         main.activate(panes[(panes.index(pane) + (1 if action == "next_pane" else -1)) % len(panes)])
     elif action in main.panes:
         main.activate(main.panes[action])
+    elif action == "mark" and pane is main.pending:
+        main.pending.toggle_mark()
+        main.redraw()
     elif action == "back":
         _back(main)
     else:
@@ -32,6 +35,9 @@ def navigate(main: MainScreen, action: str) -> bool:
 def _back(main: MainScreen) -> None:
     if main.enlarged:
         main.enlarge(False)
+    elif main.active is main.pending and main.pending.marked:
+        main.pending.marked = frozenset()
+        main.redraw()
     elif main.active is main.history and main.history.narrowed:
         main.history.narrow(Narrowing())
         main.activate(main.history)

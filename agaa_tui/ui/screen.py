@@ -11,11 +11,11 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 from textual.screen import Screen
-from textual.timer import Timer
 
+from agaa_tui import tasks
 from agaa_tui.api import Pending, Snapshot
 from agaa_tui.ui import bars
-from agaa_tui.ui.drawing import EMPTY, MUTED, block, plain
+from agaa_tui.ui.drawing import EMPTY, MUTED, WARN, block, plain
 from agaa_tui.ui.key_guard import now
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.layout import share_rows
@@ -25,6 +25,7 @@ from agaa_tui.ui.panes.pending import PendingPane
 from agaa_tui.ui.panes.rows import RowPane
 from agaa_tui.ui.panes.rules import RulesPane
 from agaa_tui.ui.panes.targets import TargetsPane
+from agaa_tui.ui.typing_guard import IGNORED, TypingGuard
 from agaa_tui.ui.view import View
 
 if TYPE_CHECKING:
@@ -34,7 +35,11 @@ Result = TypeVar("Result")
 
 SIDE_BY_SIDE = 100  # Columns.
 STACKED_LEAST = 15  # Rows for the lists in a narrow terminal, as in the style sheet.
-ROOM_FOR_ALL = 30  # Rows from which a narrow terminal stacks every pane.
+ROOM_FOR_ALL = 30  # Rows from which a narrow terminal stacks every pane, unless a request needs the room.
+
+
+def reading_time(message: str) -> float:
+    return 4 + len(message) / 15
 
 
 class MainScreen(Screen[None], inherit_bindings=False):
@@ -46,6 +51,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.is_demo = guide is not None
         self.config_notices = bars.ConfigNotices()
         self.keymap = keymap
+        self.typing = TypingGuard(self._heard_typing, self._keys_handled)
+        self._dialog: Dialog[Any] | None = None
         self.pending = PendingPane(keymap, on_diff=lambda: self.call_next(self.redraw))
         self.targets = TargetsPane(keymap)
         self.history = HistoryPane(keymap)
@@ -58,15 +65,17 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.enlarged = False
         self.view: View | None = None
         self.changed_at = 0.0  # When the selection or its text last changed without the user.
-        self._bars = {name: Label(id=name) for name in ("banner", "guide", "tabs", "message", "hints")}
+        self._bars = {
+            name: Label(id=name) for name in ("outlook", "banner", "guide", "tabs", "message", "hints")
+        }
         self._bars["status"] = Label(plain("agaa-tui: starting…", MUTED), id="status")
-        self._message_timer: Timer | None = None
+        self._message_timer: asyncio.TimerHandle | None = None
         self._message_is_about: Hashable = None
         self._heights: dict[str, int | str | None] = {}
         self._titles: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self._bars[name] for name in ("status", "banner", "guide", "tabs"))
+        yield from (self._bars[name] for name in ("status", "outlook", "banner", "guide", "tabs"))
         with Container(id="body"):
             yield Container(*self.panes.values(), id="lists")
             yield self.details
@@ -97,7 +106,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def _in_view(self) -> Hashable:
         item = self.active.selected
         if isinstance(item, Pending):
-            return item.id, item.request.choices, item.verdict.action == "hold"
+            return item.id, item.request.choices, item.verdict.action == "hold", self.pending.marked
         return self.active.selected_identity
 
     def _situation(self) -> Hashable:
@@ -118,23 +127,48 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def ask(self, dialog: "Dialog[Result]") -> asyncio.Future[Result | None]:
         """Opens the dialog at once. Await the result for the user's answer."""
-        dialog.keymap = self.keymap
+        self._dialog, dialog.keymap, dialog.typing = dialog, self.keymap, self.typing
         self.app.push_screen(dialog)
         return dialog.result
+
+    @property
+    def dialog(self) -> "Dialog[Any] | None":
+        return self._dialog if self._dialog is self.app.screen else None
+
+    async def confirm(self, dialog: "Dialog[Result]") -> Result | None:
+        """As `ask`, for an answer that stray typing must never give. Raises Refused if it did."""
+        if (result := await self.ask(dialog)) is not None:
+            await self.typing.meant()
+        return result
+
+    def _heard_typing(self, is_sure: bool, action: str | None) -> None:
+        if is_sure and self.dialog:
+            self.dialog.finish(None)
+        hint = f"That key does nothing here. {self.keymap['help']} lists the keys."
+        if action == "confirm":
+            hint = f"There is nothing to confirm. On a held request, press {self.keymap['approve']} first."
+        self.say(IGNORED if is_sure else hint, WARN)
+
+    async def _keys_handled(self) -> None:
+        handled = asyncio.Event()
+        self.app.call_later(handled.set)  # At the end of the app's queue, behind any key.
+        await handled.wait()
 
     def say(self, message: str, style: str = "", *, is_about_view: bool = False) -> None:
         """Shows a message until it has been read, a key is pressed, or what it is about has changed."""
         self._message_is_about = self._situation() if is_about_view else None
         if self._message_timer:
-            self._message_timer.stop()
+            self._message_timer.cancel()
         self._bars["message"].show(block(message, style))
         if message:
-            self._message_timer = self.set_timer(4 + len(message) / 15, lambda: self.say(""))
+            self._message_timer = tasks.later(
+                reading_time(message), lambda: self.say(""), "clearing a message"
+            )
 
     def _arrange(self) -> None:
         width, height = self.app.size
         wide = width >= SIDE_BY_SIDE
-        tabbed = not wide and height < ROOM_FOR_ALL
+        tabbed = not wide and (height < ROOM_FOR_ALL or (self.active is self.pending and self._needs_user()))
         for name, applies in (("wide", wide), ("tabbed", tabbed), ("enlarged", self.enlarged)):
             self.set_class(applies, name)
         for id, pane in self.panes.items():
@@ -145,7 +179,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
             if self._titles.get(id) != title:
                 self._titles[id] = title
                 pane.border_title = plain(title)
-        self._share_height(0 if tabbed else height - 3 if wide else max(STACKED_LEAST, height * 45 // 100))
+        self._share_height(0 if tabbed else height - 4 if wide else max(STACKED_LEAST, height * 45 // 100))
+
+    def _needs_user(self) -> bool:
+        waiting = self.view.pending if self.view else ()
+        return any(item.verdict.action in ("ask", "hold") and not item.busy for item in waiting)
 
     def _share_height(self, total: int) -> None:
         """With a total of 0, the style sheet decides."""
@@ -168,6 +206,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for pane in self.panes.values():
             pane.redraw()
         self._bars["status"].show(bars.status_line(view, width))
+        self._bars["outlook"].show(plain(status.outlook, WARN if status.paused else MUTED))
         # On a small screen, a warning that stands all day must not crowd out the request.
         needs_room = self.has_class("tabbed") and isinstance(self.active.selected, Pending)
         fold_to = self.app.size.width if needs_room else None
@@ -207,6 +246,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self._arrange()
+
+    def on_unmount(self) -> None:
+        if self._message_timer:
+            self._message_timer.cancel()
 
     def on_resize(self, event: events.Resize) -> None:
         self.activate(self.active)

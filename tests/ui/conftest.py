@@ -7,7 +7,7 @@ from textual.app import active_app
 
 from agaa_tui.cli import assembly
 from agaa_tui.config.validate import read_config
-from agaa_tui.ui import key_guard
+from agaa_tui.ui import key_guard, typing_guard
 from agaa_tui.ui.app import AgaaApp
 from agaa_tui.ui.settings import check_interface_settings
 from tests.support.memory import PORT, MemorySource
@@ -20,6 +20,8 @@ from tests.ui.stage import Stage
 async def open_app(paths, monkeypatch):
     """`await open_app(size, settings, **options)`. The guard's pause is short, unless a test lengthens it."""
     monkeypatch.setattr(key_guard, "SETTLE", 0.005)
+    for name in ("FAST", "SLOW", "QUIET", "LOOK_AHEAD"):  # Tests press keys faster than anyone types.
+        monkeypatch.setattr(typing_guard, name, 0)
     checked = partial(assembly.assemble, check_config=lambda config: check_interface_settings(config, paths))
     monkeypatch.setattr(assembly, "assemble", checked)
     done, tasks = asyncio.Event(), []

@@ -2,6 +2,7 @@ import pytest
 
 from agaa_tui.api import SetPaused
 from agaa_tui.model import Choice, ClickResult, Rule
+from agaa_tui.ui import screen
 from tests.support.memory import RADIO
 from tests.support.waiting import until
 
@@ -24,8 +25,8 @@ async def test_a_held_request_takes_a_then_y(ui):
     await ui.sees("nothing to confirm")
     await ui.press("a", "a", "enter")
     await ui.sees("Approve this held request?", "rm -rf ~")
-    await ui.press("escape", "y", "A")
-    await ui.sees("No rule can approve a held request")
+    await ui.press("escape", "y")
+    await ui.sees("nothing to confirm")
     assert not ui.source.answers
     await ui.press("a", "y")
     await ui.answered((WIPE, "Run"))
@@ -117,7 +118,7 @@ async def test_pause_stops_the_rules_and_resume_judges_what_waits(open_app):
     ui = await open_app(mode="auto")
     await ui.press("p")
     await ui.show("ls")
-    await ui.sees("PAUSED: no rule answers")
+    await ui.sees("While paused")
     assert not ui.source.answers
     await ui.press("j", "p")
     await ui.answered(("ls", "Run"))
@@ -161,7 +162,7 @@ async def test_a_plan_gets_the_same_advice_from_both_reject_keys(ui):
 
 
 async def test_a_message_goes_with_its_cause(ui, monkeypatch):
-    monkeypatch.setattr(ui.app.main, "set_timer", lambda *arguments: None)
+    monkeypatch.setattr(screen, "reading_time", lambda message: 600)
     await ui.press("a")
     await ui.sees("No request is waiting")
     await ui.show("ls")
@@ -170,3 +171,13 @@ async def test_a_message_goes_with_its_cause(ui, monkeypatch):
     await ui.sees("Resumed")
     await ui.app.engine.do(SetPaused(True))
     await ui.loses("Resumed")
+
+
+async def test_the_message_that_an_agent_has_finished_clears_by_itself(ui, monkeypatch):
+    monkeypatch.setattr(screen, "reading_time", lambda message: 1)
+    ui.source.set_target(activity="working")
+    ui.source.set_target(activity="done")
+    await ui.sees("finished")
+    await ui.loses("finished")
+    await ui.press("q")
+    await until(lambda: ui.app.return_code == 0)

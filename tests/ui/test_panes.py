@@ -41,7 +41,7 @@ async def test_side_by_side_from_100_columns(open_app):
 
 
 async def test_every_pane_names_a_next_step_and_is_reached_by_key_and_mouse(ui):
-    await ui.sees("All clear", "next prompt will appear here", "? help")
+    await ui.sees("All clear", "will appear here", "? help")
     for key, text in (("l", "Surface"), ("tab", "Answer a prompt"), ("right", "manual mode")):
         await ui.press(key)
         await ui.sees(text)
@@ -115,7 +115,7 @@ async def test_history_is_read_a_page_at_a_time(paths, open_app):
     await ui.press("a", "3")
     await ui.sees("251 of 251")
     await ui.press("g")
-    await ui.sees("ls -la", "Outcome confirmed")
+    await ui.sees("ls -la", "By you")
 
 
 async def test_history_search_and_filter(paths, open_app):
@@ -188,14 +188,18 @@ async def test_the_bridge_is_used_only_after_its_warning(ui):
 async def test_standing_warnings_and_the_note(open_app, paths):
     paths.pause_marker.touch()
     ui = await open_app(blind_commands=True, note="No browser was found.")
-    await ui.sees("PAUSED: no rule answers", "No browser was found.")
+    await ui.sees("PAUSED. p resumes", "No browser was found.")
     await ui.sees(*(" ".join(warning.split()) for warning in ui.app.engine.snapshot().status.warnings))
     assert "guard" in ui.text()
 
 
 async def test_a_second_instance_says_that_it_is_read_only(ui, open_app):
     second = await open_app()
-    await second.show("ls")
+    await ui.show("ls")
+    await ui.press("c", "2")
+    await ui.show("make")
+    await second.sees("run make", "safe", "Reads run")
+    await second.settle()
     await second.press("a")
     await second.sees(
         "READ-ONLY", "Nothing was answered", "agaa-tui pending, agaa-tui approve and agaa-tui reject"
@@ -274,10 +278,10 @@ async def test_a_failure_stands_once_until_it_is_dismissed(wide):
 async def test_targets_say_what_their_agent_does(ui):
     await ui.show("make")
     await ui.press("2")
-    await ui.sees("side panel waiting")
+    await ui.sees("no undo · waiting")
     for activity in ("working", "waiting", "done"):
         ui.source.set_target(activity=activity)
-        await ui.sees(f"side panel {activity}")
+        await ui.sees(f"no undo · {activity}")
     ui.source.set_target(activity="failed", activity_note="The model is overloaded")
     await ui.sees("failed", "The model is overloaded")
 

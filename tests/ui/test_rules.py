@@ -4,6 +4,7 @@ from agaa_tui.model.request import CardText
 from agaa_tui.store.kept_rules import KeptRules
 from tests.support.waiting import until
 
+SHOP = "/home/me/shop"
 TEST, MAKE = Rule("allow", command="npm test"), Rule("allow", command="make")
 
 
@@ -12,7 +13,7 @@ async def test_two_keys_make_the_default_rule_for_the_session(ui):
     await ui.press("A", "enter")
     await ui.answered(("npm test", "Run"))
     [active] = ui.state().rules
-    assert (active.rule, active.lasts) == (TEST, "session")
+    assert (active.rule.command, active.rule.workspace, active.lasts) == ("npm test", SHOP, "session")
     await ui.press("4", "d")
     await ui.sees("This row is the mode", "1× session")
     await ui.press("j", "d")
@@ -25,12 +26,12 @@ async def test_enter_alone_never_allows_every_command(ui):
     await ui.show(script)
     await ui.press("A", "enter")
     await ui.answered((script, "Run"))
-    assert ui.rules() == [Rule("allow", exact=script)]
+    assert ui.rules() == [Rule("allow", exact=script, workspace=SHOP)]
 
 
 async def test_the_widest_rule_for_one_workspace_and_15_minutes(ui):
     await ui.show("npm test")
-    await ui.press("A", "w", "l", "G", "enter", "4")
+    await ui.press("A", "G", "w", "l", "enter", "4")
     await ui.sees("15m left")
     assert ui.rules() == [Rule("allow", label="Run", kind="command", workspace="/home/me/shop")]
 
@@ -41,7 +42,16 @@ async def test_a_typed_prefix_must_cover_the_request(ui, paths):
     await ui.sees("does not match")
     await ui.press("backspace", "e", "enter")
     await ui.answered(("make test-all", "Run"))
-    assert read_config(paths).rules == (MAKE,)
+    assert [(rule.command, rule.workspace) for rule in read_config(paths).rules] == [("make", SHOP)]
+
+
+async def test_a_rule_for_this_project_can_be_widened_to_all(wide):
+    await wide.show("npm test")
+    await wide.press("A")
+    await wide.sees("[in shop]")
+    await wide.press("w", "enter")
+    await until(wide.rules)
+    assert [(rule.command, rule.workspace) for rule in wide.rules()] == [("npm test", None)]
 
 
 async def test_a_rule_covers_a_command_outside_the_sandbox(ui):

@@ -1,6 +1,7 @@
 """What every dialog shares: a frame, the user's keys for moving, and a watch on the request it is about."""
 
 import asyncio
+from collections.abc import Awaitable
 from typing import Protocol, TypeVar
 
 from textual import events
@@ -15,6 +16,7 @@ from agaa_tui.ui.drawing import BAD, EMPTY, clickable, hint, joined, lines, one_
 from agaa_tui.ui.key_guard import now
 from agaa_tui.ui.keys import Keymap, Perform
 from agaa_tui.ui.panes.details import Details, Label
+from agaa_tui.ui.typing_guard import TypingGuard
 from agaa_tui.ui.view import EngineChanged
 
 Result = TypeVar("Result")
@@ -48,7 +50,9 @@ class Dialog(ModalScreen[Result | None]):
     Dialog.reading #keys { margin-top: 0; }
     """
 
-    keymap: Keymap  # Given when it is opened.
+    # Both are given when it is opened.
+    keymap: Keymap
+    typing: TypingGuard
 
     def __init__(self, title: str, text: Content | None = None, about: Pending | None = None) -> None:
         super().__init__()
@@ -111,11 +115,23 @@ class Dialog(ModalScreen[Result | None]):
             self.dismiss(result)
             self.result.set_result(result)
 
+    def is_odd_start(self, event: events.Key) -> bool:
+        """Whether nobody would type this first in the dialog's text box, unless they were typing a text."""
+        return False
+
     async def take_key(self, event: events.Key) -> bool:
+        """False leaves the key to the text box."""
         await self._ready.wait()
-        if isinstance(self.focused, Input) and event.key not in ("escape", "up", "down"):
-            return False
-        self._handle(event.key, self.keymap.action(event))
+        action = self.keymap.action(event)
+        in_box = isinstance(self.focused, Input) and event.key not in ("escape", "up", "down")
+        if not self.typing.admits(event, action, "text box" if in_box else "dialog"):
+            return True
+        if in_box:
+            if not (self.is_odd_start(event) and self.typing.goes_on_with_a_word()):
+                return False
+            self.typing.stray()
+        elif not self._handle(event.key, action):
+            self.typing.unused()
         await asyncio.sleep(0)  # Whoever awaits the result may open the next dialog.
         return True
 
@@ -131,20 +147,25 @@ class Dialog(ModalScreen[Result | None]):
         if name := event.style.meta.get("action"):
             self._handle(name, name)
 
-    def _handle(self, key: str, action: str | None) -> None:
-        if key == "escape":
-            self.finish(None)
-        elif self.pressed(key, action):
-            return
-        elif action in ("back", "quit"):
+    def _handle(self, key: str, action: str | None) -> bool:
+        """Whether the key did anything."""
+        if key != "escape" and self.pressed(key, action):
+            return True
+        if key == "escape" or action in ("back", "quit"):
             self.finish(None)
         elif action == "pause":
             self.app.post_message(Perform(action, now()))
-        elif self.reader.is_attached:
-            page = max(1, self.reader.size.height - 1)
-            steps = {"down": 1, "scroll_down": page, "page_down": page, "last": self.reader.max_scroll_y}
-            steps |= {"up": -1, "scroll_up": -page, "page_up": -page, "first": -self.reader.max_scroll_y}
-            self.reader.scroll_lines(steps.get(action or "", 0))
+        else:
+            return self.reader.is_attached and self._scroll(action)
+        return True
+
+    def _scroll(self, action: str | None) -> bool:
+        page, whole = max(1, self.reader.size.height - 1), self.reader.max_scroll_y
+        steps = {"down": 1, "scroll_down": page, "page_down": page, "last": whole}
+        steps |= {"up": -1, "scroll_up": -page, "page_up": -page, "first": -whole}
+        self.reader.scroll_lines(steps.get(action or "", 0))
+        # "agy" is approve, first row and confirm.
+        return action in steps and (action != "first" or not self.has_class("danger"))
 
     def pressed(self, key: str, action: str | None) -> bool:
         """Whether the dialog had a use for the key."""
@@ -152,5 +173,5 @@ class Dialog(ModalScreen[Result | None]):
 
 
 class Ask(Protocol):
-    def __call__(self, dialog: Dialog[Result]) -> asyncio.Future[Result | None]:
-        """Opens the dialog at once. Await the result for the user's answer."""
+    def __call__(self, dialog: Dialog[Result]) -> Awaitable[Result | None]:
+        """Opens the dialog, and gives the user's answer."""

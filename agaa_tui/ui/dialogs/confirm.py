@@ -7,6 +7,7 @@ from agaa_tui.model import Answer
 from agaa_tui.text import shorten
 from agaa_tui.ui.dialogs.base import Dialog
 from agaa_tui.ui.drawing import BAD, MUTED, WARN, lines, paragraphs, plain
+from agaa_tui.ui.effects import effects
 from agaa_tui.ui.subject import judged_subject
 
 
@@ -27,12 +28,19 @@ class ConfirmDialog(Dialog[bool]):
         return not self.is_active
 
 
+def _held_text(item: Pending) -> Content:
+    place = plain(" · ".join(filter(None, (item.request.window, item.request.folder))), MUTED)
+    return lines(judged_subject(item), place, effects(item.verdict))
+
+
 def confirm_held(item: Pending, answer: Answer) -> ConfirmDialog:
-    request = item.request
-    place = plain(" · ".join(filter(None, (request.window, request.folder))), MUTED)
     choice = answer.choices[0]
     verb = "approve once" if choice.role == "once" else f"choose “{shorten(choice.text, 24)}”"
-    return ConfirmDialog("Approve this held request?", lines(judged_subject(item), place), verb, item)
+    return ConfirmDialog("Approve this held request?", _held_text(item), verb, item)
+
+
+def confirm_exception(item: Pending) -> ConfirmDialog:
+    return ConfirmDialog("Let this run unasked until you quit?", _held_text(item), "make the exception", item)
 
 
 def confirm_outside_sandbox() -> ConfirmDialog:

@@ -8,6 +8,7 @@ from textual.content import Content
 from agaa_tui.ui.dialogs.base import Dialog
 from agaa_tui.ui.drawing import EMPTY, KEY, MUTED, WARN, lines, paragraphs, plain
 from agaa_tui.ui.keys import GROUPS, Action
+from agaa_tui.ui.mode_offers import auto_offer
 from agaa_tui.ui.panes.pending import MARKS
 
 _MEANINGS = {
@@ -29,8 +30,12 @@ class HelpDialog(Dialog[None]):
         groups = (self._group(name, actions, width) for name, actions in GROUPS.items())
         marks = (plain(f"{mark} ", colour) + _MEANINGS[action] for action, (mark, colour) in MARKS.items())
         hidden = plain("↳ ", WARN) + "waits out of sight in the IDE"
+        marked = plain("✓ ", KEY) + "marked"
+        advice = auto_offer(self.keymap)
         note = plain("Change keys under [keys] in ", MUTED) + plain(str(self._config_file), MUTED)
-        self.reader.show(None, "", paragraphs(*groups, lines(plain("Marks", "bold"), *marks, hidden), note))
+        self.reader.show(
+            None, "", paragraphs(advice, *groups, lines(plain("Signs", "bold"), *marks, hidden, marked), note)
+        )
 
     def _group(self, name: str, actions: tuple[Action, ...], width: int) -> Content:
         actions = tuple(each for each in actions if each.id != "launch" or not self._is_demo)

@@ -16,7 +16,7 @@ _ONLY: dict[str, tuple[str, str | bool]] = {
     "Rejected": ("rejected", True),
     "Answered by you": ("by", "user"),
     "Answered by a rule": ("by", "rule"),
-    "Answered in the IDE": ("by", "ide"),
+    "Left to the IDE": ("by", "ide"),
     "Clicked without effect": ("outcome", "unconfirmed"),
     "Changed before the click": ("outcome", "stale"),
     **{f"Kind: {kind}": ("kind", kind) for kind in KINDS},

@@ -9,7 +9,7 @@ from textual.widgets import OptionList
 
 from agaa_tui.api import Pending
 from agaa_tui.ui.dialogs.base import Dialog
-from agaa_tui.ui.drawing import KEY, hanging, plain
+from agaa_tui.ui.drawing import KEY, MUTED, hanging, plain
 from agaa_tui.ui.panes.request_details import choice_text
 from agaa_tui.ui.subject import judged_subject
 
@@ -40,8 +40,9 @@ class ListDialog(Dialog[Result]):
         if not count:
             return False
         if key == "enter":
-            if at is not None:
-                self.take(at)
+            if at is None:
+                return False
+            self.take(at)
         elif len(key) == 1 and key in "123456789"[:count]:
             self.options.highlighted = int(key) - 1
             self.pointed_at(int(key) - 1)
@@ -87,7 +88,7 @@ class Menu(ListDialog[int]):
 
     def hints(self) -> list[tuple[str, str, str]]:
         moving = f"{self.keymap['down']}/{self.keymap['up']}"
-        return [("down", moving, "move"), ("enter", "enter", "press" if self.about else "choose")]
+        return [("down", moving, "move"), ("enter", "enter", "choose")]
 
     def pointed_at(self, index: int) -> None:
         if not self.about:
@@ -100,3 +101,10 @@ class Menu(ListDialog[int]):
 def choices_menu(item: Pending) -> Menu:
     """Opens with no entry highlighted, so that a stray Enter presses nothing."""
     return Menu(f"Choices · {item.request.window}", list(map(choice_text, item.request.choices)), None, item)
+
+
+def exception_menu(item: Pending) -> Menu:
+    where = item.request.window or "this project"
+    offer = plain(f"Allow exactly this in {where} until you quit.")
+    ending = plain(" It is held again if its findings or scripts change.", MUTED)
+    return Menu("Make an exception", [offer + ending], 0, item)

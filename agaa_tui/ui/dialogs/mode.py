@@ -8,7 +8,7 @@ from agaa_tui.api import Snapshot
 from agaa_tui.model import Mode
 from agaa_tui.ui.dialogs.menu import ListDialog
 from agaa_tui.ui.dialogs.setting import Setting
-from agaa_tui.ui.drawing import MUTED, WARN, lines, plain
+from agaa_tui.ui.drawing import GOOD, MUTED, WARN, lines, plain
 from agaa_tui.ui.panes.details import Label
 from agaa_tui.ui.panes.rules import MODE_MEANINGS
 
@@ -46,6 +46,7 @@ class ModeDialog(ListDialog[ModeChoice]):
 
     def on_mount(self) -> None:
         entries = [plain(f"{mode:<7}", "bold") + plain(text, MUTED) for mode, text in MODE_MEANINGS.items()]
+        entries[_MODES.index("auto")] += plain(" (recommended)", GOOD)
         self.fill(entries, _MODES.index(self._current))
         self._show_settings()
 
@@ -62,7 +63,7 @@ class ModeDialog(ListDialog[ModeChoice]):
                 setting.step()
                 self._show_settings()
                 return True
-        return super().pressed(key, "down" if action == "mode" else action)
+        return super().pressed(key, action)
 
     def pointed_at(self, index: int) -> None:
         self.take(index)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec import structs
 from textual.app import ComposeResult
 from textual.content import Content
+from textual.events import Key
 
 from agaa_tui.api import AddRules, Pending, Snapshot
 from agaa_tui.model import Lifetime, Refused, Rule
@@ -71,11 +72,15 @@ class RuleDialog(ListDialog[AddRules]):
 
     def _rungs(self, highlighted: int | None) -> list[Content]:
         """Only the highlighted one is written out in full, so that a long one hides none of the others."""
-        words = (offer.words for offer in self._ladder.offers)
+        words = (in_words(self.placed(offer.rules)) for offer in self._ladder.offers)
         brief = self.text_width * 3 // 2
         return [rule_words(each if at == highlighted else _cut(each, brief)) for at, each in enumerate(words)]
 
+    def placed(self, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+        return rules
+
     def on_option_list_option_highlighted(self) -> None:
+        self._show_settings()
         for at, rung in enumerate(self._rungs(self.options.highlighted)):
             self.options.replace_option_prompt_at_index(at, self.numbered(at, rung))
         self.options.scroll_to_highlight()
@@ -98,7 +103,7 @@ class RuleDialog(ListDialog[AddRules]):
         self.add(self._ladder.offers[index].rules)
 
     def add(self, rules: tuple[Rule, ...]) -> None:
-        self.finish(AddRules(rules, self._lasts.value))
+        self.finish(AddRules(self.placed(rules), self._lasts.value))
 
 
 class RequestRuleDialog(RuleDialog):
@@ -120,6 +125,7 @@ class RequestRuleDialog(RuleDialog):
         self._only_here = Setting(
             "w", {False: "everywhere", True: f"in {shorten(request.window, 14)}"}, False
         )
+        self._has_chosen_place = False
         self._typed = _TYPED.get(shown_kind(request), "")
         self._box = TextBox("The command's first words" if self._typed == "prefix" else f"A {self._typed}")
         self._box.display = False
@@ -129,6 +135,8 @@ class RequestRuleDialog(RuleDialog):
         yield from (self.options, self._box, self._problem, self._settings)
 
     def settings(self) -> list[Setting[Any]]:
+        if not self._has_chosen_place and (at := self.options.highlighted) is not None:
+            self._only_here.value = any(rule.workspace for rule in self._ladder.offers[at].rules)
         return [self._action, *[self._only_here] * bool(self._workspace), self._lasts]
 
     def show_ladder(self, highlighted: int | None) -> None:
@@ -149,6 +157,10 @@ class RequestRuleDialog(RuleDialog):
             self._action.step()
             self._ladder = ladder_for(self._action.value, self._item, self._state)
             self.show_ladder(self._ladder.default)
+        elif key == self._only_here.key and self._only_here in self.settings():
+            self._only_here.step()
+            self._has_chosen_place = True
+            self.on_option_list_option_highlighted()
         elif key == "t" and self._typed:
             self._show_box(True)
         elif self._box.display and key == "enter":
@@ -159,8 +171,12 @@ class RequestRuleDialog(RuleDialog):
             return super().pressed(key, action)
         return True
 
+    def is_odd_start(self, event: Key) -> bool:
+        return event.key == "space"  # As in "At last".
+
     def _show_box(self, shown: bool) -> None:
         self._box.display, self.options.display = shown, not shown
+        self._has_chosen_place |= shown  # What is typed applies where the dialog says.
         self.set_focus(self._box if shown else None)
         self._problem.show(plain(self._ladder.objection, BAD))
         self.show_hints()
@@ -175,7 +191,12 @@ class RequestRuleDialog(RuleDialog):
         except Refused as refusal:
             self._problem.show(plain(str(refusal), BAD))
 
-    def add(self, rules: tuple[Rule, ...]) -> None:
-        if self._only_here.value:
-            rules = tuple(structs.replace(rule, workspace=self._workspace) for rule in rules)
-        super().add(rules)
+    def placed(self, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+        """As they are offered, until the user chooses where they apply."""
+        if not self._has_chosen_place:
+            return rules
+        here = self._only_here.value
+        return tuple(
+            structs.replace(rule, workspace=(rule.workspace or self._workspace) if here else None)
+            for rule in rules
+        )

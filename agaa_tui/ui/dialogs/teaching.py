@@ -57,7 +57,7 @@ class Lesson:
         self._ask, self._engine, self._request = ask, engine, item.request
         self._problem = ""
 
-    async def give(self) -> bool:
+    async def give(self, confirm: Ask) -> bool:
         """False if the user cancels. After an answer that cannot be used, it says why and starts again."""
         while True:
             try:
@@ -68,7 +68,7 @@ class Lesson:
                 self._problem = str(refusal)
             except _Cancelled:
                 return False
-        if not await self._ask(ConfirmDialog("Read such prompts like this?", self._preview(read), "save")):
+        if not await confirm(ConfirmDialog("Read such prompts like this?", self._preview(read), "save")):
             return False
         await self._engine.do(TeachCard(as_table(card)))
         return True

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from textual.app import ComposeResult
-from textual.events import Paste
+from textual.events import Key, Paste
 from textual.widgets import Input
 
 from agaa_tui.api import Pending
@@ -37,7 +37,11 @@ class TextDialog(Dialog[str]):
         self._box = TextBox(placeholder, value)
         self._verb = verb
         self._meaning = Label()
-        self.explain: Callable[[str], str] = lambda text: ""
+        self.explain: Callable[[str], str] | None = None
+
+    def is_odd_start(self, event: Key) -> bool:
+        # On a rule, "echo hi" would edit it and add "cho hi" to its last word.
+        return self.explain is not None and event.is_printable and event.key != "space"
 
     def controls(self) -> ComposeResult:
         yield self._box
@@ -52,7 +56,7 @@ class TextDialog(Dialog[str]):
 
     def _show_meaning(self, text: str) -> bool:
         try:
-            self._meaning.show(plain(self.explain(text), MUTED))
+            self._meaning.show(plain(self.explain(text) if self.explain else "", MUTED))
         except Refused as refusal:
             self._meaning.show(plain(str(refusal), BAD))
             return False

@@ -9,6 +9,8 @@ from textual.content import Content
 
 from agaa_tui import tasks
 from agaa_tui.api import Pending
+from agaa_tui.masking import mask_diff
+from agaa_tui.masking.contents import values_in_diff
 from agaa_tui.tasks import in_thread
 from agaa_tui.ui.drawing import BAD, GOOD, LONGEST_TEXT, MUTED, cut_note, lines, plain
 
@@ -23,6 +25,8 @@ def diff_text(diff: str, subject: str = "") -> Content:
     """The subject stands above the diff, so a first heading that only repeats it is left out."""
     shown = diff[:LONGEST_TEXT].split("\n")[:MAX_LINES]
     left_out = len(diff.rstrip("\n")) - len("\n".join(shown))
+    if any(values_in_diff(text := "\n".join(shown))):  # Ordinary code is shown as it is, to be reviewed.
+        shown = mask_diff(text).split("\n")
     rows: list[Content] = []
     old_name = ""
     old = new = 0  # Lines left in the hunk. Inside one, a line such as `--- x` is content and not a heading.

@@ -35,6 +35,7 @@ _OUTCOMES = {
     "external": "answered in the IDE",
     "unconfirmed": "clicked, but no effect was seen",
 }
+_HANDED_BACK = {"external": "left to Antigravity", "stale": "the agent no longer waits for it"}
 
 
 def _mark(decision: Decision) -> Content:
@@ -148,10 +149,11 @@ class HistoryPane(RowPane[Decision]):
     def background(self, view: View) -> Content:
         if not (item := self.selected):
             return EMPTY
+        handed_back = item.by == "ide" and item.source == "hook"
         return facts(
             ("Pressed", item.choice),
-            ("By", (item.rule or _DECIDERS[item.by]) + _WAYS.get(item.via, "")),
-            ("Outcome", _OUTCOMES[item.outcome]),
+            ("By", "" if handed_back else (item.rule or _DECIDERS[item.by]) + _WAYS.get(item.via, "")),
+            ("Outcome", (_OUTCOMES | _HANDED_BACK if handed_back else _OUTCOMES)[item.outcome]),
             ("When", time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(item.time))),
             ("Waited", duration(item.waited)),
             ("Kind", item.kind + (", through the hook" if item.source == "hook" else "")),
@@ -161,4 +163,5 @@ class HistoryPane(RowPane[Decision]):
 
     def hints(self) -> Hints:
         back = ("back", "show all" if self.narrowed else "back")
-        return [("search", "search"), ("filter", "filter"), ("summary", "summary"), back]
+        rules = [("auto_approve", "always"), ("hold", "never")] if self.selected else []
+        return [("search", "search"), ("filter", "filter"), ("summary", "summary"), *rules, back]

@@ -5,6 +5,7 @@ from textual.content import Content
 from agaa_tui.model import Endpoint
 from agaa_tui.ui.drawing import BAD, GOOD, MUTED, WARN, counted, key_line, lines, paragraphs, plain
 from agaa_tui.ui.keys import Keymap
+from agaa_tui.ui.mode_offers import auto_offer
 from agaa_tui.ui.view import View
 
 _ENDPOINT_STATES = {
@@ -40,12 +41,14 @@ def next_step(view: View, keymap: Keymap) -> Content:
     status = view.status
     if status.connection != "connected":
         return how_to_connect(view, keymap)
+    advice = auto_offer(keymap) if view.mode.name == "manual" and not status.read_only else None
     if view.has_only_the_hook:
-        return what_the_hook_sees(view)
+        return paragraphs(what_the_hook_sees(), advice)
     if status.all_clear or view.is_demo:
         watching = f"Watching {counted(status.panels, 'agent panel')}{' and the hook' * status.hook}."
         return paragraphs(
-            plain(f"{watching} The next prompt will appear here."),
+            plain(f"{watching} What waits for you will appear here."),
+            advice,
             lines(
                 key_line(keymap["approve"], "approves it once"),
                 key_line(keymap["auto_approve"], "makes a rule for the next time"),
@@ -64,12 +67,9 @@ def next_step(view: View, keymap: Keymap) -> Content:
     )
 
 
-def what_the_hook_sees(view: View) -> Content:
-    waits = "one that no rule or mode approves" if view.options.ask_all else "a held one"
+def what_the_hook_sees() -> Content:
     reach = "Tool calls reach agaa-tui through Antigravity's hook."
-    return paragraphs(
-        plain(f"{reach} The guard checks each, and {waits} waits here."), plain(_UNSEEN_BY_THE_HOOK, MUTED)
-    )
+    return paragraphs(plain(reach), plain(_UNSEEN_BY_THE_HOOK, MUTED))
 
 
 def how_to_connect(view: View, keymap: Keymap) -> Content:

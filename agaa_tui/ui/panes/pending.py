@@ -9,8 +9,21 @@ from textual.content import Content
 from agaa_tui.api import Pending
 from agaa_tui.model import ALLOWABLE_KINDS, Choice, Request
 from agaa_tui.text import duration
-from agaa_tui.ui.drawing import BAD, EMPTY, GOOD, MUTED, WARN, joined, one_line, plain, spread
+from agaa_tui.ui.drawing import (
+    BAD,
+    EMPTY,
+    GOOD,
+    KEY,
+    MUTED,
+    WARN,
+    joined,
+    one_line,
+    paragraphs,
+    plain,
+    spread,
+)
 from agaa_tui.ui.keys import Keymap
+from agaa_tui.ui.mode_offers import ModeOffers, would_help
 from agaa_tui.ui.panes.diff import GitDiffs, diff_text
 from agaa_tui.ui.panes.nothing_pending import headline, next_step
 from agaa_tui.ui.panes.request_details import (
@@ -21,7 +34,6 @@ from agaa_tui.ui.panes.request_details import (
     request_text,
 )
 from agaa_tui.ui.panes.rows import ROOMY, Hints, RowPane
-from agaa_tui.ui.safe_offer import SafeOffer, would_help
 from agaa_tui.ui.subject import shown_kind, subject_line
 from agaa_tui.ui.view import View
 
@@ -61,10 +73,12 @@ class PendingPane(RowPane[Pending]):
     def __init__(self, keymap: Keymap, on_diff: Callable[[], None]) -> None:
         super().__init__(keymap)
         self._git_diffs = GitDiffs(on_diff)
-        self._offer = SafeOffer()
+        self._offers = ModeOffers()
+        self.marked: frozenset[str] = frozenset()  # Ids, so a mark goes when its request changes.
 
     def show(self, view: View) -> None:
         known = {item.id for item in self.items}
+        self.marked &= {item.id for item in view.pending}
         super().show(view)
         # A new request does not move the selection, unless the selected request is muted.
         if self.selected and self.selected.verdict.action == "muted":
@@ -72,6 +86,19 @@ class PendingPane(RowPane[Pending]):
                 if item.id not in known and item.verdict.action in ("ask", "hold"):
                     self.move_to(at)
                     break
+
+    def toggle_mark(self) -> None:
+        if item := self.selected:
+            self.marked ^= {item.id}
+            self.move_to(self.cursor + 1)
+
+    def marked_items(self) -> list[Pending]:
+        return [item for item in self.items if item.id in self.marked]
+
+    def footnote(self) -> str:
+        return " · ".join(
+            filter(None, (f"{len(self.marked):,} marked" * bool(self.marked), super().footnote()))
+        )
 
     def items_of(self, view: View) -> list[Pending]:
         return sorted(view.pending, key=lambda item: item.verdict.action == "muted")
@@ -104,6 +131,8 @@ class PendingPane(RowPane[Pending]):
         left = joined(
             " ", (plain(f"{mark} {kind:<5}", colour), *(plain(f"[{tag}]", WARN) for tag in tags), subject)
         )
+        if self.marked:
+            left = plain("✓ " if item.id in self.marked else "  ", KEY) + left
         window = self.window_column(request.window, width)
         return spread(left, joined(" ", (window, self._state(item))), width)
 
@@ -112,6 +141,8 @@ class PendingPane(RowPane[Pending]):
             return plain("stuck", BAD)
         if item.state == "clicking":
             return plain("sent", GOOD)
+        if item.busy:
+            return plain("busy", MUTED)
         if item.due:
             return plain(f"in {duration(math.ceil(item.due - time.time()))}", GOOD)
         if item.verdict.action == "hold":
@@ -146,11 +177,13 @@ class PendingPane(RowPane[Pending]):
     def lead(self, view: View) -> Content:
         if not (item := self.selected):
             return EMPTY
-        return request_lead(item, view, self.keymap, self._offer.line(item, view, self.keymap))
+        return request_lead(item, view, self.keymap, self._offers.safe(item, view, self.keymap))
 
     def background(self, view: View) -> Content:
-        item = self.selected
-        return request_background(item, view, self.keymap, is_cramped=self._is_cramped) if item else EMPTY
+        if not (item := self.selected):
+            return EMPTY
+        rest = request_background(item, view, self.keymap, is_cramped=self._is_cramped)
+        return paragraphs(self._offers.auto(item, view, self.keymap), rest)
 
     def hints(self) -> Hints:
         item, view = self.selected, self.view
@@ -162,6 +195,9 @@ class PendingPane(RowPane[Pending]):
         window = [("raise_window", "window")] if item.request.source == "page" else []
         if item.read_only:
             return [*window, ("open", "enlarge"), ("quit", "quit")]
+        if count := len(self.marked):
+            answers = [("approve", f"approve {count:,}"), ("reject", f"reject {count:,}")]
+            return [*answers, ("mark", "mark"), ("back", "unmark all")]
         if is_only_a_dot(item):
             return [("open", "open"), *window]
         request, action = item.request, item.verdict.action
@@ -175,6 +211,8 @@ class PendingPane(RowPane[Pending]):
             ),
             ("reject", "skip" if is_question else "reject", request.choice("reject")),
             ("auto_approve", "always", action == "ask" and shown_kind(request) in ALLOWABLE_KINDS),
+            ("auto_approve", "exception", item.may_except),
+            ("mark", "mark", len(self.items) > 1),
             ("teach", "teach", is_teachable(request)),
             ("remove_rule", "forget", item.place != "in view"),
             ("safe_mode", "safe", would_help(item, view)),

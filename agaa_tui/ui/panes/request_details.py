@@ -9,6 +9,8 @@ import msgspec
 from textual.content import Content
 
 from agaa_tui.api import Pending
+from agaa_tui.masking import mask_arguments
+from agaa_tui.masking.contents import values_in_arguments
 from agaa_tui.model import Choice, Request
 from agaa_tui.text import duration
 from agaa_tui.ui.drawing import (
@@ -28,6 +30,7 @@ from agaa_tui.ui.drawing import (
     plain,
     sentence,
 )
+from agaa_tui.ui.effects import effects
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.subject import objections, request_subject, sandbox_mark, shown_kind
 from agaa_tui.ui.view import View
@@ -48,7 +51,7 @@ def is_teachable(request: Request) -> bool:
     return can_teach(request)
 
 
-def request_lead(item: Pending, view: View, keymap: Keymap, offer: str) -> Content:
+def request_lead(item: Pending, view: View, keymap: Keymap, offer: Content) -> Content:
     """Why it waits. This stays in view above a long subject."""
     if is_only_a_dot(item):
         return plain(f"This conversation waits in the background. Press {keymap['open']} to open it.", WARN)
@@ -56,7 +59,7 @@ def request_lead(item: Pending, view: View, keymap: Keymap, offer: str) -> Conte
         _state(item, view, keymap),
         sandbox_mark(item.request),
         objections(item) or _reason(item, view, keymap, is_offering=bool(offer)),
-        plain(offer, GOOD).stylize(KEY, 0, len(keymap["safe_mode"])),
+        offer,
     )
 
 
@@ -76,8 +79,8 @@ def request_text(item: Pending, keymap: Keymap, diff: Content | None, *, is_cram
     )
     arguments = lines(plain("Arguments", MUTED), _arguments(request.arguments)) if request.arguments else None
     if is_cramped:
-        return lines(asked, arguments, diff)
-    return paragraphs(asked, _agents_words(request), arguments, diff)
+        return lines(asked, effects(item.verdict), arguments, diff)
+    return paragraphs(asked, effects(item.verdict), _agents_words(request), arguments, diff)
 
 
 def _heading(request: Request) -> str:
@@ -126,7 +129,11 @@ def _detail(request: Request) -> str:
 def _arguments(text: str) -> Content:
     with contextlib.suppress(ValueError, RecursionError):  # A card's text is not JSON, and stays as it is.
         text = msgspec.json.format(text, indent=2) if len(text) <= LONGEST_TEXT else text
-    return lines(block(text[:LONGEST_TEXT]), cut_note(len(text) - LONGEST_TEXT))
+    shown = text[:LONGEST_TEXT]
+    return lines(
+        block(mask_arguments(shown) if any(values_in_arguments(shown)) else shown),
+        cut_note(len(text) - LONGEST_TEXT),
+    )
 
 
 def _access(item: Pending) -> Content | None:
@@ -152,10 +159,13 @@ def _place(item: Pending, keymap: Keymap) -> Content | None:
 
 def _reason(item: Pending, view: View, keymap: Keymap, *, is_offering: bool) -> Content | None:
     request, verdict = item.request, item.verdict
-    if request.unrecognised or request.kind == "question" or item.state != "waiting":
+    if request.unrecognised or request.kind == "question" or item.state != "waiting" or item.busy:
         return None
     if verdict.reason[:1].isupper():  # The engine's own reasons are whole sentences.
         return plain(verdict.reason, MUTED)
+    if verdict.stopped_by == "no undo":
+        allow = key_line(keymap["auto_approve"], "allows it for this project.")
+        return joined(" ", (plain(sentence(verdict.reason[0].upper() + verdict.reason[1:]), WARN), allow))
     if is_offering:
         return None
     if verdict.stopped_by == "sandbox":
@@ -187,6 +197,8 @@ def _state(item: Pending, view: View, keymap: Keymap) -> Content | None:
         return plain(f"The prompt did not react to the click. {advice}", BAD)
     if item.state == "clicking":
         return plain("The answer has been sent.", GOOD)
+    if item.busy:
+        return plain(f"{item.busy.capitalize()}…", MUTED)
     if item.rejects_at:
         at = time.strftime("%H:%M", time.localtime(item.rejects_at))
         return plain(f"It will be rejected at {at} unless you answer.", WARN)

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from textual.content import Content
 
-from agaa_tui.api import ActiveMode, ActiveRule
+from agaa_tui.api import ActiveMode, ActiveRule, HoldException
 from agaa_tui.model import Mode, Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.text import duration
@@ -14,6 +14,7 @@ from agaa_tui.ui.drawing import (
     BAD,
     GOOD,
     MUTED,
+    WARN,
     counted,
     facts,
     key_line,
@@ -23,21 +24,19 @@ from agaa_tui.ui.drawing import (
     spread,
 )
 from agaa_tui.ui.panes.rows import Hints, RowPane
+from agaa_tui.ui.subject import shown_kind, subject_block, subject_line
 from agaa_tui.ui.view import View
 
+# What each mode approves. Only `Status.outlook` says what becomes of the rest, which depends on more.
 MODE_MEANINGS: dict[Mode, str] = {
-    "manual": "only your rules answer",
-    "safe": "reads run, changes ask",
-    "auto": "all runs unless held",
-}
-_MODE_DETAILS = {
-    "manual": "Every request waits for you, unless one of your rules allows it.",
-    "safe": "What only reads runs by itself. Anything else waits, unless one of your rules allows it.",
-    "auto": "Routine requests run by themselves. Questions, plans and permissions wait for you.",
+    "manual": "approves nothing by itself",
+    "safe": "approves what only reads",
+    "auto": "approves what can be undone",
 }
 _COLOURS = {"allow": GOOD, "hold": BAD, "mute": MUTED}
 
-Row = ActiveMode | ActiveRule | Rule  # A bare rule is one from an earlier run, and is not in force.
+# A bare rule is one from an earlier run, and is not in force.
+Row = ActiveMode | HoldException | ActiveRule | Rule
 
 
 def rule_words(words: str) -> Content:
@@ -62,19 +61,38 @@ def _lifetime(active: ActiveRule) -> str:
     return f"{time_left(active.expires)} left" if active.expires else active.lasts
 
 
+def _exception_text(item: HoldException) -> Content:
+    request = item.request
+    return paragraphs(
+        subject_block(shown_kind(request), request.subject),
+        facts(
+            ("Held for", item.reason),
+            ("Used", counted(item.hits, "time")),
+            ("Lasts", "until you quit, or its findings or scripts change"),
+            ("Where", request.workspace or request.window),
+        ),
+    )
+
+
 class RulesPane(RowPane[Row]):
     NAME = "Rules"
 
     def items_of(self, view: View) -> list[Row]:
-        return [view.mode, *view.rules, *view.kept_rules]
+        return [view.mode, *view.exceptions, *view.rules, *view.kept_rules]
 
     def count(self) -> int:
-        return len(self.view.rules) if self.view else 0
+        return len(self.view.rules) + len(self.view.exceptions) if self.view else 0
 
     def identity(self, item: Row) -> Hashable:
+        if isinstance(item, HoldException):
+            return item.id
         return "mode" if isinstance(item, ActiveMode) else item.rule if isinstance(item, ActiveRule) else item
 
     def row(self, item: Row, width: int) -> Content:
+        if isinstance(item, HoldException):
+            request = item.request
+            subject = subject_line(shown_kind(request), request.subject, request.workspace)
+            return spread(plain("exception ", WARN) + subject, plain(f"{item.hits:,}× session", MUTED), width)
         if isinstance(item, ActiveRule):
             return spread(rule_text(item.rule), plain(f"{item.hits:,}× {_lifetime(item)}", MUTED), width)
         if isinstance(item, Rule):
@@ -86,6 +104,8 @@ class RulesPane(RowPane[Row]):
 
     def details(self, view: View) -> tuple[str, Content]:
         item = self.selected
+        if isinstance(item, HoldException):
+            return "Exception", _exception_text(item)
         if isinstance(item, Rule):
             back = key_line(self.keymap["restore_rules"], "brings back the rules from last time")
             return "Rule", paragraphs(rule_text(item), plain("It is not in force.", MUTED), back)
@@ -107,10 +127,12 @@ class RulesPane(RowPane[Row]):
     def _mode_text(self, view: View) -> Content:
         mode, context, keys = view.mode, view.context, self.keymap
         reads_run = context.reads_outside_sandbox and mode.name != "manual"
-        outside = "as inside it" if context.outside_sandbox else "reads run" if reads_run else "asks you"
+        outside = (
+            "as inside it" if context.outside_sandbox else "only reads" if reads_run else "approves nothing"
+        )
         always = f"To start in this mode, put {mode.name} = true at the top of config.toml."
         return paragraphs(
-            plain(f"{_MODE_DETAILS[mode.name]} What looks dangerous is held."),
+            plain(f"{mode.name.capitalize()} mode {MODE_MEANINGS[mode.name]}. Your rules apply as well."),
             facts(
                 ("Ends in", f"{time_left(mode.ends)}, then {mode.then}" if mode.ends else ""),
                 ("Outside the sandbox", outside),
@@ -128,6 +150,8 @@ class RulesPane(RowPane[Row]):
         if isinstance(item, ActiveRule):
             hints += [("edit_rule", "edit"), ("remove_rule", "remove")]
             hints += [("save_rule", "save")] if item.lasts != "saved" else []
+        elif isinstance(item, HoldException):
+            hints.append(("remove_rule", "end"))
         elif isinstance(item, Rule):
             hints.append(("restore_rules", "bring back"))
         if any(each.lasts == "session" for each in rules):

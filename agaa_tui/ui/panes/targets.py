@@ -5,6 +5,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from agaa_tui.model import Conversation, Progress, Target
+from agaa_tui.model.restore import Cover
 from agaa_tui.ui.drawing import (
     BAD,
     GOOD,
@@ -29,7 +30,14 @@ _STATES = {
     "not responding": ("▲", BAD, "This window does not reply. It may be busy, or showing a dialog."),
     "crashed": ("✗", BAD, "This window has crashed. Reload it in Antigravity."),
 }
-_ACTIVITIES = {"working": "$primary", "waiting": WARN, "done": GOOD, "failed": BAD}
+_ACTIVITIES = {"working": "$primary", "waiting": WARN, "done": GOOD, "failed": BAD, "stopped": MUTED}
+_COVERS = {
+    "full": ("undo", GOOD, "Changes to its files can be undone."),
+    "partly": ("some undo", WARN, "Changes to its files can be undone in part."),
+    "none": ("no undo", WARN, "Changes to its files cannot be undone."),
+    "copying": ("copying", "$accent", "Its first restore point is being taken."),
+    "failed": ("undo failed", BAD, "Its latest restore point failed."),
+}
 _BAR = 14
 
 
@@ -61,7 +69,18 @@ class TargetsPane(RowPane[TargetRow]):
         name = joined(" · ", (one_line(target.window), one_line(target.surface, MUTED)))
         progress = self._progress(target)
         count = plain(f"{progress.done}/{progress.total}", "$accent") if progress else None
-        return spread(plain(f"{mark} ", colour) + name, joined(" ", (count, self._state(target))), width)
+        return spread(
+            plain(f"{mark} ", colour) + name,
+            joined(" · ", (count, self._undo(target), self._state(target))),
+            width,
+        )
+
+    def _undo(self, target: Target) -> Content | None:
+        if not (cover := self.view and self.view.covers.get(target.id)):
+            return None
+        words, colour, _ = _COVERS[cover.state]
+        share = f" {100 * cover.done // cover.total}%" if cover.state == "copying" and cover.total else ""
+        return plain(words + share, colour)
 
     def _state(self, target: Target) -> Content:
         """What its agent is doing, where that can be told."""
@@ -84,7 +103,7 @@ class TargetsPane(RowPane[TargetRow]):
             if view.status.connection != "connected":
                 return "Next step", how_to_connect(view, self.keymap)
             if view.has_only_the_hook:
-                return "Next step", what_the_hook_sees(view)
+                return "Next step", what_the_hook_sees()
             return "Next step", plain("Connected, but Antigravity shows no window. Open one.")
         target = item.target
         if item.conversation:
@@ -96,6 +115,7 @@ class TargetsPane(RowPane[TargetRow]):
         return f"Target · {target.window}", paragraphs(
             plain(advice, colour),
             block(target.activity_note, BAD if target.activity == "failed" else ""),
+            _cover_text(cover) if (cover := view.covers.get(target.id)) else None,
             _progress_bar(progress) if (progress := self._progress(target)) else None,
             facts(
                 ("State", self._state(target).plain),
@@ -123,7 +143,18 @@ class TargetsPane(RowPane[TargetRow]):
         return self.view.progress.get(target.conversation) if self.view else None
 
 
+def _cover_text(cover: Cover) -> Content:
+    _, colour, meaning = _COVERS[cover.state]
+    progress = _bar(cover.done, cover.total, "files") if cover.state == "copying" and cover.total else None
+    return lines(joined(" ", (plain(meaning, colour), plain("" if progress else cover.why))), progress)
+
+
 def _progress_bar(progress: Progress) -> Content:
-    filled = _BAR * progress.done // progress.total
-    bar = plain("━" * filled, "$accent") + plain("─" * (_BAR - filled), MUTED)
-    return lines(bar + f" {progress.done}/{progress.total} tasks", plain(progress.current))
+    return lines(_bar(progress.done, progress.total, "tasks"), plain(progress.current))
+
+
+def _bar(done: int, total: int, things: str) -> Content:
+    filled = _BAR * done // total
+    return (
+        plain("━" * filled, "$accent") + plain("─" * (_BAR - filled), MUTED) + f" {done:,}/{total:,} {things}"
+    )
