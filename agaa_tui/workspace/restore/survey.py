@@ -7,7 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 from heapq import heappop, heappush
 from itertools import count
 from operator import itemgetter
@@ -17,6 +17,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from agaa_tui import policy
+from agaa_tui.cached import cached_property
 from agaa_tui.config.schema import MEGABYTE, Restore
 from agaa_tui.workspace.disk import read_bytes
 from agaa_tui.workspace.git import Git, NoAnswer
