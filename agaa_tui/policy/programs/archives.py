@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from agaa_tui.policy.parts import Word
 from agaa_tui.policy.programs.effects import HERE, Effect
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, spelled
+from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, spelled, table
 from agaa_tui.policy.programs.selections import with_input
 
 _TAR_VALUED = "fCTXIbFgHKLNV"
@@ -76,11 +76,10 @@ def _openssl(call: Invocation) -> Effects:
 
 
 ROWS: list[Row] = [
-    Program(
-        "tar",
-        """-tvzjJ --list -f|--file=archive -C|--directory=into --exclude=pattern -T|--files-from=private
-        -I|--use-compress-program|--to-command|-F|--info-script=bash""",
-        "member*",
+    *table("""
+        tar: -tvzjJ --list -f|--file=archive -C|--directory=into --exclude=pattern -T|--files-from=private
+            -I|--use-compress-program|--to-command|-F|--info-script=bash member*
+    """).where(
         aliases="gtar, bsdtar",
         does=_tar,
         complete=lambda call: call.fits("-t|--list !-C|--exclude") and call.texts[0].startswith("-"),

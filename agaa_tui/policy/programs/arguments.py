@@ -16,7 +16,8 @@ _PARAMETER = re.compile(r"(-[A-Za-z]+)(?::(.*))?", re.DOTALL)
 _COMMON_PARAMETERS = "-ErrorAction|-ea= -WarningAction= -Verbose"
 # A parameter that a cmdlet's row does not list takes a value, unless it starts one of these.
 _USUAL_SWITCHES = """-recurse -force -whatif -confirm -debug -passthru -append -nonewline -noclobber -raw
-    -file -directory -hidden -usebasicparsing -container -wait -update -asbytestream -quiet -list -rf -fr"""
+    -file -directory -hidden -usebasicparsing -container -wait -update -asbytestream -quiet -list
+    -notypeinformation -rf -fr"""
 
 
 def read_arguments(call: Invocation) -> None:

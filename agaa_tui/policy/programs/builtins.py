@@ -1,4 +1,4 @@
-"""The commands that shells have built in, and programs that tell about the machine and change nothing."""
+"""The commands that shells have built in. rows.py explains the notation."""
 
 import re
 
@@ -31,69 +31,32 @@ def its_words(call: Invocation) -> list[Word]:
     return [Word(text, word.computed) for word in call.words for text in word.text.split() if text[0] != "-"]
 
 
-def _outside_powershell(call: Invocation) -> bool:
+def _not_an_alias(call: Invocation) -> bool:
+    """In PowerShell these names are aliases of cmdlets, or nothing."""
     return call.part.shell != "powershell"
 
 
 def _only_sets(call: Invocation) -> bool:
     """What it sets is among the part's assignments, which are weighed like any others."""
     sets_options = call.program == "set" and spelled(SHELL_OPTIONS, "bash")(call)
-    return sets_options or (not call.words and bool(call.part.assignments) and _outside_powershell(call))
+    return sets_options or (not call.words and bool(call.part.assignments) and _not_an_alias(call))
 
 
-def _tells(names: str, flags: str = "", operands: str = "", **shapes: str) -> Program:
-    return Program(names, flags, operands, shapes=shapes, complete=True)
-
+_PRINTF = spelled(r"(?:-- |(?![-$`]))(?!.*%[-\d.]*n).+", "bash")  # `-v` and `%n` set a variable.
+_TEST = spelled(r"(?!.*(?<!\S)-[vR] ).*", "bash")
 
 ROWS: list[Row] = [
-    Program(
-        "echo", "", "prose*", "plain", does=prints_variables, complete=_outside_powershell, lists=its_words
-    ),
-    Program(
-        "true|false|:|basename|dirname|break|continue|exit",
-        "",
-        "prose*",
-        "plain",
-        complete=_outside_powershell,
-    ),
-    Program(
-        "printf",
-        operands="prose*",
-        style="plain",
-        does=prints_variables,
-        complete=spelled(r"(?:-- |(?![-$`]))(?!.*%[-\d.]*n).+", "bash"),  # `-v` and `%n` set a variable.
-    ),
-    Program(
-        "test|[|[[",
-        operands="tested*",
-        style="plain",
-        does=checks_existence,
-        complete=spelled(r"(?!.*(?<!\S)-[vR] ).*", "bash"),
-    ),
+    Program("echo", "", "prose*", "plain", does=prints_variables, complete=_not_an_alias, lists=its_words),
+    Program("true|false|:|basename|dirname", "", "prose*", "plain", complete=_not_an_alias),
+    Program("break|continue|exit", "", "prose*", "plain", complete=_not_an_alias),
+    Program("printf", "", "prose*", "plain", does=prints_variables, complete=_PRINTF),
+    Program("test|[|[[", "", "tested*", "plain", does=checks_existence, complete=_TEST),
     Program("cd|chdir|pushd", "", "names*", "plain"),
-    Program("popd", style="plain", complete=_outside_powershell),
+    Program("popd", style="plain", complete=_not_an_alias),
     Program("export|set", "", "private*", "plain", does=prints_environment, complete=_only_sets),
     Program("declare|typeset", does=prints_environment),
     Program("read", "-r", "variable*", complete=spelled(".*", "bash")),
     Program("printenv", "", "prints*", does=prints_environment, complete=lambda call: len(call.words) == 1),
-    _tells("pwd", "-LP"),
-    _tells("whoami|uptime|nproc|sw_vers|groups|locale|tty|clear"),
-    _tells("id", "-ugGn"),
-    _tells("uname", "-amnoprsv"),
-    _tells("hostname", "-fsiI"),
-    _tells("nvidia-smi", "-L --query-gpu= --format="),
-    _tells("lsb_release", "-acdrs"),
-    _tells("free", "-hmgk"),
-    _tells("date", "-uRI -d= --utc --iso-8601", "format", format=r"\+.*"),
-    _tells("df", "-hHkmiT", "text*"),
-    # With `e`, ps prints each process's environment.
-    _tells("ps", "-aAefFlwxu -opC= --sort= --no-headers --forest", "columns*", columns=r"[auxwf]+|\d+"),
-    _tells("pgrep", "-aflxinc -u=", "pattern"),
-    _tells("lsof", "-nPt -isp=", "name*"),
-    _tells("ss|netstat", "-altunpoerb46"),
-    _tells("which|whereis|type", "-apt", "name*"),
-    _tells("sleep", "", "number"),
-    _tells("seq", "-w -s=", "number*"),
     Habit("only reads", "pwd|echo"),
     Habit("idle", "echo|true|:|pwd|test|["),
     Habit("one job", "sleep"),

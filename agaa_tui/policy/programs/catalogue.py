@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.programs.arguments import read_arguments
+from agaa_tui.policy.programs.effects import Pattern
 from agaa_tui.policy.programs.invocation import NO_ROW, Invocation
-from agaa_tui.policy.programs.rows import Habit, Inquiry, Pattern, Program, Row, Trait, is_wrapper, names_in
+from agaa_tui.policy.programs.rows import Habit, Inquiry, Program, Row, Trait, is_wrapper, names_in
 
 # What a program's name can carry without being another program: `prisma@5`, `python3.12`, `[System.IO.File]`.
 _DECORATION = re.compile(r"(?<=.)@.*|\.(?:cmd|com)$|(?<=^\[)system\.")
@@ -38,7 +39,7 @@ class Catalogue:
         elif isinstance(row, Habit):
             self._habits |= {(row.trait, name): row.detail for name in names_in(row.names)}
         elif isinstance(row, Pattern):
-            for name in row.names.split():
+            for name in names_in(row.names):
                 self._patterns.setdefault(name, []).append(row)
         else:
             table = self._windows_rows if row.style == "slash" else self._rows

@@ -5,8 +5,8 @@ import re
 from agaa_tui.policy.parts import Word
 from agaa_tui.policy.programs.effects import MOUNTED, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, when
-from agaa_tui.policy.programs.wrappers import wrapper, wrapping
+from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, table
+from agaa_tui.policy.programs.wrappers import wrapping
 
 # The folder of this machine in `type=bind,src=/a,dst=/b`, `C:\a:/b`, `$env:HOME:/b` and `/a:/b`.
 _MOUNTED = re.compile(r"(?:source|src)=([^,]+)|^(\w:[/\\][^:]*|\$env:[^:]+|[^:]+):")
@@ -37,11 +37,6 @@ def _cluster(call: Invocation) -> Effects:
         yield held("secrets", f"{call.program} prints the values of a cluster's secrets")
 
 
-def _lists(names: str, flags: str = "", operands: str = "name*", complete: bool | str = True) -> Program:
-    shapes = {"output": r"(?s)(?![\w-]*file\b).*", "fields": rf"[^{{}}]*(?:{_PLAIN_FIELD}[^{{}}]*)+"}
-    return Program(names, flags, operands, shapes=shapes, complete=complete)
-
-
 _CONTAINER = """-e|--env= --env-file= -u|--user= -w|--workdir= --detach-keys= --index= -v|--volume|--mount=
     --name= -p|--publish= --network|--net= --platform= --entrypoint= -l|--label= -h|--hostname= -m|--memory=
     --cpus= --gpus= --restart= --add-host= --cap-add= --cap-drop= --device= --dns= --expose= --link= --pid=
@@ -51,133 +46,98 @@ _LOGS = "-ft -n= --follow --timestamps --tail= --since= --until= --no-color --no
 _ENGINES = "docker|podman|nerdctl"
 _CLUSTER = "-n|--namespace= --context="
 _OUTPUT = "-o|--output=output"
+_SHAPES = {"output": r"(?s)(?![\w-]*file\b).*", "fields": rf"[^{{}}]*(?:{_PLAIN_FIELD}[^{{}}]*)+"}
 
 ROWS: list[Row] = [
     Program(_ENGINES, does=_removes_all),
-    Program(
-        "docker|podman|nerdctl compose, docker-compose",
-        options="-f|--file=uses -p|--project-name= --profile=",
-    ),
-    Program(
-        f"{_ENGINES}|docker-compose|podman-compose exec|run, {_ENGINES} container|compose exec|run",
-        _CONTAINER,
-        "text command",
-        does=_starts_container,
-        opens=wrapping(elsewhere=True),
-    ),
+    *table("""
+        docker|podman|nerdctl compose, docker-compose:
+    """).where(options="-f|--file=uses -p|--project-name= --profile="),
+    *table(f"""
+        {_ENGINES}|docker-compose|podman-compose exec|run, {_ENGINES} container|compose exec|run: {_CONTAINER}
+            text command
+    """).where(does=_starts_container, opens=wrapping(elsewhere=True)),
     Program(f"{_ENGINES} create, {_ENGINES} container|service create", _CONTAINER, does=_starts_container),
     Program("kubectl|oc|k", "-o|--output|--template|--raw=", options=_CLUSTER, does=_cluster),
-    wrapper(
-        "kubectl|oc|k exec, oc rsh",
-        f"{_CLUSTER} --kubeconfig= --cluster= -c|--container=",
-        "text command",
-        elsewhere=True,
-    ),
-    wrapper("lxc|incus|multipass exec", "--env= --cwd= --user=", "text command", elsewhere=True),
+    *table(f"""
+        kubectl|oc|k exec, oc rsh: {_CLUSTER} --kubeconfig= --cluster= -c|--container= text command
+        lxc|incus|multipass exec: --env= --cwd= --user= text command
+    """).where(opens=wrapping(elsewhere=True)),
     # Reading.
     Inquiry("docker|docker-compose|podman, docker compose", "--version --help"),
     Inquiry("docker|podman", "-v"),
     Inquiry("kubectl|helm|minikube|kind", "--help"),
-    _lists(
-        """docker|podman ps|images|history|top|port|diff, docker|podman container|image ls|list,
-        docker|podman volume|network|context ls, docker|podman image history""",
-        "-aqsl -fn= --all --quiet --size --latest --no-trunc --digests --filter= --format= --last=",
-    ),
-    _lists("docker|podman logs, docker|podman container logs", _LOGS, "name"),
-    _lists("docker|podman inspect", "-f|--format=fields", complete="--format"),
-    _lists(
-        "docker|podman image|network|volume inspect, docker|podman info|version, docker|podman system df",
-        "-v -f|--format=",
-    ),
-    _lists("docker stats", "-a --all --no-stream --format="),
-    _lists(
-        "docker compose ps|ls|images|top|version, docker-compose ps|ls|images|top|version",
-        "-aq --all --quiet --services --short --status= --format=",
-    ),
-    _lists("docker compose logs, docker-compose logs", _LOGS),
-    _lists("docker compose config, docker-compose config", "-q|--quiet --services", "", "-q|--services"),
-    _lists(
-        "kubectl get|describe|top|events|explain|api-resources|api-versions, kubectl auth can-i",
-        f"""{_CLUSTER} {_OUTPUT} -Aw -lL= --all-namespaces --selector= --field-selector= --watch --sort-by=
-        --show-labels --no-headers --containers --template|--raw=output""",
-        complete="!describe !--raw, !secret* !--raw",
-    ),
-    _lists(
-        "kubectl logs",
-        f"""{_CLUSTER} -fp -cl= --follow --previous --container= --selector= --tail= --since= --timestamps
-        --all-containers --prefix""",
-    ),
-    _lists("kubectl rollout status|history", f"{_CLUSTER} --timeout="),
-    _lists(
-        "kubectl version|cluster-info, kubectl config current-context|get-contexts",
-        f"{_OUTPUT} --client --short",
-        "",
-    ),
-    _lists("kubectl config view", "", ""),
-    _lists(
-        "helm list|ls|history|version, helm repo list",
-        "-Aa -no= --namespace= --all-namespaces --short",
-        "name",
-    ),
-    _lists("helm status", "-n|--namespace=", "name"),  # As YAML or JSON, it prints the release's values too.
+    # As YAML or JSON, it prints the release's values too.
+    *table(f"""
+        docker|podman ps|images|history|top|port|diff, docker|podman container|image ls|list, docker|
+        podman volume|network|context ls, docker|podman image history: -aqsl -fn= --all --quiet --size
+            --latest --no-trunc --digests --filter= --format= --last= name*
+        docker|podman logs, docker|podman container logs: {_LOGS} name
+        docker|podman image|network|volume inspect, docker|podman info|version, docker|podman system df: -v
+            -f|--format= name*
+        docker stats: -a --all --no-stream --format= name*
+        docker compose ps|ls|images|top|version, docker-compose ps|ls|images|top|version: -aq --all --quiet
+            --services --short --status= --format= name*
+        docker compose logs, docker-compose logs: {_LOGS} name*
+        kubectl logs: {_CLUSTER} -fp -cl= --follow --previous --container= --selector= --tail= --since=
+            --timestamps --all-containers --prefix name*
+        kubectl rollout status|history: {_CLUSTER} --timeout= name*
+        kubectl version|cluster-info, kubectl config current-context|get-contexts: {_OUTPUT} --client --short
+        kubectl config view:
+        helm list|ls|history|version, helm repo list: -Aa -no= --namespace= --all-namespaces --short name
+        helm status: -n|--namespace= name
+    """).where(shapes=_SHAPES, complete=True),
+    Program("docker|podman inspect", "-f|--format=fields", "name*", shapes=_SHAPES, complete="--format"),
+    *table("""
+        docker compose config, docker-compose config: -q|--quiet --services
+    """).where(shapes=_SHAPES, complete="-q|--services"),
+    *table(f"""
+        kubectl get|describe|top|events|explain|api-resources|api-versions, kubectl auth can-i: {_CLUSTER}
+            {_OUTPUT} -Aw -lL= --all-namespaces --selector= --field-selector= --watch --sort-by= --show-labels
+            --no-headers --containers --template|--raw=output name*
+    """).where(shapes=_SHAPES, complete="!describe !--raw, !secret* !--raw"),
     # Changing.
-    *when(
-        held("data-loss", "removes containers, machines or volumes with their data"),
-        {
-            "docker podman nerdctl": """volume rm|remove|prune, system prune|reset,
-                compose down|rm -v|--volumes, container prune, image prune -a|--all, rm -v|--volumes,
-                machine rm|reset""",
-            "docker-compose podman-compose": "down|rm -v|--volumes",
-            "vagrant": "destroy",
-            "minikube kind colima multipass limactl lxc incus": "delete|purge",
-            "k3d": "cluster delete",
-            "virsh": "destroy|undefine|vol-delete",
-            "vboxmanage": "unregistervm",
-            "remove-vm": "",
-        },
-    ),
-    *when(
-        held("cloud", "removes or stops hosted resources", "deploy"),
-        {
-            "kubectl oc k": "delete|drain|cordon, replace --force, apply --prune",
-            "helm helmfile": "uninstall|delete|del|un|destroy|rollback",
-            "kubeadm": "reset",
-            "docker": "stack|service|node|secret rm|remove|down, swarm leave",
-            "eksctl kops flux argocd istioctl velero skaffold": "... delete|uninstall",
-            "nomad": "stop, job stop",
-        },
-    ),
-    *when(
-        held("deploy", "changes what is running in a cloud or cluster", "deploy"),
-        {
-            "kubectl oc k": "apply|replace|patch|scale|set, rollout restart|undo",
-            "helm": "install|upgrade",
-            "helmfile": "apply|sync",
-            "docker": "stack deploy",
-        },
-    ),
-    *when(
-        Effect("sends", tag="deploy", says="changes what is running in a cluster"),
-        {
-            "kubectl oc k": "create|run|expose|edit|label|annotate|taint|autoscale",
-            "docker": "service create|update",
-            "skaffold": "run",
-            "argocd": "app sync|rollback|create|set",
-            "flux": "reconcile|bootstrap",
-        },
-    ),
-    *when(
-        held("publish", "changes what other people get, and may be impossible to take back", "push"),
-        {
-            "docker podman nerdctl buildah": """push, image|manifest|compose push, build --push,
-                buildx build|bake --push""",
-            "docker-compose helm oras crane": "push",
-        },
-    ),
-    *when(
-        held("secrets", "reveals stored keys or passwords"),
-        {"kubectl oc k": "config view --raw|--flatten, create token", "docker-credential-*": "get"},
-    ),
+    *held("data-loss", "removes containers, machines or volumes with their data").when("""
+        docker|podman|nerdctl: volume rm|remove|prune, system prune|reset, compose down|rm -v|--volumes,
+            container prune, image prune -a|--all, rm -v|--volumes, machine rm|reset
+        docker-compose|podman-compose: down|rm -v|--volumes
+        vagrant: destroy
+        minikube|kind|colima|multipass|limactl|lxc|incus: delete|purge
+        k3d: cluster delete
+        virsh: destroy|undefine|vol-delete
+        vboxmanage: unregistervm
+        remove-vm:
+    """),
+    *held("cloud", "removes or stops hosted resources", "deploy").when("""
+        kubectl|oc|k: delete|drain|cordon, replace --force, apply --prune
+        helm|helmfile: uninstall|delete|del|un|destroy|rollback
+        kubeadm: reset
+        docker: stack|service|node|secret rm|remove|down, swarm leave
+        eksctl|kops|flux|argocd|istioctl|velero|skaffold: ... delete|uninstall
+        nomad: stop, job stop
+    """),
+    *held("deploy", "changes what is running in a cloud or cluster", "deploy").when("""
+        kubectl|oc|k: apply|replace|patch|scale|set, rollout restart|undo
+        helm: install|upgrade
+        helmfile: apply|sync
+        docker: stack deploy
+    """),
+    *Effect("sends", tag="deploy", says="changes what is running in a cluster").when("""
+        kubectl|oc|k: create|run|expose|edit|label|annotate|taint|autoscale
+        docker: service create|update
+        skaffold: run
+        argocd: app sync|rollback|create|set
+        flux: reconcile|bootstrap
+    """),
+    *held("publish", "changes what other people get, and may be impossible to take back", "push").when("""
+        docker|podman|nerdctl|buildah: push, image|manifest|compose push, build --push,
+            buildx build|bake --push
+        docker-compose|helm|oras|crane: push
+    """),
+    *held("secrets", "reveals stored keys or passwords").when("""
+        kubectl|oc|k: config view --raw|--flatten, create token
+        docker-credential-*: get
+    """),
     Habit("subcommands", "docker|podman|docker-compose|kubectl|helm"),
     Habit("by argument", "docker run|exec|cp, kubectl exec|cp"),
     Habit("stronger", "docker build", "--push"),

@@ -5,7 +5,7 @@ import re
 from agaa_tui.policy.parts import Word
 from agaa_tui.policy.programs.effects import INPUT, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, when
+from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, table
 from agaa_tui.text import shorten
 
 _GLUED_FLAG = re.compile(r"^-[ceQq](?=\S)")  # As in `-e'drop table a'`.
@@ -88,15 +88,14 @@ def _keys(call: Invocation) -> Effects:
 
 
 ROWS: list[Row] = [
-    Program("psql|usql|cqlsh|cockroach|snowsql|spark-sql|beeline|trino|presto", "-f|--file=file", does=_sql),
-    Program("wrangler|supabase|prisma|cypher-shell", "--file=file", does=_sql),
-    Program("sqlcmd|osql|isql", "-i=file", does=_sql),
+    *table("""
+        psql|usql|cqlsh|cockroach|snowsql|spark-sql|beeline|trino|presto: -f|--file=file
+        wrangler|supabase|prisma|cypher-shell: --file=file
+        sqlcmd|osql|isql: -i=file
+        pgcli|mysql|mariadb|mycli|litecli|sqlplus|clickhouse|clickhouse-client|snow|bq|influx|turso:
+    """).where(does=_sql),
     Program("invoke-sqlcmd", "-InputFile=file", style="cmdlet", does=_sql),
     Program("sqlite3|sqlite|duckdb", "-init=file", style="word", does=_sql),
-    Program(
-        "pgcli|mysql|mariadb|mycli|litecli|sqlplus|clickhouse|clickhouse-client|snow|bq|influx|turso",
-        does=_sql,
-    ),
     Program("mongo|mongosh", does=_documents),
     Program("redis-cli|valkey-cli|keydb-cli", does=_keys),
     Program("pg_dump", "-f|--file=writes"),
@@ -104,47 +103,43 @@ ROWS: list[Row] = [
     Inquiry("psql|mysql|sqlite3|mongosh|mongod|redis-cli|redis-server|pg_dump", "--version"),
     Inquiry("psql|mysql", "-V"),
     Inquiry("redis-cli", "ping"),
-    *when(
-        held("data-loss", "drops or empties stored data"),
-        {
-            "dropdb dropuser pg_dropcluster pg_resetwal": "",
-            "pg_restore": "-c|--clean",
-            "mysqladmin mariadb-admin": "... drop|shutdown",
-            "mongorestore mongoimport": "--drop",
-            "prisma": "migrate reset, db push --force-reset|--accept-data-loss",
-            "drizzle-kit": "drop, push --force",
-            "sequelize sequelize-cli": "db:drop|db:migrate:undo*|db:seed:undo*",
-            "knex": "migrate:rollback|migrate:down",
-            "typeorm typeorm-ts-node-commonjs mikro-orm": """schema:drop|schema:fresh,
-                migration:fresh|migration:revert""",
-            "rails rake": """... db:drop*|db:reset|db:purge*|db:truncate_all,
-                ... db:migrate:reset|db:schema:load|db:seed:replant""",
-            "manage.py django-admin django": "flush|reset_db|reset_schema, migrate * zero",
-            "alembic": "downgrade",
-            "flask": "db downgrade",
-            "artisan": "migrate:fresh|migrate:reset|migrate:refresh|db:wipe",
-            "console": "doctrine:database:drop|doctrine:schema:drop|doctrine:fixtures:load",
-            "mix": "ecto.drop|ecto.reset",
-            "dotnet": "ef database drop, ef database update 0",
-            "dotnet-ef": "database drop, database update 0",
-            "flyway": "clean",
-            "liquibase": "dropall|drop-all",
-            "mvn mvnw gradle gradlew gradlew.bat": "... flyway:clean|*flywayclean|liquibase:dropall",
-            "diesel sqlx": "database|db drop|reset",
-            "dbmate goose migrate": "drop|reset, down -all",
-            "atlas": "schema clean",
-            "supabase": "db reset, stop --no-backup",
-            "wp": "db drop|reset|clean, site empty",
-            "drush": "sql-drop|sql:drop",
-            "heroku": "pg:reset",
-            "bq": "rm",
-            "influx": "delete, bucket delete",
-            "etcdctl": "del|rm",
-            "rabbitmqctl": "reset|force_reset|purge_queue|delete_*",
-            "kafka-topics kafka-topics.sh": "--delete",
-            "celery": "purge",
-        },
-    ),
+    *held("data-loss", "drops or empties stored data").when("""
+        dropdb|dropuser|pg_dropcluster|pg_resetwal:
+        pg_restore: -c|--clean
+        mysqladmin|mariadb-admin: ... drop|shutdown
+        mongorestore|mongoimport: --drop
+        prisma: migrate reset, db push --force-reset|--accept-data-loss
+        drizzle-kit: drop, push --force
+        sequelize|sequelize-cli: db:drop|db:migrate:undo*|db:seed:undo*
+        knex: migrate:rollback|migrate:down
+        typeorm|typeorm-ts-node-commonjs|mikro-orm: schema:drop|schema:fresh, migration:fresh|migration:revert
+        rails|rake: ... db:drop*|db:reset|db:purge*|db:truncate_all,
+            ... db:migrate:reset|db:schema:load|db:seed:replant
+        manage.py|django-admin|django: flush|reset_db|reset_schema, migrate * zero
+        alembic: downgrade
+        flask: db downgrade
+        artisan: migrate:fresh|migrate:reset|migrate:refresh|db:wipe
+        console: doctrine:database:drop|doctrine:schema:drop|doctrine:fixtures:load
+        mix: ecto.drop|ecto.reset
+        dotnet: ef database drop, ef database update 0
+        dotnet-ef: database drop, database update 0
+        flyway: clean
+        liquibase: dropall|drop-all
+        mvn|mvnw|gradle|gradlew|gradlew.bat: ... flyway:clean|*flywayclean|liquibase:dropall
+        diesel|sqlx: database|db drop|reset
+        dbmate|goose|migrate: drop|reset, down -all
+        atlas: schema clean
+        supabase: db reset, stop --no-backup
+        wp: db drop|reset|clean, site empty
+        drush: sql-drop|sql:drop
+        heroku: pg:reset
+        bq: rm
+        influx: delete, bucket delete
+        etcdctl: del|rm
+        rabbitmqctl: reset|force_reset|purge_queue|delete_*
+        kafka-topics|kafka-topics.sh: --delete
+        celery: purge
+    """),
     Habit("subcommands", "prisma|alembic"),
     Habit("interprets", "sqlite|sqlite3|psql|mysql|mongosh"),
     Habit("by argument", "psql|mysql|sqlite3|mongosh|redis-cli"),

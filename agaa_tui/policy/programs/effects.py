@@ -1,6 +1,8 @@
 """What a command does, in the few words that the guard, safe mode, the rules and the summary share."""
 
-from typing import TYPE_CHECKING, Literal
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -65,6 +67,22 @@ class Effect(Struct, frozen=True):
     destination: Place = NO_PLACE
     by: "Invocation | None" = None
     span: tuple[int, int] | None = None
+
+    def when(self, text: str) -> "list[Pattern]":
+        """Rows that give this effect to commands. rows.py explains the notation."""
+        return [Pattern(names, patterns, self) for names, patterns in entries(text)]
+
+
+class Pattern(NamedTuple):
+    names: str
+    patterns: str
+    effect: Effect
+
+
+def entries(text: str) -> Iterator[tuple[str, str]]:
+    """The two sides of each `names: rest` in a table. Both may go on in the next line, names after a `|`."""
+    _, *pieces = re.split(r"(?m)^ *(\S.*?):(?: |$)", re.sub(r"\|\n *", "|", text))
+    return zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True)
 
 
 def held(check: str, says: str, tag: str = "") -> Effect:

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.effects import CHECKED, HERE, UNSHOWN, WITHIN, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row
+from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row, table
 from agaa_tui.policy.programs.selections import anywhere_below, inside, with_input
 from agaa_tui.policy.shells.inner import Inner
 
@@ -178,10 +178,6 @@ def _ssh_keygen(call: Invocation) -> Effects:
     yield from (Effect("writes", word) for word in call.values("-f"))
 
 
-def _looks(names: str, flags: str, role: str = "names") -> Program:
-    return Program(names, flags, f"{role}*", complete=True, gentle=True)
-
-
 _COPY = "-t|--target-directory=destination -S|--suffix="
 _FIND = """( ) ! , -a -and -o -or -not -print -print0 -ls -prune -quit -empty -depth -xdev -mount -readable
     -writable -executable -true -false -daystart -name|-iname|-path|-ipath|-wholename|-regex|-iregex=pattern
@@ -190,41 +186,36 @@ _FIND = """( ) ! , -a -and -o -or -not -print -print0 -ls -prune -quit -empty -d
     -exec=command -execdir|-ok|-okdir=command"""
 
 ROWS: list[Row] = [
-    Program(
-        "ls",
-        """-aAbBcCdfFgGhHiklLmnNopqQrRsStuUvxX1@ -I= --all --almost-all --color --human-readable --recursive
-        --directory --classify --reverse --group-directories-first --full-time --sort= --time-style=
-        --ignore=""",
-        "names*",
+    *table("""
+        ls: -aAbBcCdfFgGhHiklLmnNopqQrRsStuUvxX1@ -I= --all --almost-all --color --human-readable --recursive
+            --directory --classify --reverse --group-directories-first --full-time --sort= --time-style=
+            --ignore= names*
+    """).where(
         complete=True,
         gentle=True,
         lists=lambda call: [word if word.wildcard else inside(word, "*") for word in call.operands or [HERE]],
         only_names=(r"(?:-[1dtrS]+(?: |$))*(?:[^-\s]\S*(?: |$))*", "*"),
     ),
-    _looks("stat", "-Lftx -c= --format= --printf="),
-    _looks("readlink|realpath", "-femns --relative-to=names"),
-    _looks(
-        "du", "-achkmsbx -d= --max-depth= --exclude= --summarize --human-readable --apparent-size --total"
-    ),
-    _looks("wc", "-clLmw --lines --words --bytes --chars --max-line-length"),
-    _looks("md5sum|sha256sum", "-bq"),
-    _looks("shasum", "-b -a="),
-    _looks("sha1sum|sha512sum|cksum|md5", "-bq", "uses"),
-    _looks("cmp", "-bls --silent", "uses"),
-    Program("file", "-biILh --brief --mime --mime-type --mime-encoding", "names*", complete=True),
-    Program("cloc|tokei", "--exclude-dir= --by-file", "uses*", complete=True),
-    Program(
-        "tree",
-        """-adfFhiCnpsDrtJ -LIP= --dirsfirst --gitignore --prune --noreport --du --charset= --filelimit=
-        -o=writes""",
-        "names*",
-        complete=True,
-    ),
-    Program(
-        "find",
-        _FIND,
-        "names*",
-        "word",
+    *table("""
+        stat: -Lftx -c= --format= --printf= names*
+        readlink|realpath: -femns --relative-to=names names*
+        du: -achkmsbx -d= --max-depth= --exclude= --summarize --human-readable --apparent-size --total names*
+        wc: -clLmw --lines --words --bytes --chars --max-line-length names*
+        md5sum|sha256sum: -bq names*
+        shasum: -b -a= names*
+        sha1sum|sha512sum|cksum|md5: -bq uses*
+        cmp: -bls --silent uses*
+    """).where(complete=True, gentle=True),
+    *table("""
+        file: -biILh --brief --mime --mime-type --mime-encoding names*
+        cloc|tokei: --exclude-dir= --by-file uses*
+        tree: -adfFhiCnpsDrtJ -LIP= --dirsfirst --gitignore --prune --noreport --du --charset= --filelimit=
+            -o=writes names*
+    """).where(complete=True),
+    *table(f"""
+        find: {_FIND} names*
+    """).where(
+        style="word",
         does=_find,
         opens=_for_each_found,
         complete="!-execdir",
@@ -232,11 +223,11 @@ ROWS: list[Row] = [
         only_names=(r"(?!.*-(?:printf|ls|exec)\b).*", "./*"),
     ),
     Program("gfind", _FIND, "names*", "word", does=_find, opens=_for_each_found, lists=_found),
-    Program(
-        "fd|fdfind",
-        """-HIuisgFalp0 -etdES= --hidden --no-ignore --glob --full-path --extension= --type= --max-depth=
-        --exclude= --changed-within= --color= -x|-X|--exec|--exec-batch=command""",
-        "pattern names*",
+    *table("""
+        fd|fdfind: -HIuisgFalp0 -etdES= --hidden --no-ignore --glob --full-path --extension= --type=
+            --max-depth= --exclude= --changed-within= --color= -x|-X|--exec|--exec-batch=command pattern
+            names*
+    """).where(
         does=_fd,
         opens=_for_each_found,
         complete="!-x",
@@ -251,33 +242,31 @@ ROWS: list[Row] = [
     # Copying and moving.
     Program("cp", f"-fprRvn {_COPY}", "source! source+", does=copies, rehearses=True, complete=True),
     Program("ditto", "", "source*", does=copies, rehearses=True),
-    Program(
-        "install", f"{_COPY} -m|--mode= -o|--owner= -g|--group=", "source*", does=_install, rehearses=True
-    ),
+    *table(f"""
+        install: {_COPY} -m|--mode= -o|--owner= -g|--group= source*
+    """).where(does=_install, rehearses=True),
     Program("mv", f"-fvn {_COPY}", "source+", does=moves, rehearses=True, complete=True),
     Program("rename", "", "text moves*"),
     Program("ln", _COPY, does=_link),
-    Program(
-        "rsync",
-        """-n|--dry-run -e|--rsh=bash --rsync-path= -f|--filter|--exclude|--include=pattern --exclude-from=
-        --files-from=""",
-        "source*",
-        does=_remote_copy,
-        rehearses=True,
-    ),
-    Program("scp", "-iF=private -oPJ= -S=bash", "source*", does=_remote_copy, rehearses=True),
+    *table("""
+        rsync: -n|--dry-run -e|--rsh=bash --rsync-path= -f|--filter|--exclude|--include=pattern
+            --exclude-from= --files-from= source*
+        scp: -iF=private -oPJ= -S=bash source*
+    """).where(does=_remote_copy, rehearses=True),
     # Writing.
     Program("touch", "-acm -dt= -r|--reference=names --date=", "writes+", complete=True),
     Program("mkdir", "-pv -m|--mode= --parents", "writes+", does=checks_existence, complete=True),
     Program("tee", "-a|--append", "file+", does=_tee, complete=True, selects="(?!)"),
     Program("sponge", does=_tee),
-    Program("truncate", "-s|--size= -r|--reference=", "replaces*"),
-    Program("fallocate", "-l|--length= -o|--offset=", "writes*"),
-    Program("dos2unix|unix2dos|mkfifo|mknod", "", "writes*"),
+    *table("""
+        truncate: -s|--size= -r|--reference= replaces*
+        fallocate: -l|--length= -o|--offset= writes*
+        dos2unix|unix2dos|mkfifo|mknod: writes*
+        ssh-add|ssh-copy-id: private*
+    """),
     Program("dd|dcfldd", does=_dd),
     Program("chmod|chown|chgrp|chattr|chflags|setfacl", "--reference=", does=_permissions),
     Program("ssh-keygen", "-f=private", "private*", does=_ssh_keygen),
-    Program("ssh-add|ssh-copy-id", "", "private*"),
     Habit("only reads", "ls|stat|du|df|which"),
     Habit("one job", "mkdir|touch|cp"),
     Habit("by argument", "find|tar|rsync|scp|ssh|rm|rmdir|mv|chmod"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.effects import HERE, NOTHING, Effect, Verb, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, when
+from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, table
 from agaa_tui.policy.programs.selections import anywhere_below
 from agaa_tui.policy.programs.text import LISTS_MATCHING_FILES
 from agaa_tui.policy.secrets import is_plain_key
@@ -38,6 +38,7 @@ def _git(call: Invocation) -> Effects:
         yield from _setting(*word.text.partition("=")[::2], lasting=False)
     if call.positions and call.positions[0][0].computed:
         yield held("unreadable", "what git is to do is only known when it runs")
+    yield from _revisions(call)
     only_records = call.folder == "." and call.fits("add|commit")
     is_here = call.folder is not None and not call.part.elsewhere
     if is_here and call.fits(_CHANGES_FILES) and not (only_records or call.pretends):
@@ -46,7 +47,7 @@ def _git(call: Invocation) -> Effects:
 
 def _setting(key: str, value: str, *, lasting: bool) -> Effects:
     key = key.lower()
-    if _RUNS_VALUE.fullmatch(key) and value:
+    if _RUNS_VALUE.fullmatch(key) and value not in ("", "cat"):
         is_git_alias = key.startswith("alias.") and not value.startswith("!")
         yield Effect(
             "evaluates", Word(f"git {value}" if is_git_alias else value.removeprefix("!")), language="bash"
@@ -75,7 +76,7 @@ def _is_plain_setting(key: str) -> bool:
 
 def _revisions(call: Invocation) -> Effects:
     """Each may be a path, or end in one as `HEAD:src/a.py` does."""
-    lists_commits = call.name[1] == "log" and call.flags <= _LOGS_NO_CONTENTS
+    lists_commits = call.name[-1] == "log" and call.flags <= _LOGS_NO_CONTENTS
     for word in call.role("revision"):
         shows_blob = ":" in word.text and call.name[1] in ("show", "cat-file")
         verb: Verb = (
@@ -142,10 +143,6 @@ def _tracked_files(call: Invocation) -> list[Word]:
     return anywhere_below([], ["*"])
 
 
-def _reads(names: str, flags: str = "", operands: str = "", complete: bool | str = True) -> Program:
-    return Program(f"git {names}", flags, operands, does=_revisions, complete=complete)
-
-
 _DIFF = """-puswbRMCzrtaW# -U= -SG=pattern --patch --no-patch --stat --shortstat --numstat --dirstat --summary
     --compact-summary --name-only --name-status --raw --check --unified --color --no-color --color-words
     --color-moved --word-diff --diff-filter= --ignore-all-space --ignore-space-change --ignore-blank-lines
@@ -160,187 +157,126 @@ _COMMITS = """-iEFgmc -nL= --oneline --graph --all --branches --tags --remotes -
     --relative-date --pickaxe-regex --walk-reflogs --no-notes --boundary"""
 _REFS = "--sort= --format= --contains= --no-contains= --merged= --no-merged= --points-at= --color --no-color"
 _CONFIG = "-z --local --global --system --show-origin --show-scope --name-only --bool --null"
-_GREP = """-nilLcwvEFPIhHopWq# -e=pattern -ABCm= --cached --untracked --line-number --ignore-case --count
-    --name-only --files-with-matches --word-regexp --extended-regexp --fixed-strings --heading --break
-    --color --no-color --and --or --not --all-match --full-name -O|--open-files-in-pager=bash"""
+_OPTIONS = """-P --no-pager --no-optional-locks -C=folder -c=setting
+    --git-dir|--work-tree|--namespace|--config-env|--super-prefix=private"""
+_DISPLAY = r"(?i)(?:core\.(?:quotepath|autocrlf|safecrlf)|color\.\w+|i18n\.\w+)=[\w-]+|core\.pager=(?:cat)?"
+_NAMES_FILES = (rf"ls-files.*|diff(?: \S+)* --name-only(?: .*)?|grep {LISTS_MATCHING_FILES}", "*")
+_NAMES_COMMIT = (
+    r"(?:describe|merge-base).*|rev-parse(?: --[\w-]+)? HEAD[~^\d]*|branch --show-current",
+    "HEAD",
+)
 _REMOTE_PROGRAM = "--upload-pack|--receive-pack|--exec=bash"
 _LOSES_BRANCH = held("git-history", "can delete or overwrite a branch whose commits are nowhere else")
 
 ROWS: list[Row] = [
-    Program(
-        "git",
-        "--output|--output-directory=writes",
-        "private*",
-        options="""-P --no-pager --no-optional-locks -C=folder -c=setting
-            --git-dir|--work-tree|--namespace|--config-env|--super-prefix=private""",
-        shapes={"setting": r"(?i)(?:core\.quotepath|color\.\w+)=\w+", "key": _is_plain_setting},
-        does=_git,
-        rehearses=True,
+    *table("git: --output|--output-directory=writes private*").where(
+        options=_OPTIONS, shapes={"setting": _DISPLAY, "key": _is_plain_setting}, does=_git, rehearses=True
     ),
     Inquiry("git", "--version -v version --help"),
     # Reading.
-    Program(
-        "git status",
-        """-sbvzunoal --short --branch --porcelain --long --verbose --ignored --untracked-files --show-stash
-        --ahead-behind --no-renames --ignore-submodules""",
-        "names*",
-        complete=True,
-        gentle=True,
-    ),
-    Program(
-        "git diff",
-        f"{_DIFF} --cached --staged --merge-base --no-index",
-        "revision*",
-        does=_revisions,
-        complete=True,
-        lists=_tracked_files,
-        only_names=(r"diff(?: \S+)* --name-only(?: .*)?", "*"),
-    ),
-    Program(
-        "git ls-files",
-        """-cdmoiskutvz --cached --deleted --modified --others --ignored --stage --unmerged --directory
-        --exclude-standard --full-name --error-unmatch --eol --exclude=""",
-        "names*",
-        complete=True,
-        gentle=True,
-        lists=_tracked_files,
-        only_names=("ls-files.*", "*"),
-    ),
-    Program(
-        "git grep",
-        _GREP,
-        "pattern revision*",
-        instead="-e",
-        does=_revisions,
-        complete=True,
-        lists=_tracked_files,
-        only_names=(f"grep {LISTS_MATCHING_FILES}", "*"),
-    ),
-    Program(
-        "git rev-parse",
-        """-q --abbrev-ref --short --verify --quiet --show-toplevel --show-prefix --git-dir --git-common-dir
-        --is-inside-work-tree --is-shallow-repository --symbolic-full-name""",
-        "revision*",
-        does=_revisions,
-        complete=True,
-        only_names=(r"rev-parse(?: --[\w-]+)? HEAD[~^\d]*", "HEAD"),
-    ),
-    Program(
-        "git describe|merge-base",
-        "-a --tags --always --long --dirty --all --abbrev --exact-match --match= --is-ancestor --fork-point",
-        "revision*",
-        does=_revisions,
-        complete=True,
-        only_names=("(?:describe|merge-base).*", "HEAD"),
-    ),
-    Program(
-        "git branch",
-        f"-arv -l|--list --all --remotes --verbose --show-current --no-column {_REFS}",
-        "pattern*",
-        does=_branch,
-        complete="-l, !*",
-        only_names=("branch --show-current", "HEAD"),
-    ),
-    _reads("tag", f"-n# -l|--list {_REFS}", "pattern*", "-l, !*"),
-    _reads("diff-tree|diff-index|diff-files", f"{_DIFF} --no-commit-id --cached --root", "revision*"),
-    _reads(
-        "log|show|whatchanged|rev-list|range-diff, git reflog show, git stash list|show",
-        f"{_DIFF} {_COMMITS}",
-        "revision*",
-    ),
-    _reads("reflog", f"{_COMMITS} -#"),
-    _reads("shortlog", f"{_COMMITS} -sne --summary --numbered --email", "revision*"),
-    _reads(
-        "blame|annotate",
-        "-wslecfnptMC -L= --porcelain --line-porcelain --date= --since= --show-email",
-        "revision*",
-    ),
-    _reads("ls-tree", "-rdtlz --name-only --long --full-tree --full-name", "revision*"),
-    _reads("cat-file", "-ptse", "revision*"),
-    _reads("name-rev|cherry|show-branch", "-va --name-only --tags --all", "revision*"),
-    _reads("symbolic-ref", "-q --short --quiet", "name"),
-    _reads("show-ref", "-dsq --heads --tags --head --verify --hash --quiet", "pattern*"),
-    _reads("for-each-ref", f"{_REFS} --count=", "pattern*"),
-    _reads("check-ignore|check-attr", "-vqna --verbose --no-index --all", "names*"),
-    _reads("count-objects", "-vH"),
-    _reads("remote", "-v --verbose"),
-    _reads("remote get-url", "--push --all", "name"),
-    _reads("remote show", "-n", "name", "-n, !*"),  # Without -n it contacts the remote.
-    _reads("worktree list", "-v --porcelain"),
-    _reads("submodule status", "--recursive --cached", "names*"),
-    _reads("submodule, git notes list, git lfs ls-files|status"),
-    Program(
-        "git config",
-        f"{_CONFIG} -l|--list --get --get-all --get-regexp -f|--file=private --type=private",
-        "key",
-        does=_config,
-        complete="config *.*, config * --get|--get-all|--get-regexp, -l --name-only",
-    ),
+    *table("""
+        git status: -sbvzunoal --short --branch --porcelain --long --verbose --ignored --untracked-files
+            --show-stash --ahead-behind --no-renames --ignore-submodules names*
+        git ls-files: -cdmoiskutvz --cached --deleted --modified --others --ignored --stage --unmerged
+            --directory --exclude-standard --full-name --error-unmatch --eol --exclude= names*
+    """).where(complete=True, gentle=True, lists=_tracked_files, only_names=_NAMES_FILES),
+    *table(f"""
+        git diff: {_DIFF} --cached --staged --merge-base --no-index revision*
+        git grep: -nilLcwvEFPIhHopWq# -e=pattern -ABCm= --cached --untracked --line-number --ignore-case --or
+            --count --name-only --files-with-matches --word-regexp --extended-regexp --fixed-strings --heading
+            --break --color --no-color --and --not --all-match --full-name -O|--open-files-in-pager=bash
+            pattern revision*
+    """).where(instead="-e", complete=True, lists=_tracked_files, only_names=_NAMES_FILES),
+    *table("""
+        git rev-parse: -q --abbrev-ref --short --verify --quiet --show-toplevel --show-prefix --git-dir
+            --git-common-dir --is-inside-work-tree --is-shallow-repository --symbolic-full-name revision*
+        git describe: --tags --always --long --dirty --all --abbrev --exact-match --match= revision
+        git merge-base: -a --all --is-ancestor --fork-point revision*
+    """).where(complete=True, only_names=_NAMES_COMMIT),
+    *table(f"""
+        git branch: -arv -l|--list --all --remotes --verbose --show-current --no-column {_REFS} pattern*
+        git tag: -n# -l|--list {_REFS} pattern*
+    """).where(does=_branch, complete="-l, !*", only_names=_NAMES_COMMIT),
+    *table(f"""
+        git diff-tree|diff-index|diff-files: {_DIFF} --no-commit-id --cached --root revision*
+        git log|show|whatchanged|rev-list|range-diff, git reflog show, git stash list|show: {_DIFF} {_COMMITS}
+            revision*
+        git reflog: {_COMMITS} -#
+        git shortlog: {_COMMITS} -sne --summary --numbered --email revision*
+        git blame|annotate: -wslecfnptMC -L= --porcelain --line-porcelain --date= --since= --show-email
+            revision*
+        git ls-tree: -rdtlz --name-only --long --full-tree --full-name revision*
+        git cat-file: -ptse revision*
+        git name-rev|cherry|show-branch: -va --name-only --tags --all revision*
+        git symbolic-ref: -q --short --quiet name
+        git show-ref: -dsq --heads --tags --head --verify --hash --quiet pattern*
+        git for-each-ref: {_REFS} --count= pattern*
+        git check-ignore|check-attr: -vqna --verbose --no-index --all names*
+        git count-objects: -vH
+        git remote: -v --verbose
+        git remote get-url: --push --all name
+        git worktree list: -v --porcelain
+        git submodule status: --recursive --cached names*
+        git submodule, git notes list, git lfs ls-files|status:
+    """).where(complete=True),
+    Program("git remote show", "-n", "name", complete="-n, !*"),  # Without -n it contacts the remote.
+    *table(f"""
+        git config: {_CONFIG} -l|--list --get --get-all --get-regexp -f|--file=private --type=private key
+    """).where(does=_config, complete="config *.*, config * --get|--get-all|--get-regexp, -l --name-only"),
     Program("git config get", _CONFIG, "key!", complete=True),
     # Changing.
     Program("git add", "", "file*", does=_add),
-    Program("git commit", "-n|--no-verify -m|--message=prose -F|--file=uses -C|-c=", "names*"),
+    *table(f"""
+        git commit: -n|--no-verify -m|--message=prose -F|--file=uses -C|-c= names*
+        git switch: -c|--create= -C|--force-create= --conflict= private*
+        git restore: -s|--source= private*
+        git reset|stash: -m|--message=prose private*
+        git clean: -e|--exclude=pattern private*
+        git init: -b|--initial-branch= writes
+        git worktree add: -b= -B= --reason=prose writes
+        git format-patch|archive: -o|--output|--output-directory=writes private*
+        git fetch|pull|ls-remote: {_REMOTE_PROGRAM} private*
+        git difftool: -x|--extcmd=bash private*
+    """),
     Program("git checkout", "-b= -B= --orphan= --conflict=", "private*", does=_checkout),
-    Program("git switch", "-c|--create= -C|--force-create= --conflict=", "private*"),
-    Program("git restore", "-s|--source=", "private*"),
-    Program("git reset|stash", "-m|--message=prose", "private*"),
-    Program("git clean", "-e|--exclude=pattern", "private*"),
     Program("git rm|mv", "", "private*", does=_rm_or_mv),
-    Program("git init", "-b|--initial-branch=", "writes"),
-    Program("git worktree add", "-b= -B= --reason=prose", "writes"),
-    Program("git format-patch|archive", "-o|--output|--output-directory=writes", "private*"),
     Program("git clone", f"-b|--branch= --depth= -o= -c|--config= -u=bash {_REMOTE_PROGRAM}", does=_clone),
-    Program("git fetch|pull|ls-remote", _REMOTE_PROGRAM, "private*"),
     Program("git push", f"-n -o|--push-option=pattern {_REMOTE_PROGRAM}", "private*", does=_push),
-    Program("git difftool", "-x|--extcmd=bash", "private*"),
     Program("git rebase", "-x|--exec=line", "private*", opens=_its_commands),
     Program("git submodule foreach, git bisect run", "", "command", opens=_its_commands),
-    *when(
-        held("git-work", "discards changes that are not committed", "discard"),
-        {
-            "git": """reset --hard, reset --merge, checkout -f|--force|-p|--patch|--pathspec-from-file,
-                switch -f|--force|--discard-changes, restore !-S|--staged, restore -W|--worktree,
-                rm -f|--force !--cached|-n, checkout-index -f|--force, read-tree --reset -u,
-                worktree remove -f|--force, submodule deinit|update -f|--force""",
-            "hg": "revert|purge, update|up -C|--clean",
-            "svn": "revert, cleanup --remove-unversioned",
-            "jj": "abandon",
-        },
-    ),
-    *when(held("git-work", "deletes untracked files for good", "discard"), {"git": "clean !-n"}),
-    *when(held("git-work", "deletes stashed work", "discard"), {"git": "stash drop|clear"}),
-    *when(_LOSES_BRANCH, {"git": "branch -D|-C|-f|--force, checkout -B, switch -C, update-ref"}),
-    *when(
-        held("git-history", "rewrites history"),
-        {
-            "git": "filter-branch|filter-repo !--analyze, lfs migrate import|export, rebase --root",
-            "git-filter-repo bfg": "",
-            "hg": "strip|prune|rollback",
-        },
-    ),
-    *when(
-        held("git-history", "removes what is needed to recover lost commits"),
-        {"git": "reflog expire|delete|drop, prune !-n, gc --prune, lfs prune --force"},
-    ),
-    *when(
-        held("force-push", "can overwrite or delete history on the remote"),
-        {
-            "git": "push -f|--force|--force-with-lease|--mirror|-d|--delete|--prune !-n",
-            "hg": "push -f|--force",
-            "gh": "repo sync --force",
-        },
-    ),
-    *when(held("secrets", "reveals stored keys or passwords"), {"git": "credential fill, credential-* get"}),
-    *when(
-        Effect("sends", tag="push", says="sends commits to the remote"),
-        {
-            "git": "subtree|lfs push, svn dcommit",
-            "hg": "push",
-            "jj": "git push",
-            "svn": "commit|ci",
-            "gt": "submit",
-        },
-    ),
+    *held("git-work", "discards changes that are not committed", "discard").when("""
+        git: reset --hard, reset --merge, checkout -f|--force|-p|--patch|--pathspec-from-file,
+            switch -f|--force|--discard-changes, restore !-S|--staged, restore -W|--worktree,
+            rm -f|--force !--cached|-n, checkout-index -f|--force, read-tree --reset -u,
+            worktree remove -f|--force, submodule deinit|update -f|--force
+        hg: revert|purge, update|up -C|--clean
+        svn: revert, cleanup --remove-unversioned
+        jj: abandon
+    """),
+    *held("git-work", "deletes untracked files for good", "discard").when("git: clean !-n"),
+    *held("git-work", "deletes stashed work", "discard").when("git: stash drop|clear"),
+    *_LOSES_BRANCH.when("git: branch -D|-C|-f|--force, checkout -B, switch -C, update-ref"),
+    *held("git-history", "rewrites history").when("""
+        git: filter-branch|filter-repo !--analyze, lfs migrate import|export, rebase --root
+        git-filter-repo|bfg:
+        hg: strip|prune|rollback
+    """),
+    *held("git-history", "removes what is needed to recover lost commits").when("""
+        git: reflog expire|delete|drop, prune !-n, gc --prune, lfs prune --force
+    """),
+    *held("force-push", "can overwrite or delete history on the remote").when("""
+        git: push -f|--force|--force-with-lease|--mirror|-d|--delete|--prune !-n
+        hg: push -f|--force
+        gh: repo sync --force
+    """),
+    *held("secrets", "reveals stored keys or passwords").when("git: credential fill, credential-* get"),
+    *Effect("sends", tag="push", says="sends commits to the remote").when("""
+        git: subtree|lfs push, svn dcommit
+        hg: push
+        jj: git push
+        svn: commit|ci
+        gt: submit
+    """),
     Habit("subcommands", "git|hg|svn"),
     Habit("only reads", "git status"),
     Habit("by argument", "git branch|tag|reset|restore|checkout|clean|reflog|config|rm"),

@@ -7,7 +7,7 @@ from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.databases import graphql_effects
 from agaa_tui.policy.programs.effects import NOTHING, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, when
+from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, table
 from agaa_tui.policy.secrets import METADATA_HOSTS
 from agaa_tui.text import shorten
 
@@ -138,19 +138,16 @@ ROWS: list[Row] = [
         )
         for name, alias in (("invoke-webrequest", "iwr"), ("invoke-restmethod", "irm"))
     ),
-    Program("wget", _WGET, "address*", does=_requests),
-    Program(
-        "http|https|xh",
-        "-o|--output=writes --cert|--cert-key=private --raw=data -X|--request=method",
-        "address*",
-        does=_requests,
-    ),
+    *table(f"""
+        wget: {_WGET} address*
+        http|https|xh: -o|--output=writes --cert|--cert-key=private --raw=data -X|--request=method address*
+    """).where(does=_requests),
     Program("aria2c", "-d|--dir|-o|--out=writes", does=_fetches),
     Program("wget2|fetch|lwp-request", "-o|-O|--output|--output-document=writes", does=_fetches),
     Program("nc|ncat|netcat|socat", "-o=writes", does=_connects),
-    Program(
-        "start-bitstransfer", "-Source= -Destination=writes", "-Source -Destination", "cmdlet", does=_fetches
-    ),
+    *table("""
+        start-bitstransfer: -Source= -Destination=writes Source Destination
+    """).where(style="cmdlet", does=_fetches),
     Program(".downloadstring|.downloaddata|.getstringasync", style="plain", does=_fetches),
     Program(".downloadfile", "", "text writes", "plain", does=_fetches),
     Program("telnet", does=may_upload, remote=True),
@@ -158,14 +155,11 @@ ROWS: list[Row] = [
     Program("sftp", "-i=private", does=_delivers, remote=True),
     Program(".uploadfile|.uploadstring", style="plain", does=_delivers, remote=True),
     Inquiry("curl|wget", "--version --help"),
-    *when(
-        held("download-and-run", "fetches a program from the network to run it"),
-        {
-            "mshta": "",
-            "rundll32": "... javascript:*|*http*",
-            "certutil": "-urlcache",
-            "bitsadmin": "/transfer",
-        },
-    ),
+    *held("download-and-run", "fetches a program from the network to run it").when("""
+        mshta:
+        rundll32: ... javascript:*|*http*
+        certutil: -urlcache
+        bitsadmin: /transfer
+    """),
     Habit("by argument", "curl|wget|invoke-webrequest|invoke-restmethod|http"),
 ]

@@ -4,7 +4,7 @@ import re
 
 from agaa_tui.policy.programs.effects import held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Program, Row, when
+from agaa_tui.policy.programs.rows import Effects, Program, Row
 
 # Matched against the arguments, joined by spaces. Any other use is held, so a new flag or command is too.
 _HARMLESS = re.compile(
@@ -33,7 +33,7 @@ def through_python(call: Invocation) -> Effects:
 
 ROWS: list[Row] = [
     Program("agaa-tui|agaa_tui|agaa_tui.*", style="plain", does=_ourselves),
-    *when(
-        held("own-config", "removes agaa-tui itself"), {"pip pipx uv": "... uninstall ... agaa-tui|agaa_tui"}
-    ),
+    *held("own-config", "removes agaa-tui itself").when("""
+        pip|pipx|uv: ... uninstall ... agaa-tui|agaa_tui
+    """),
 ]

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from agaa_tui.policy.parts import Word
 from agaa_tui.policy.programs.effects import Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, spelled, when
-from agaa_tui.policy.programs.wrappers import wrapper
+from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, spelled, table
+from agaa_tui.policy.programs.wrappers import wrapping
 
 _SHIPS = {"deploy", "redeploy", "release", "publish", "ship"}
 _SHIPS_NOTHING = r"tests?|spec|check|dry|notes|lint|verify|validate|status|local|logs?|changelog|config"
@@ -69,11 +69,6 @@ def _scaffolds(call: Invocation) -> Effects:
         yield held("delete-tree", "empties the folder before it makes a new project there")
 
 
-def _lists(names: str, flags: str = "", operands: str = "") -> Program:
-    package = r"(?:@[\w.-]+/)?\w[\w.-]*(?:@[\w.^~*-]+)?"  # `@types/node@20`, and no repository to clone.
-    return Program(names, flags, operands, shapes={"package": package}, complete=True)
-
-
 _NPM = """-galr -w= --global --all --long --json --parseable --depth= --omit= --prod --production --dev
     --workspace= --workspaces --audit-level="""
 _PIP = "-vfo --verbose --files --outdated --uptodate --user --local --all --not-required --format="
@@ -85,6 +80,7 @@ _SCRIPT_NAMES = "format install init service console migrate copy move del rm fi
 _TOOLS = """npm|npx|pnpm|yarn|bun|deno|corepack|nvm|tsc|node|python|py|pip|pipx|uv|uvx|poetry|pdm|pipenv|conda
     |mypy|ruby|gem|php|composer|perl|java|javac|mvn|cargo|rustup|dotnet|make|cmake|ninja|swift|dart|flutter
     |brew|winget|choco|scoop|code|ollama|just|pyenv|volta|ffmpeg|protoc"""
+_PACKAGE = r"(?:@[\w.-]+/)?\w[\w.-]*(?:@[\w.^~*-]+)?"  # `@types/node@20`, and no repository to clone.
 
 ROWS: list[Row] = [
     Program("npm", f"{_WORKS_IN} -w|--workspace=", does=runs_script),
@@ -95,24 +91,23 @@ ROWS: list[Row] = [
     Program("uv|poetry", options=_WORKS_IN),
     Program("go|dotnet", "-o|--output=writes"),
     Program("tsc", "--outDir|--outFile=writes"),
-    Program("make", "-C|--directory=folder -f|--file=", does=_tasks),
-    Program(
-        "just|task|rake|mvn|mvnw|gradle|gradlew|gradlew.bat|nx|turbo|poe|invoke|composer|mix", does=_tasks
-    ),
+    *table("""
+        make: -C|--directory=folder -f|--file=
+        just|task|rake|mvn|mvnw|gradle|gradlew|gradlew.bat|nx|turbo|poe|invoke|composer|mix:
+    """).where(does=_tasks),
     Program("npm-run-all|run-s|run-p", does=_runs_each),
     # Runners.
-    wrapper(
-        "npx|pnpx|bunx, npm exec|x, bun x",
-        "-p|--package= -w|--workspace= --prefix= --registry= -c|--call=line",
-        runner=True,
-    ),
-    wrapper("pnpm|yarn exec|dlx", "-p|--package= -F|--filter=", runner=True),
-    wrapper("uv run, uvx, uv tool run", _UV, runner=True),
-    wrapper("pipx run", "--spec= --python=", runner=True),
-    wrapper("poetry|pipenv|pdm|hatch|rye|pixi|volta run, bundle|composer|asdf|rbenv|pyenv exec", runner=True),
-    wrapper("corepack|fvm|xcrun", runner=True),
-    wrapper("conda|mamba|micromamba run", "-n|--name= -p|--prefix= --cwd=folder", runner=True),
-    wrapper("rustup run", "", "text command", runner=True),
+    *table(f"""
+        npx|pnpx|bunx, npm exec|x, bun x: -p|--package= -w|--workspace= --prefix= --registry= -c|--call=line
+            command
+        pnpm|yarn exec|dlx: -p|--package= -F|--filter= command
+        uv run, uvx, uv tool run: {_UV} command
+        pipx run: --spec= --python= command
+        poetry|pipenv|pdm|hatch|rye|pixi|volta run, bundle|composer|asdf|rbenv|pyenv exec: command
+        corepack|fvm|xcrun: command
+        conda|mamba|micromamba run: -n|--name= -p|--prefix= --cwd=folder command
+        rustup run: text command
+    """).where(opens=wrapping(runner=True)),
     # Reading.
     Inquiry("".join(_TOOLS.split()), "--version --help"),
     Inquiry("pytest|rails|bundle|gradle", "--version"),
@@ -121,29 +116,28 @@ ROWS: list[Row] = [
     Inquiry("java|javac|mvn|kotlinc|ffmpeg|ffprobe|xcodebuild", "-version"),
     Inquiry("go|zig|hugo|nvm", "version"),
     Inquiry("dotnet", "--info --list-sdks --list-runtimes"),
+    Inquiry("py -3|-3.10|-3.11|-3.12|-3.13|-3.14", "--version -V"),
     Inquiry("py", "--list --list-paths -0 -0p"),
-    _lists("npm|pnpm ls|list|ll|outdated|why|explain", _NPM, "name*"),
-    _lists("npm|pnpm view|info|show", "--json", "package*"),
-    _lists("npm|pnpm audit|root|prefix", _NPM),
-    _lists("npm|pnpm|yarn config get", "", "key!"),
-    _lists("npm pkg get", "--json", "name*"),
-    _lists("yarn list|why|info|outdated, yarn workspaces list", "--json --depth= --pattern=", "package*"),
-    _lists("bun pm ls", "--all"),
-    _lists("pip list|freeze|check", _PIP),
-    _lists("pip show", _PIP, "name*"),
-    _lists("poetry show", "-tol --tree --outdated --latest", "name"),
-    _lists("conda|mamba list|info, conda|mamba env list", "-e -n|--name= --envs --json", "name"),
-    _lists(
-        "cargo tree", "-d -pie= --depth= --duplicates --invert= --package= --workspace --locked --offline"
-    ),
-    _lists("go list", "-mu", "name*"),
-    _lists("go env", "", "key+"),
-    _lists(
-        "dotnet list package|reference, dotnet tool list",
-        "-g --global --outdated --vulnerable --include-transitive",
-    ),
-    _lists("gem|bundle list, bundle|composer outdated, composer show", "--local --direct", "name"),
-    _lists("ollama show", "", "name!"),
+    *table(f"""
+        npm|pnpm ls|list|ll|outdated|why|explain: {_NPM} name*
+        npm|pnpm view|info|show: --json package*
+        npm|pnpm audit|root|prefix: {_NPM}
+        npm|pnpm|yarn config get: key!
+        npm pkg get: --json name*
+        yarn list|why|info|outdated, yarn workspaces list: --json --depth= --pattern= package*
+        bun pm ls: --all
+        pip list|freeze|check: {_PIP}
+        pip show: {_PIP} name*
+        poetry show: -tol --tree --outdated --latest name
+        conda|mamba list|info, conda|mamba env list: -e -n|--name= --envs --json name
+        cargo tree: -d -pie= --depth= --duplicates --invert= --package= --workspace --locked --offline
+        go list: -mu name*
+        go env: key+
+        dotnet list package|reference, dotnet tool list: -g --global --outdated --vulnerable
+            --include-transitive
+        gem|bundle list, bundle|composer outdated, composer show: --local --direct name
+        ollama show: name!
+    """).where(shapes={"package": _PACKAGE}, complete=True),
     Inquiry("npm", "whoami"),
     Inquiry("pipx, uv python|tool, poetry env, nvm, rustup toolchain, dotnet sln, ollama", "list"),
     Inquiry("nvm|ollama", "ls"),
@@ -152,59 +146,53 @@ ROWS: list[Row] = [
     Inquiry("pyenv", "versions"),
     Inquiry("go mod", "graph"),
     # Changing.
-    *when(
-        Effect("acts", tag="install"),
-        {
-            "npm pnpm yarn bun": "install|i|ci|add|update|up|upgrade, global add, workspace * add",
-            "pip pipx pipenv poetry pdm rye uv pixi conda mamba micromamba": """
-                install|add|sync|update|upgrade, tool install, env create|update""",
-            """cargo go gem bundle composer deno pod rustup nvm asdf mise cabal opam luarocks vcpkg conan
-            nuget playwright expo ng make""": "install|add|require|get",
-            "dotnet": "add ... package, package add, tool|workload install",
-            "dart flutter": "pub add|get|upgrade",
-            "mix": "deps.get",
-            "code antigravity": "--install-extension",
-            "install-module install-package install-psresource install-script": "",
-        },
-    ),
-    *when(
-        held("publish", "changes what other people get, and may be impossible to take back", "deploy"),
-        {
-            "npm pnpm yarn bun": """publish|unpublish|deprecate, npm publish, workspace * publish,
-                workspace * npm publish, workspaces foreach ... publish, dist-tag|owner add|rm|remove,
-                access set|grant|revoke|public""",
-            "lerna changeset changesets jsr deno vsce ovsx rush": "publish|unpublish",
-            "poetry uv flit hatch pdm rye maturin expo": "publish",
-            "semantic-release release-it np gh-pages surge": "!--version",
-            "nx": "release",
-            "cargo": "publish !-n, yank, owner --add|--remove, release -x|--execute",
-            "twine anaconda conan": "upload",
-            "setup.py": "... upload|register",
-            "gem": "push|yank",
-            "rake": "release",
-            "dotnet": "nuget push|delete",
-            "nuget choco": "push|delete",
-            "publish-module publish-script publish-psresource": "",
-            "mvn mvnw": "... deploy|deploy:*|release:perform",
-            "gradle gradlew gradlew.bat": "... publish*|*:publish*|uploadarchives !*mavenlocal",
-            "sbt": "... publish|publishsigned",
-            "dart flutter": "pub publish !-n",
-            "mix": "hex.publish|hex.retire",
-            "pod": "trunk push|delete, repo push",
-            "cabal stack luarocks snapcraft": "upload",
-            "goreleaser": "release !--snapshot",
-            "eas": "submit|update",
-            "fastlane": "... deliver|pilot|supply|release|upload_to_*",
-            "mkdocs": "gh-deploy",
-            "huggingface-cli hf": "upload",
-        },
-    ),
-    *when(
-        held("write-outside", "changes settings or files that all your projects share"),
-        {"npm pnpm yarn pip": "config set|delete|unset", "conda mamba": "env remove, remove --all"},
-    ),
-    *when(held("secrets", "reveals stored keys or passwords"), {"npm": "token create, config get *token*"}),
-    *when(held("download-and-run", "fetches a program from the network to run it"), {"uv": "run http*://*"}),
+    *Effect("acts", tag="install").when("""
+        npm|pnpm|yarn|bun: install|i|ci|add|update|up|upgrade, global add, workspace * add
+        pip|pipx|pipenv|poetry|pdm|rye|uv|pixi|conda|mamba|micromamba: install|add|sync|update|upgrade,
+            tool install, env create|update
+        cargo|go|gem|bundle|composer|deno|pod|rustup|nvm|asdf|mise|cabal|opam|luarocks|vcpkg|conan|nuget|
+        playwright|expo|ng|make: install|add|require|get
+        dotnet: add ... package, package add, tool|workload install
+        dart|flutter: pub add|get|upgrade
+        mix: deps.get
+        code|antigravity: --install-extension
+        install-module|install-package|install-psresource|install-script:
+    """),
+    *held("publish", "changes what other people get, and may be impossible to take back", "deploy").when("""
+        npm|pnpm|yarn|bun: publish|unpublish|deprecate, npm publish, workspace * publish,
+            workspace * npm publish, workspaces foreach ... publish, dist-tag|owner add|rm|remove,
+            access set|grant|revoke|public
+        lerna|changeset|changesets|jsr|deno|vsce|ovsx|rush: publish|unpublish
+        poetry|uv|flit|hatch|pdm|rye|maturin|expo: publish
+        semantic-release|release-it|np|gh-pages|surge: !--version
+        nx: release
+        cargo: publish !-n, yank, owner --add|--remove, release -x|--execute
+        twine|anaconda|conan: upload
+        setup.py: ... upload|register
+        gem: push|yank
+        rake: release
+        dotnet: nuget push|delete
+        nuget|choco: push|delete
+        publish-module|publish-script|publish-psresource:
+        mvn|mvnw: ... deploy|deploy:*|release:perform
+        gradle|gradlew|gradlew.bat: ... publish*|*:publish*|uploadarchives !*mavenlocal
+        sbt: ... publish|publishsigned
+        dart|flutter: pub publish !-n
+        mix: hex.publish|hex.retire
+        pod: trunk push|delete, repo push
+        cabal|stack|luarocks|snapcraft: upload
+        goreleaser: release !--snapshot
+        eas: submit|update
+        fastlane: ... deliver|pilot|supply|release|upload_to_*
+        mkdocs: gh-deploy
+        huggingface-cli|hf: upload
+    """),
+    *held("write-outside", "changes settings or files that all your projects share").when("""
+        npm|pnpm|yarn|pip: config set|delete|unset
+        conda|mamba: env remove, remove --all
+    """),
+    *held("secrets", "reveals stored keys or passwords").when("npm: token create, config get *token*"),
+    *held("download-and-run", "fetches a program from the network to run it").when("uv: run http*://*"),
     Habit(
         "subcommands",
         """npm|pnpm|yarn|pip|pipx|uv|poetry|pdm|conda|cargo|rustup|go|dotnet|mvn|mvnw|gradle|gradlew|make,

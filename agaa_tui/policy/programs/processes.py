@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from agaa_tui.policy.programs.effects import held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row, when
+from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row
 from agaa_tui.text import shorten
 
 # Names that match far more than the agent's own server, as `node.exe` and `java -jar` do.
@@ -72,6 +72,6 @@ ROWS: list[Row] = [
     Program("taskkill", "/im= /fi= /pid= /f /t", style="slash", does=_taskkill),
     Program("stop-process", "-Name|-ProcessName= -Id=", "-Name", "cmdlet", does=_stop_process),
     Program(".kill", style="plain", does=_stop_process),
-    *when(held("processes", "ends every process"), {"killall5": ""}),
+    *held("processes", "ends every process").when("killall5:"),
     Habit("by argument", "kill|pkill|taskkill|stop-process"),
 ]

@@ -24,7 +24,11 @@ A role that is a verb of effects.py gives that effect on the value: `names`, `us
                          For a flag, the words up to `;`, as after `find -exec`.
     any other word       A value for `does` to look at. With a shape of that name, it must have that shape.
 
-`when` gives an effect to the commands that fit a pattern. Commas divide patterns, and in each:
+`table` writes several programs as lines of `names: flags operands`, and `where` sets their other fields.
+
+`Effect.when` gives an effect to the commands that fit a pattern, in lines of `programs: patterns`. The reason
+is the words that fitted, followed by what the effect says. A rehearsal fits no pattern, and any other use
+fits an empty one. Commas divide patterns, and in each:
 
     stack rm             These subcommands, first and in order. Flags and their values may stand between.
     a|b, delete-*        Alternatives and globs, in lower case.
@@ -40,9 +44,10 @@ from itertools import product
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from agaa_tui.policy.parts import Word, spelled_arguments
-from agaa_tui.policy.programs.effects import Effect
+from agaa_tui.policy.programs.effects import Effect, Pattern, entries
 from agaa_tui.policy.shells.inner import Inner
 
 if TYPE_CHECKING:
@@ -73,9 +78,7 @@ class Program(Struct, frozen=True):
     does: "Callable[[Invocation], Iterable[Effect]] | None" = None  # Also asked about its subcommands.
     opens: "Callable[[Invocation], Iterable[Inner]] | None" = None  # The commands that it is a wrapper for.
     recursive: bool | str = False  # Always, or with these flags, its roles take in all that is in a folder.
-    remote: bool = (
-        False  # What is piped into it goes to another machine, though it neither fetches nor sends.
-    )
+    remote: bool = False  # What is piped into it goes to another machine.
     piped: bool = False  # Given no path, it takes its paths from the pipe.
     rehearses: bool = False  # With --dry-run or --help it changes nothing, as a cmdlet with -WhatIf.
     launches: bool | str = False  # Its first operand may be a program, except for these: `python -m pip`.
@@ -92,12 +95,20 @@ class Program(Struct, frozen=True):
     narrows: "Callable[[Invocation], str | None] | None" = None  # The only name that such a filter lets pass.
 
 
-class Pattern(NamedTuple):
-    """A row that `when` makes."""
+class Table(list[Program]):
+    def where(self, **traits: object) -> list[Program]:
+        """The same rows, each with these fields."""
+        return [replace(row, **traits) for row in self]
 
-    names: str
-    patterns: str
-    effect: Effect
+
+def table(text: str) -> Table:
+    """Rows as lines of `names: flags operands`. A cmdlet's operands are written without their dash."""
+    rows = Table()
+    for names, usage in entries(text):
+        flags = [word for word in usage.split() if not word[0].isalpha()]
+        operands = [f"-{word}" if word[0].isupper() else word for word in usage.split() if word[0].isalpha()]
+        rows.append(Program(names, " ".join(flags), " ".join(operands)))
+    return rows
 
 
 class Inquiry(NamedTuple):
@@ -134,14 +145,6 @@ class Habit(NamedTuple):
 
 
 Row = Program | Pattern | Inquiry | Habit
-
-
-def when(effect: Effect, table: Mapping[str, str]) -> list[Pattern]:
-    """`table` maps programs, divided by spaces, to patterns. An empty pattern is any use.
-
-    The reason is the words that fitted, followed by what the effect says. A rehearsal fits no pattern.
-    """
-    return [Pattern(names, patterns, effect) for names, patterns in table.items()]
 
 
 def spelled(pattern: str, shell: str = "") -> "Callable[[Invocation], bool]":

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.programs.effects import INPUT, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, spelled
+from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, spelled, table
 from agaa_tui.policy.shells.inner import MISQUOTED, OUT_OF_REACH, Inner, Unreadable, joined
 from agaa_tui.policy.shells.programs import printed_by
 
@@ -204,51 +204,49 @@ def _alias(call: Invocation) -> Iterator[Inner]:
     return iter(())
 
 
-def _takes_words(names: str, **more: object) -> Program:
-    return Program(names, "", "command", "plain", **more)  # type: ignore[arg-type]
-
-
 _POSIX = "-o|+o= -O= --rcfile= --init-file= --command=line"
 _QUIET = r"(?i)(?:-(?:nop(?:rofile)?|nol(?:ogo)?|noni(?:nteractive)?|(?:ep|executionpolicy) \w+) )*"
 
 ROWS: list[Row] = [
-    Program(
-        "sh|bash|zsh",
-        f"{_POSIX} -leuc",
-        "command",
-        does=_runs_its_script,
-        opens=_posix_shell,
-        complete=spelled(r"-[leu]*c \S+"),
-    ),
+    *table(f"""
+        sh|bash|zsh: {_POSIX} -leuc command
+    """).where(does=_runs_its_script, opens=_posix_shell, complete=spelled(r"-[leu]*c \S+")),
     Program("dash|ash|ksh|mksh|fish|csh|tcsh", _POSIX, "command", does=_runs_its_script, opens=_posix_shell),
-    _takes_words("source|.", does=_runs_its_script, opens=_script_file),
-    _takes_words(
-        "powershell",
+    Program("source|.", "", "command", style="plain", does=_runs_its_script, opens=_script_file),
+    *table("""
+        powershell: command
+    """).where(
+        style="plain",
         does=_runs_powershell,
         opens=_powershell,
         complete=spelled(_QUIET + r"(?:-c(?:ommand)? )?[^-/].*"),
     ),
-    _takes_words(
-        "pwsh", does=_runs_powershell, opens=_powershell, complete=spelled(_QUIET + r"-c(?:ommand)? [^-].*")
+    *table("""
+        pwsh: command
+    """).where(
+        style="plain",
+        does=_runs_powershell,
+        opens=_powershell,
+        complete=spelled(_QUIET + r"-c(?:ommand)? [^-].*"),
     ),
-    _takes_words("cmd", does=_runs_its_words, opens=_cmd, complete=spelled(r"(?i)(?:/[dsq] )*//?c .+")),
-    _takes_words("eval", does=_runs_its_words, opens=_eval),
-    _takes_words("invoke-expression", aliases="iex", does=_runs_its_words, opens=_invoke_expression),
-    _takes_words("invoke-command|[scriptblock]::create", does=_runs_its_words),
-    _takes_words("alias|doskey", opens=_alias),
+    *table("""
+        cmd: command
+    """).where(style="plain", does=_runs_its_words, opens=_cmd, complete=spelled(r"(?i)(?:/[dsq] )*//?c .+")),
+    Program("eval", "", "command", style="plain", does=_runs_its_words, opens=_eval),
+    *table("""
+        invoke-expression: command
+    """).where(style="plain", aliases="iex", does=_runs_its_words, opens=_invoke_expression),
+    Program("invoke-command|[scriptblock]::create", "", "command", style="plain", does=_runs_its_words),
+    Program("alias|doskey", "", "command", style="plain", opens=_alias),
     Program("trap", "", "command", opens=_trap),
-    _takes_words("start", does=_starts, opens=_start),
-    _takes_words("invoke-item|call|open|installer", does=_starts),
+    Program("start", "", "command", style="plain", does=_starts, opens=_start),
+    Program("invoke-item|call|open|installer", "", "command", style="plain", does=_starts),
     Program("forfiles", "/c=pattern /p=", "command*", "slash", opens=_forfiles),
-    Program(
-        "start-process",
-        """-FilePath=command -ArgumentList|-Args=command -WorkingDirectory= -Verb= -WindowStyle= -Credential=
-        -Environment= -RedirectStandardOutput|-RedirectStandardError=writes -RedirectStandardInput=uses -Wait
-        -NoNewWindow -PassThru -UseNewEnvironment -LoadUserProfile""",
-        "-FilePath -ArgumentList",
-        "cmdlet",
-        does=_starts,
-        opens=_start_process,
-    ),
+    *table("""
+        start-process: -FilePath=command -ArgumentList|-Args=command -WorkingDirectory= -Verb= -WindowStyle=
+            -Credential= -Environment= -RedirectStandardOutput|-RedirectStandardError=writes
+            -RedirectStandardInput=uses -Wait -NoNewWindow -PassThru -UseNewEnvironment -LoadUserProfile
+            FilePath ArgumentList
+    """).where(style="cmdlet", does=_starts, opens=_start_process),
     Inquiry("bash|zsh|pwsh", "--version"),
 ]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.effects import HERE, SEARCH, Effect, Verb, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row
+from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, table
 from agaa_tui.policy.programs.scripts import (
     SED_REACHES_OUT,
     awk_only_prints,
@@ -109,10 +109,6 @@ def _flags_come_first(call: Invocation) -> bool:
     return not call.operands or call.words[-1] is call.operands[-1]
 
 
-def _prints(names: str, flags: str, selects: str | None = None) -> Program:
-    return Program(names, flags, "reads*", complete=True, gentle=True, selects=selects)
-
-
 def _below_its_paths(call: Invocation) -> list[Word]:
     return anywhere_below(call.role("file"), ["*"])
 
@@ -134,49 +130,42 @@ _RG = """-FPiSsvwxcloqbHhInNaUuLp0. -e|--regexp=pattern -f=uses -ABCmMtTjdrE= -g
 LISTS_MATCHING_FILES = r"(?:-[rRiIwEF]+ )*(?:-[rRiIwEF]*l[rRiIwEFZ]*|--files)(?: .*)?"
 
 ROWS: list[Row] = [
-    _prints("cat|tac|zcat", "-AbeEnstTuv --number --show-all --show-ends --squeeze-blank"),
-    _prints("head|tail", "-qvfFr# -nc= --lines= --bytes= --quiet --follow", r"(?:-n ?)?(?:-?\d+)?"),
-    _prints("nl", "-p -bnswvi="),
-    _prints("cut", "-sn -bcdf= --delimiter= --fields= --characters= --complement --output-delimiter="),
-    _prints("paste", "-s -d="),
-    _prints("column", "-tx -sc="),
-    _prints("fold|fmt", "-st -w="),
-    _prints("expand", "-t="),
-    _prints("rev", ""),
-    _prints("comm", "-123i"),
-    _prints("od", "-abcdxv -AtNj="),
-    _prints("hexdump", "-Ccbdxv -ns="),
-    _prints("strings", "-a -n="),
-    _prints(
-        "diff",
-        """-abBciNqrsuwyp -UCW= -x|--exclude=pattern --brief --recursive --unified --color --side-by-side
-        --new-file --ignore-all-space --strip-trailing-cr --suppress-common-lines""",
-    ),
+    *table("""
+        cat|tac|zcat: -AbeEnstTuv --number --show-all --show-ends --squeeze-blank reads*
+        nl: -p -bnswvi= reads*
+        cut: -sn -bcdf= --delimiter= --fields= --characters= --complement --output-delimiter= reads*
+        paste: -s -d= reads*
+        column: -tx -sc= reads*
+        fold|fmt: -st -w= reads*
+        expand: -t= reads*
+        rev: reads*
+        comm: -123i reads*
+        od: -abcdxv -AtNj= reads*
+        hexdump: -Ccbdxv -ns= reads*
+        strings: -a -n= reads*
+        diff: -abBciNqrsuwyp -UCW= -x|--exclude=pattern --brief --recursive --unified --color --side-by-side
+            --new-file --ignore-all-space --strip-trailing-cr --suppress-common-lines reads*
+    """).where(complete=True, gentle=True),
+    *table("""
+        head|tail: -qvfFr# -nc= --lines= --bytes= --quiet --follow reads*
+    """).where(complete=True, gentle=True, selects=r"(?:-n ?)?(?:-?\d+)?"),
     Program("less|more|most|bat|batcat|base32|bzcat|xzcat|zless|zmore|sdiff|pr", "", "reads*"),
     Program("shuf|iconv|pandoc", "-o|--output=writes", "reads*"),
     Program("base64", "-d -w= --decode -i=reads -o|--output=writes", "reads", complete=_flags_come_first),
     Program("xxd", "-pbu -lscg=", "reads writes", complete=_flags_come_first),
-    Program(
-        "uniq",
-        "-cdDiu -fsw= --count --repeated --unique --ignore-case",
-        "reads writes",
-        complete=_flags_come_first,
-        selects="",
-    ),
-    Program(
-        "sort",
-        """-bdfghiMnrsuVzc -kt= --key= --field-separator= --reverse --unique --numeric-sort --stable
-        --human-numeric-sort --version-sort --ignore-case -o|--output=writes --compress-program=bash""",
-        "reads*",
-        complete=True,
-        selects=r"(?:-[ruV]+ ?)*",
-    ),
+    *table("""
+        uniq: -cdDiu -fsw= --count --repeated --unique --ignore-case reads writes
+    """).where(complete=_flags_come_first, selects=""),
+    *table("""
+        sort: -bdfghiMnrsuVzc -kt= --key= --field-separator= --reverse --unique --numeric-sort --stable
+            --human-numeric-sort --version-sort --ignore-case -o|--output=writes --compress-program=bash
+            reads*
+    """).where(complete=True, selects=r"(?:-[ruV]+ ?)*"),
     Program("tr", "-cCds", "pattern pattern", complete=True),
     # Searching.
-    Program(
-        "grep|egrep|fgrep",
-        _GREP,
-        "pattern file*",
+    *table(f"""
+        grep|egrep|fgrep: {_GREP} pattern file*
+    """).where(
         instead="-e -f",
         does=_grep,
         complete=True,
@@ -186,64 +175,44 @@ ROWS: list[Row] = [
         selects=r"(?:-[viEF]+ )*[^-\s]\S*",
     ),
     Program("zgrep|ack|ugrep", "-e=pattern -ABCm=", "pattern file*", instead="-e", does=_grep),
-    Program(
-        "rg",
-        _RG,
-        "pattern file*",
+    *table(f"""
+        rg: {_RG} pattern file*
+    """).where(
         instead="-e -f --files --type-list",
         does=_rg,
         complete=_spares_ignored_secrets,
         lists=_below_its_paths,
         only_names=(LISTS_MATCHING_FILES, "*"),
     ),
-    Program(
-        "ag",
-        "-iswvlLcQu -ABCGm= --hidden --ignore=pattern",
-        "pattern file*",
-        does=_rg,
-        complete=_spares_ignored_secrets,
-        lists=_below_its_paths,
-    ),
+    *table("""
+        ag: -iswvlLcQu -ABCGm= --hidden --ignore=pattern pattern file*
+    """).where(does=_rg, complete=_spares_ignored_secrets, lists=_below_its_paths),
     # Filters with a language of their own.
-    Program(
-        "sed",
-        "-nErsuz --quiet --silent --regexp-extended -e|--expression=script -f|--file=private",
-        "script file*",
-        aliases="gsed",
-        instead="-e -f",
-        shapes={"script": sed_only_prints},
-        does=_sed,
-        complete=True,
+    *table("""
+        sed: -nErsuz --quiet --silent --regexp-extended -e|--expression=script -f|--file=private script file*
+    """).where(aliases="gsed", instead="-e -f", shapes={"script": sed_only_prints}, does=_sed, complete=True),
+    *table("""
+        awk: -Fv= -f|--file|-i|--include=private script file*
+    """).where(
+        aliases="gawk, mawk", instead="-f", shapes={"script": awk_only_prints}, does=_awk, complete=True
     ),
-    Program(
-        "awk",
-        "-Fv= -f|--file|-i|--include=private",
-        "script file*",
-        aliases="gawk, mawk",
-        instead="-f",
-        shapes={"script": awk_only_prints},
-        does=_awk,
-        complete=True,
-    ),
-    Program(
-        "jq",
-        """-rcnsejSaRCM --raw-output --compact-output --null-input --slurp --exit-status --sort-keys --tab
-        --raw-input --join-output --indent= --arg|--argjson==""",
-        "script reads*",
-        shapes={"script": query_only_prints},
-        complete=True,
-        gentle=True,
-    ),
+    *table("""
+        jq: -rcnsejSaRCM --raw-output --compact-output --null-input --slurp --exit-status --sort-keys --tab
+            --raw-input --join-output --indent= --arg|--argjson== script reads*
+    """).where(shapes={"script": query_only_prints}, complete=True, gentle=True),
     Program("yq", "-rPCM -o=", "script file*", shapes={"script": query_only_prints}, does=_yq, complete=True),
     Program("yq eval|e|eval-all|ea", "-o=", "script file*"),
     # Editors and formatters.
-    Program("vi|vim|nvim|nano|ed|ex", "-c=", "writes*"),
-    Program(
-        "view",
-        does=lambda call: (Effect(verb, word) for word in call.operands for verb in ("reads", "handles")),
+    *table("""
+        vi|vim|nvim|nano|ed|ex: -c= writes*
+        patch: -o|--output|-d|--directory=writes
+        black|isort|rustfmt: --config= -l|--line-length= writes*
+    """),
+    *table("""
+        view:
+    """).where(
+        does=lambda call: (Effect(verb, word) for word in call.operands for verb in ("reads", "handles"))
     ),
-    Program("patch", "-o|--output|-d|--directory=writes"),
-    Program("black|isort|rustfmt", "--config= -l|--line-length=", "writes*"),
     Program("prettier|eslint|biome|ruff|gofmt|clang-format", "-c|--config= --ignore-path=", does=_formats),
     Program("gcc|g++|cc|c++|clang|clang++|rustc", "-o|--output=writes", style="word"),
     Inquiry(

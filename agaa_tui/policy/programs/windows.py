@@ -6,7 +6,7 @@ from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.effects import HERE, ONTO_ONE_NAME, Effect, Verb
 from agaa_tui.policy.programs.files import checks_existence, copying, moving
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row
+from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row, Table, table
 from agaa_tui.policy.programs.selections import with_input
 from agaa_tui.policy.programs.text import searching
 
@@ -73,51 +73,42 @@ def _find(call: Invocation) -> Effects:
     return searching(call, verb, recursive=False)
 
 
-def _program(names: str, flags: str = "", operands: str = "", **more: object) -> Program:
-    return Program(names, flags, operands, "slash", **more)  # type: ignore[arg-type]
+def _findstr(call: Invocation) -> Effects:
+    return searching(call, "reads", recursive=any("s" in flag for flag in call.flags))
 
 
-_FINDSTR = "/b /e /l /r /s /i /x /v /n /m /o /p /c=pattern /si /sn /in /ni /is /sin /sni /spin /snip /rn /vi"
+def _copy(call: Invocation) -> Effects:
+    return copying(call, *_two_paths(call))
+
+
+_COMMANDS = [
+    *table("""
+        dir: /a /b /s /o /w /d /q /n /x /t /l /c /-c /ad /a-d /ah /od /o-d /on /os /o-s /og /tw names*
+        tree: /f /a names*
+        where: /q /t /r=names names*
+        type: reads*
+        more: /e /s reads*
+        fc: /a /b /c /l /n /w reads*
+    """).where(complete=True),
+    Program("sort", "/r /unique /o=writes", "reads", complete=True, selects=""),
+    Program("find", "/v /c /n /i", "pattern file*", does=_find, complete=True),
+    *table("""
+        findstr: /b /e /l /r /s /i /x /v /n /m /o /p /c=pattern /si /sn /in /ni /is /sin /sni /spin /snip /rn
+            /vi /nr /ns /nis /ins /irn /rin pattern file*
+    """).where(instead="/c", does=_findstr, complete=True),
+    Program("del|erase|rd|rmdir", "/s /q /f /a", "file+", does=_delete, complete=True),
+    Program("copy", "/y", "source! destination", does=_copy, complete=True),
+    Program("xcopy", does=_copy),
+    Program("robocopy", does=_robocopy),
+    Program("move", "/y", does=_move),
+    Program("ren|rename", does=lambda call: renaming(call.operands[:1], call.operands[1:])),
+    Program("md|mkdir", "", "writes+", does=checks_existence, complete=True),
+    Program("mklink", does=_link),
+    Program("icacls|cacls|takeown|attrib", does=_permissions),
+]
 
 ROWS: list[Row] = [
-    _program(
-        "dir",
-        "/a /b /s /o /w /d /q /n /x /t /l /c /-c /ad /a-d /ah /od /o-d /on /os /o-s /og /tw",
-        "names*",
-        complete=True,
-    ),
-    _program("tree", "/f /a", "names*", complete=True),
-    _program("where", "/q /t /r=names", "names*", complete=True),
-    _program("type", "", "reads*", complete=True),
-    _program("more", "/e /s", "reads*", complete=True),
-    _program("fc", "/a /b /c /l /n /w", "reads*", complete=True),
-    _program("sort", "/r /unique /o=writes", "reads", complete=True, selects=""),
-    _program("find", "/v /c /n /i", "pattern file*", does=_find, complete=True),
-    _program(
-        "findstr",
-        _FINDSTR,
-        "pattern file*",
-        instead="/c",
-        does=lambda call: searching(call, "reads", recursive=any("s" in flag for flag in call.flags)),
-        complete=True,
-    ),
-    _program("tasklist", "/v /svc /nh /fi= /fo=", complete=True),
-    _program("ipconfig", "/all", complete=True),
-    _program("ver|vol|systeminfo|cls", complete=True),
-    _program("date|time", "/t", complete="/t"),
-    _program("timeout", "/t=number /nobreak", "number", complete=True),
-    _program("chcp", "", "number", complete=True),
-    _program("del|erase|rd|rmdir", "/s /q /f /a", "file+", does=_delete, complete=True),
-    _program(
-        "copy", "/y", "source! destination", does=lambda call: copying(call, *_two_paths(call)), complete=True
-    ),
-    _program("xcopy", does=lambda call: copying(call, *_two_paths(call))),
-    _program("robocopy", does=_robocopy),
-    _program("move", "/y", does=_move),
-    _program("ren|rename", does=lambda call: renaming(call.operands[:1], call.operands[1:])),
-    _program("md|mkdir", "", "writes+", does=checks_existence, complete=True),
-    _program("mklink", does=_link),
-    _program("icacls|cacls|takeown|attrib", does=_permissions),
+    *Table(_COMMANDS).where(style="slash"),
     Habit("only reads", "dir|type|findstr|where"),
     Habit("filters", "findstr"),
     Habit("one job", "md|copy"),

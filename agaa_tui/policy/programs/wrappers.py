@@ -10,7 +10,7 @@ from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.builtins import prints_environment
 from agaa_tui.policy.programs.effects import Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Program, Row, spelled, when
+from agaa_tui.policy.programs.rows import Effects, Program, Row, spelled, table
 from agaa_tui.policy.programs.shells import piped_script
 from agaa_tui.policy.shells.inner import Inner, Unreadable, joined
 
@@ -115,36 +115,47 @@ def ssh_options(call: Invocation) -> Effects:
 _XARGS = """-adELnPRsSj= -I|-J= --arg-file= --delimiter= --max-args= --max-procs= --max-chars= --jobs="""
 
 ROWS: list[Row] = [
-    wrapper("nohup|setsid|unbuffer|chronic|busybox|toybox|winpty|torsocks|fakeroot|catchsegv"),
-    wrapper("valgrind|gdbserver|nsenter|unshare|firejail|systemd-inhibit|dbus-run-session"),
+    *table("""
+        nohup|setsid|unbuffer|chronic|busybox|toybox|winpty|torsocks|fakeroot|catchsegv: command
+        valgrind|gdbserver|nsenter|unshare|firejail|systemd-inhibit|dbus-run-session: command
+        exec: -a= command
+        nice: -n|--adjustment= command
+        ionice: -c|--class= -n|--classdata= command
+        stdbuf: -ioe= --input= --output= --error= command
+        taskset|chrt|repeat: text command
+        flock: -w|--timeout|--wait= -E= -c|--command=line text command
+        caffeinate: -tw= command
+        strace|ltrace: -epsuEP= -o=writes command
+        proxychains|proxychains4: -f= command
+        xvfb-run: -s|--server-args= -n|--server-num= -ef= command
+        systemd-run: -u|--unit= -p|--property= -E|--setenv= --working-directory=folder command
+        script: -c|--command=line text command
+        screen: -Sct= command
+        sudo|doas|pkexec|run0|gsudo: -u|--user= -g|--group= -hpCRTU= -D|--chdir=folder command
+        cross-env|env-cmd|dotenv, dotenv|dotenvx run: -ev= -f|--file= command
+        direnv|aws-vault exec: text command
+        op|doppler|infisical|railway run: --env-file= -p|--project= -c|--config= -e|--env= command
+        nix-shell: -pAI= --run|--command=line text command
+        sshpass: -pfdP= command
+    """).where(opens=wrapping()),
     wrapper("builtin|noglob|nocorrect|!|coproc", same_shell=True),
     Program("command", "-vV", "command", opens=_command, complete=spelled(r"-[vV](?: [\w.+$-]+)+", "bash")),
-    Program(
-        "time",
-        "-p -f|--format= -o|--output=writes",
-        "command",
-        opens=wrapping(same_shell=True),
-        complete=spelled(r"(?:-p )?[a-z].*", "bash"),
-    ),
-    Program(
-        "env|genv",
-        "-u|--unset= -P= -C|--chdir=folder -S|--split-string=line",
-        "command",
+    *table("""
+        time: -p -f|--format= -o|--output=writes command
+    """).where(opens=wrapping(same_shell=True), complete=spelled(r"(?:-p )?[a-z].*", "bash")),
+    *table("""
+        env|genv: -u|--unset= -P= -C|--chdir=folder -S|--split-string=line command
+    """).where(
         does=prints_environment,
         opens=wrapping(),
         complete=spelled(r"(?:\w+=\S* )*[a-z][\w-]*(?: .*)?", "bash"),
     ),
-    Program(
-        "timeout|gtimeout",
-        "-s|--signal= -k|--kill-after=",
-        "text command",
-        opens=wrapping(),
-        complete=spelled(r"[\d.]+[smh]? [a-z].*", "bash"),
-    ),
-    Program(
-        "xargs|gxargs",
-        f"{_XARGS} -0rt --null --no-run-if-empty",
-        "command",
+    *table("""
+        timeout|gtimeout: -s|--signal= -k|--kill-after= text command
+    """).where(opens=wrapping(), complete=spelled(r"[\d.]+[smh]? [a-z].*", "bash")),
+    *table(f"""
+        xargs|gxargs: {_XARGS} -0rt --null --no-run-if-empty command
+    """).where(
         opens=_xargs,
         complete=spelled(
             r"(?:-[0rt]+ |--null |--no-run-if-empty |-[nLP] ?\d+ |-I ?(?:\{\}|%) |-d \\n )*[a-z].*", "bash"
@@ -152,61 +163,29 @@ ROWS: list[Row] = [
         selects="(?!)",
     ),
     Program("parallel", _XARGS, "command", opens=_parallel),
-    Program(
-        "concurrently",
-        "-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success= -wr=",
-        "command",
-        opens=_each_a_script,
-    ),
+    *table("""
+        concurrently: -n|--names= -c|--prefix-colors= -p|--prefix= -s|--success= -wr= command
+    """).where(opens=_each_a_script),
     Program("mise", "", "command", "plain", opens=_mise),
     Program("arch", "-arch=", "command", "word", opens=wrapping(), complete=spelled("")),
-    wrapper("exec", "-a="),
-    wrapper("nice", "-n|--adjustment="),
-    wrapper("ionice", "-c|--class= -n|--classdata="),
-    wrapper("stdbuf", "-ioe= --input= --output= --error="),
-    wrapper("taskset|chrt|repeat", "", "text command"),
-    wrapper("flock", "-w|--timeout|--wait= -E= -c|--command=line", "text command"),
-    wrapper("caffeinate", "-tw="),
-    wrapper("strace|ltrace", "-epsuEP= -o=writes"),
-    wrapper("proxychains|proxychains4", "-f="),
-    wrapper("xvfb-run", "-s|--server-args= -n|--server-num= -ef="),
-    wrapper("systemd-run", "-u|--unit= -p|--property= -E|--setenv= --working-directory=folder"),
-    wrapper("script", "-c|--command=line", "text command"),
-    wrapper("watch", "-n|--interval=", joins=True),
-    wrapper("entr|cross-env-shell", joins=True),
-    wrapper("watchexec", "-e|--exts= -w|--watch= -i|--ignore= -f|--filter=", joins=True),
-    wrapper("tmux new|new-session|new-window|split-window", "-sntxye= -c=folder", joins=True),
-    wrapper("tmux send-keys|send", "-tNc=", joins=True),
-    wrapper("screen", "-Sct="),
-    wrapper("sudo|doas|pkexec|run0|gsudo", "-u|--user= -g|--group= -hpCRTU= -D|--chdir=folder"),
+    *table("""
+        watch: -n|--interval= command
+        entr|cross-env-shell: command
+        watchexec: -e|--exts= -w|--watch= -i|--ignore= -f|--filter= command
+        tmux new|new-session|new-window|split-window: -sntxye= -c=folder command
+        tmux send-keys|send: -tNc= command
+    """).where(opens=wrapping(joins=True)),
     wrapper("su|runuser", "-ug= -s|--shell= -c|--command=line", "text command", shell=True),
     wrapper("chroot", "", "text command", elsewhere=True),
-    *when(
-        held("privilege", "runs a command with another user's rights"),
-        {
-            "sudo sudoedit su doas pkexec run0 runas runuser gsudo psexec": "",
-        },
-    ),
-    wrapper("cross-env|env-cmd|dotenv, dotenv|dotenvx run", "-ev= -f|--file="),
-    wrapper("direnv|aws-vault exec", "", "text command"),
-    wrapper("op|doppler|infisical|railway run", "--env-file= -p|--project= -c|--config= -e|--env="),
-    wrapper("nix-shell", "-pAI= --run|--command=line", "text command"),
-    Program(
-        "ssh",
-        "-BbcDEeFIJLlmOopQRSWw= -i=private",
-        "private command",
-        does=ssh_options,
-        remote=True,
-        opens=wrapping(joins=True, elsewhere=True, shell=True),
-    ),
-    wrapper("sshpass", "-pfdP="),
+    *held("privilege", "runs a command with another user's rights").when("""
+        sudo|sudoedit|su|doas|pkexec|run0|runas|runuser|gsudo|psexec:
+    """),
+    *table("""
+        ssh: -BbcDEeFIJLlmOopQRSWw= -i=private private command
+    """).where(does=ssh_options, remote=True, opens=wrapping(joins=True, elsewhere=True, shell=True)),
     wrapper("adb shell", joins=True, elsewhere=True),
-    Program(
-        "wsl",
-        "-d|--distribution= -u|--user= --shell-type= --cd=folder",
-        "command",
-        does=_as_root,
-        opens=wrapping(joins=True, shell=True),
-    ),
+    *table("""
+        wsl: -d|--distribution= -u|--user= --shell-type= --cd=folder command
+    """).where(does=_as_root, opens=wrapping(joins=True, shell=True)),
     Program("shx", launches=True),
 ]

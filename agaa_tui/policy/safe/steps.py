@@ -12,7 +12,7 @@ from agaa_tui.policy.programs import invocation_of
 from agaa_tui.policy.programs.builtins import VARIABLE
 from agaa_tui.policy.programs.effects import CHANGES, LOOKS, UNKNOWN_FILES, Effect, Verb
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.powershell import replaces_text
+from agaa_tui.policy.programs.methods import replaces_text
 from agaa_tui.policy.safe.arguments import Argument, Expander, NotSafe, only_known_later
 from agaa_tui.policy.safe.commands import not_known, proven_effects
 from agaa_tui.policy.safe.installed import is_installed
