@@ -3,10 +3,12 @@
 import asyncio
 import os
 import random
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 
@@ -61,7 +63,14 @@ async def snapshot_with_git(root, repository):
 
 
 def room_of(points):
-    return sum(file.stat().st_size for file in points.folder.iterdir())
+    """As it is once SQLite's log, of about 1 MB while the store is open, has been folded in."""
+    room = 0
+    for file in points.folder.glob("*.db"):
+        with closing(sqlite3.connect(file)) as db:
+            room += db.execute(
+                "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            ).fetchone()[0]
+    return room
 
 
 async def measure_size(folder, count, target):
