@@ -11,10 +11,15 @@ from agaa_tui.model.facts import Facts
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard.subjects import inspect_subject
+from agaa_tui.policy.guard.tools import paths_in
 from agaa_tui.policy.line_check import Line, check_line
+from agaa_tui.policy.line_effects import placed
 from agaa_tui.policy.looking.sight import Sight
+from agaa_tui.policy.no_undo import Lasting, lasting_effects
+from agaa_tui.policy.programs.effects import CHANGES, Effect
 from agaa_tui.policy.rules.as_meant import as_meant
 from agaa_tui.policy.rules.matching import (
+    changes_path,
     has_access,
     has_label,
     has_subject,
@@ -24,6 +29,7 @@ from agaa_tui.policy.rules.matching import (
 )
 from agaa_tui.policy.rules.prefixes import Coverage, coverage
 from agaa_tui.policy.rules.resemblance import resembles, starts_a_statement
+from agaa_tui.policy.rules.tool_names import may_write
 from agaa_tui.policy.rules.wording import is_general
 from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
 from agaa_tui.policy.scene import places_of
@@ -110,6 +116,29 @@ class Case:
             return "write" if self.why_not_safe else "read"
         return "write" if self.request.kind == "edit" else self.request.access
 
+    @cached_property
+    def _lasting(self) -> list[Lasting]:
+        return list(lasting_effects(self.request, self.line, self._causes, self.sight))
+
+    def without_undo(self, rules: Sequence[Rule]) -> list[Lasting]:
+        """What it does that cannot be undone, and that none of these allow rules' prefixes covers."""
+        covered = self.coverage(rules).covered if self.line and self._lasting else frozenset()
+        return [
+            each for each in self._lasting if not (each.steps and covered.issuperset(map(id, each.steps)))
+        ]
+
+    def pushes_for_good(self, step: Step) -> bool:
+        return any(each.is_push and any(step is other for other in each.steps) for each in self._lasting)
+
+    @cached_property
+    def _changes(self) -> list[Effect]:
+        """What commands and tools are seen to change."""
+        request, places = self.request, self.sight.places
+        effects = [each for line in (self.line, *self._causes) if line for each in line.effects]
+        if request.kind == "mcp" and may_write(request.subject):
+            effects += (placed(Effect("deletes", path), places) for path in paths_in(request.arguments))
+        return [each for each in (*effects, *self.sight.effects) if each.verb in CHANGES]
+
     def only_reads(self, step: Step) -> bool:
         """Wherever it reads."""
         return self.line is not None and len(self.line.steps) <= MAX_PARTS and only_reads(step, self.line)
@@ -120,7 +149,7 @@ class Case:
 
     def coverage(self, rules: Sequence[Rule], *, reads_are_free: bool = False) -> Coverage:
         assert self.line
-        return coverage(self.line, rules, self.only_reads, self.is_safe if reads_are_free else None)
+        return coverage(self.line, rules, self, reads_are_free=reads_are_free)
 
     def is_in_scope(self, rule: Rule) -> bool:
         """Whether the rule is for this kind of request, in this workspace and on this side of the sandbox."""
@@ -144,6 +173,10 @@ class Case:
     def is_caught_by(self, rule: Rule) -> bool:
         """To hold or mute, a rule need only match one part or one file."""
         request, rule = self.request, as_meant(rule)
+        if rule.action == "hold" and rule.path and rule.access != "read":
+            changes_it = any(changes_path(rule, effect, request, self.context) for effect in self._changes)
+            if changes_it and self.is_in_scope(replace(rule, kind=None)) and has_label(rule, request):
+                return True
         if rule.command is not None:
             holds = rule.action == "hold"
             steps = self._steps_with_causes if holds else self.line.every_step if self.line else ()

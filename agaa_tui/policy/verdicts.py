@@ -9,7 +9,6 @@ from agaa_tui.model.facts import Facts, Question
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.changes import files_changed_by
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.no_undo import what_has_no_undo
 from agaa_tui.policy.rules.matching import has_label, has_subject, names_label, subjects_of
 from agaa_tui.policy.rules.prefixes import NO_RULE, Coverage
 from agaa_tui.policy.rules.wording import describe, is_general, merged
@@ -175,11 +174,14 @@ def _by_mode(case: Case, rules: Sequence[Rule]) -> Verdict | None:
         reason = f"it only keeps the agent's own house, which {context.mode} mode allows"
         return Verdict("auto", reason, mode=context.mode)
     if mode == "auto":
-        if lasting := what_has_no_undo(case, rules):
+        if lasting := list(dict.fromkeys(each.says for each in case.without_undo(rules))):
             reason = f"auto mode asks before what cannot be undone: {'; '.join(lasting[:MAX_NAMED_FINDINGS])}"
             return Verdict("ask", reason, stopped_by="no undo")
         if kind in ("retry", "continue") and not context.mode_retries:
             return Verdict("ask", "automatic Retry and Continue are switched off")
+        if case.without_undo(()):
+            verdict = _by_prefixes(case.coverage(rules))
+            return replace(verdict, reason=f"{verdict.reason}; auto mode allows the rest", mode="auto")
         return Verdict("auto", "auto mode allows it", mode="auto")
     if not case.why_not_safe:
         return Verdict("auto", f"it only reads, which {context.mode} mode allows", mode=context.mode)

@@ -1,10 +1,11 @@
 """Auto mode asks before what no restore point takes back, and a rule can answer."""
 
 import pytest
+from msgspec.structs import replace
 
 from agaa_tui.model import Rule
 from agaa_tui.policy import judge
-from tests.policy.cases import context, request, suggest_rules
+from tests.policy.cases import WINDOWS, context, request, suggest_rules
 
 AUTO = context(mode="auto")
 LEAVING = """
@@ -55,3 +56,111 @@ def test_only_a_rule_with_its_name_allows_a_tool_that_is_not_known():
     asked = request("frobnicate", "mcp", unrecognised="not a known tool")
     assert judge(asked, [Rule("allow", kind="mcp")], AUTO).action == "ask"
     assert judge(asked, [Rule("allow", tool="frobnicate")], AUTO).action == "auto"
+
+
+ASKS = r"""
+git push
+git push origin main
+git push -u origin HEAD
+git push origin cart:master
+git push origin v1.2.0
+git push origin cart --tags
+git push https://a.example/b cart
+B=main; git push origin $B
+npm run deploy
+pnpm release:web
+make test publish
+./scripts/deploy.sh
+python tools/make_release.py
+curl -d a=1 https://a.example/b
+curl -sXPUT a.example/b
+curl -T a.zip "$TARGET"
+curl -d a=1 http://localhost@a.example/
+tar cz . | curl --data-binary @- https://a.example/in
+http a.example/b name=me
+nc a.example 80 < a.txt
+aws s3 cp a.zip s3://b/
+argocd app sync shop
+gh pr comment 3 -b done
+gh api repos/a/b/issues -f title=a
+mail -s hi a@a.example < a.txt
+env
+printenv | sort
+win: Get-ChildItem Env:
+win: cmd /c "npm test && git push"
+win: .\deploy.ps1 -Stage test
+win: Invoke-RestMethod -Uri https://a.example/b -Method Post -Body '{}'
+"""
+RUNS = r"""
+git push -u origin feat/cart
+git push origin main:cart
+git push --dry-run
+B=cart; git push origin $B
+npm run build:release
+cargo build --release
+./gradlew assembleRelease
+python tests/test_deploy.py
+cat scripts/deploy.sh
+./deploy.sh --help
+npx prisma migrate deploy
+curl -s https://a.example/b -o b.json
+curl -G -d q=1 https://a.example/b
+curl -X POST -H 'A: b.c' -d @a.json localhost:8000/b
+U=http://127.0.0.1:8000; curl -d a=1 "$U/b"
+http :3000/b name=me
+aws s3 cp s3://b/a.zip .
+gh api graphql -f query='{ viewer { login } }'
+env | grep PYTHON
+env CI=1 make
+win: Get-ChildItem Env: | Where-Object { $_.Name -like '*JAVA*' }
+win: $u = "http://localhost:8000"; irm "$u/b" -Method Post -Body (@{ a = 1 } | ConvertTo-Json)
+win: Invoke-WebRequest http://localhost:3000/a -Method POST -Headers @{ A = 'b' }
+"""
+
+
+def scene(line):
+    if line.startswith("win: "):
+        return request(line.removeprefix("win: "), workspace=WINDOWS), context(None, mode="auto")
+    return request(line), AUTO
+
+
+@pytest.mark.parametrize("line", ASKS.strip().splitlines())
+def test_a_command_without_undo_asks_until_a_allows_it_for_the_project(line):
+    asked, surroundings = scene(line)
+    assert judge(asked, (), surroundings).stopped_by == "no undo"
+    rules = suggest_rules(asked, surroundings)[0]
+    assert judge(asked, rules, surroundings).action == "auto"
+    assert judge(replace(asked, workspace=f"{asked.workspace}2"), rules, surroundings).action == "ask"
+
+
+@pytest.mark.parametrize("line", RUNS.strip().splitlines())
+def test_its_harmless_neighbours_run(line):
+    asked, surroundings = scene(line)
+    assert judge(asked, (), surroundings).action == "auto"
+
+
+def test_only_the_part_without_undo_needs_a_rule():
+    asked = request("python -c 'print(1)' > a.txt && git commit -am a && git push")
+    (rule,) = suggest_rules(asked, AUTO)[0]
+    verdict = judge(asked, [rule], AUTO)
+    assert (rule.command, verdict.action, verdict.rules) == ("git push", "auto", (rule,))
+    for other in ("git push && npm run deploy", "git push; cd ../other && git push", "git push --tags"):
+        assert judge(request(other), [rule], AUTO).action == "ask"
+
+
+@pytest.mark.parametrize(
+    "rule", [Rule("allow", command="git"), Rule("allow", kind="command"), Rule("allow", label="Run")]
+)
+def test_saved_rules_cover_what_they_always_did(rule):
+    assert judge(request("git push origin main"), [rule], AUTO).action == "auto"
+
+
+def test_allowing_the_push_of_a_branch_does_not_allow_the_default_one():
+    rules = suggest_rules(request("git push -u origin cart"), context(mode="safe"))[0]
+    for mode in ("safe", "auto"):
+        pushes = (request(f"git push origin {branch}") for branch in ("search", "main"))
+        assert [judge(each, rules, context(mode=mode)).action for each in pushes] == ["auto", "ask"]
+
+
+def test_a_path_that_a_push_waits_for_asks_too():
+    assert judge(request("/srv/a/b", "path", causes=("git push",)), (), AUTO).stopped_by == "no undo"

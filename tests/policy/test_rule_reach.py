@@ -144,3 +144,37 @@ def test_a_variable_that_no_rule_expands_gets_a_warning():
 def test_a_verdict_with_findings_names_the_hold_rule_too():
     rule = Rule("hold", command="git push")
     assert verdict("git push --force", rules=[rule]).rules == (rule,)
+
+
+@pytest.mark.parametrize(
+    ("asked", "held"),
+    [
+        (request("rm db/migrations/1.sql"), True),
+        (request("echo a >> db/migrations/1.sql"), True),
+        (request("cd db && sed -i s/a/b/ migrations/*.sql"), True),
+        (request("cp a.sql db/migrations"), True),
+        (request("mv db old"), True),
+        (request("git rm db/migrations/1.sql"), True),
+        (request("rm db/migrations/1.sql", workspace=""), True),
+        (request(r"Set-Content DB\Migrations\1.sql a", workspace=WINDOWS), True),
+        (request("fs/write_file", "mcp", arguments='{"path": "db/migrations/1.sql", "content": "a"}'), True),
+        (request(f"file://{POSIX}/db/migrations/1.sql", "edit"), True),
+        (request("cat db/migrations/1.sql > all.sql"), False),
+        (request("cp db/migrations/1.sql a.sql"), False),
+        (request("rm db/seed.sql; mkdir -p db; git pull; make migrations"), False),
+        (request("fs/read_file", "mcp", arguments='{"path": "db/migrations/1.sql"}'), False),
+    ],
+)
+def test_a_hold_rule_for_a_path_catches_what_is_seen_to_change_it(asked, held):
+    surroundings = context(None if asked.workspace == WINDOWS else "bash", mode="auto")
+    verdict = judge(asked, [Rule("hold", path="db/migrations/**")], surroundings)
+    assert (verdict.action, verdict.findings) == ("hold" if held else "auto", ())
+
+
+@pytest.mark.parametrize("mode", ["manual", "safe"])
+def test_a_line_that_first_reloads_path_gets_a_prefix(mode):
+    read = '[System.Environment]::GetEnvironmentVariable("Path","{}")'.format
+    reload = f'$env:Path = {read("Machine")} + ";" + {read("User")}'
+    rules = suggest_rules(request(f"{reload}; npm run build", workspace=WINDOWS), context(None, mode=mode))[0]
+    assert [rule.command for rule in rules] == ["npm run build"]
+    assert verdict('$env:Path = ".;" + $env:Path; npm run build', None, rules).action == "ask"

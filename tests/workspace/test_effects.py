@@ -77,7 +77,6 @@ def test_a_forced_push_first_says_what_it_drops(shop):
 
 
 @needs_git
-@pytest.mark.xfail(reason="the rules do not use the facts yet")
 def test_a_push_is_judged_by_the_branch_that_is_checked_out_by_then(shop):
     with_remote(shop)
     assert shop.verdict("git push").stopped_by == "no undo"
@@ -146,7 +145,6 @@ def test_counting_stops_at_its_limit_and_says_so(project, monkeypatch):
     assert project.verdict("grep -r a data", "safe").action == "ask"
 
 
-@pytest.mark.xfail(reason="the rules do not use the facts yet")
 def test_a_file_too_large_for_a_restore_point_is_asked_about(project):
     project.write("video.mp4", "x" * 101)
     project.write("a.md", "x" * 100)

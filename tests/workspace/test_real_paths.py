@@ -63,7 +63,6 @@ def test_so_is_a_read_or_an_edit_by_a_tool(linked, mode, fields, name, action):
     assert linked.verdict(linked.folder / name, mode, source="hook", **fields).action == action
 
 
-@pytest.mark.xfail(reason="the rules do not use the facts yet")
 def test_a_hold_rule_for_a_path_catches_a_link_to_it(linked):
     rules = [Rule("hold", path="a.md")]
     assert linked.verdict("echo x >> same.md", rules=rules).action == "hold"

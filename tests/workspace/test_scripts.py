@@ -245,7 +245,6 @@ def test_the_old_text_counts_unless_the_line_is_sure_to_replace_it(project):
     assert project.verdict("echo ls >> a.sh && bash a.sh").action == "hold"
 
 
-@pytest.mark.xfail(reason="the rules do not use the facts yet")
 def test_hold_rules_and_auto_modes_questions_see_into_scripts(project):
     project.write("a.sh", "npm install left-pad\nrm migrations/1.sql\n")
     for rule in (Rule("hold", command="npm install"), Rule("hold", path="migrations/**")):

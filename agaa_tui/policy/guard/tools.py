@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -14,7 +15,7 @@ from agaa_tui.policy.guard.files import protected
 from agaa_tui.policy.guard.inline import inspect_code
 from agaa_tui.policy.line_check import line_in
 from agaa_tui.policy.parts import Part, Word
-from agaa_tui.policy.paths import Places
+from agaa_tui.policy.paths import Places, from_file_url
 from agaa_tui.policy.programs.databases import (
     document_effects,
     graphql_effects,
@@ -81,6 +82,14 @@ def inspect_tool(tool: str, arguments: str, places: Places) -> Findings:
     for key, text in values:
         for finding in _argument(tool, action, key, text, places):
             yield Finding(finding.check, f"in the tool's arguments: {finding.reason}")
+
+
+def paths_in(arguments: str) -> list[Word]:
+    """The paths among a tool's arguments. The guard holds arguments that cannot be read."""
+    with suppress(RecursionError):
+        values = _values(arguments[:MAX_WRITTEN])
+        return [Word(from_file_url(text)) for key, text in values if _PATH_KEY.fullmatch(key)]
+    return []
 
 
 def _by_name(action: list[str], named: str) -> Findings:

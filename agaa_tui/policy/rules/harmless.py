@@ -1,6 +1,7 @@
 """What needs no command prefix of its own, and what no prefix covers."""
 
 import re
+from collections.abc import Sequence
 
 from agaa_tui.policy.parts import Part, Word, is_nowhere
 from agaa_tui.policy.paths import Places
@@ -11,9 +12,23 @@ from agaa_tui.policy.rules.naming import habit
 from agaa_tui.policy.safe.settings import is_plain_setting
 from agaa_tui.policy.shells.folders import ENTERING, LEAVING, Whereabouts, target_of
 from agaa_tui.policy.shells.programs import is_batch_file
+from agaa_tui.policy.shells.reading import Step
 from agaa_tui.text import shorten
 
 _EXPORTS = ("export", "set")
+
+
+def without_plain_settings(steps: Sequence[Step]) -> list[Step]:
+    """Leaves out a statement such as the one that reloads `Path`, with the calls that make up its value."""
+    plain = [
+        part
+        for part in (step.part for step in steps)
+        if part.assignments
+        and not (part.words or part.writes or part.reads)
+        and all(is_plain_setting(name, value.text) for name, value in part.assignments)
+    ]
+    left_out = {id(each) for part in plain for each in (part, *part.substituted)}
+    return [step for step in steps if id(step.part) not in left_out]
 
 
 def obstacle(part: Part) -> str:

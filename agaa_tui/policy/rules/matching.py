@@ -10,11 +10,14 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import urlsplit
 
+from msgspec.structs import replace
+
 from agaa_tui.masking import MASK, mask_secrets
 from agaa_tui.model import Access, Request, Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.paths import from_file_url
+from agaa_tui.policy.programs.effects import Effect
 from agaa_tui.policy.rules.as_meant import composed
 from agaa_tui.policy.scene import on_windows
 from agaa_tui.policy.shells.folders import is_rooted, stays_below
@@ -185,7 +188,24 @@ def _has_path(written: str, rule: Rule, subject: str, request: Request, context:
     return _globbed(pattern.rstrip("/").split("/"), path.split("/"))
 
 
-def _globbed(pattern: list[str], names: list[str]) -> bool:
+def changes_path(rule: Rule, effect: Effect, request: Request, context: Context) -> bool:
+    """Whether a hold rule names the effect's path, or something in the folder or glob that it takes away."""
+    place = effect.place
+    path = place.absolute or (place.below if place.zone == "workspace" else place.path)
+    if not path or place.zone == "null":
+        return False
+    takes_more = effect.verb != "writes" or effect.target.wildcard
+    for written in listed(rule.path):
+        if _has_path(written, rule, path, replace(request, kind="path"), context):
+            return True
+        start = re.sub(r"(?:^|/)[^/]*[*?].*", "", _tidy(written, context.home, True))  # `db` of `db/*.sql`
+        ours = _tidy(path, context.home, True) if is_rooted(start) else place.below
+        if takes_more and start and ours and _globbed(ours.split("/"), start.split("/"), or_below=True):
+            return True
+    return False
+
+
+def _globbed(pattern: list[str], names: list[str], *, or_below: bool = False) -> bool:
     """`*` stays within a name, `**` spans folders, and a folder stands for all that is in it."""
     reached = {0}
     for piece in pattern:
@@ -199,4 +219,4 @@ def _globbed(pattern: list[str], names: list[str]) -> bool:
             }
         if not reached:
             return False
-    return len(names) in reached or not re.search(r"(?<!\*)\*(?!\*)|\?", pattern[-1])
+    return or_below or len(names) in reached or not re.search(r"(?<!\*)\*(?!\*)|\?", pattern[-1])

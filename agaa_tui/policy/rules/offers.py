@@ -163,6 +163,9 @@ def _for_command(case: Case, rules: Sequence[Rule]) -> tuple[list[Rules], Rules]
 
 
 def _open_steps(case: Case, rules: Sequence[Rule]) -> tuple[Step, ...]:
+    """Those that the request waits for."""
+    if mode_for(case) == "auto":
+        return tuple(step for each in case.without_undo(rules) for step in each.steps)
     return case.coverage(rules, reads_are_free=mode_for(case) == "safe").uncovered
 
 

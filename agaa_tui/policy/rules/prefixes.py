@@ -1,8 +1,8 @@
 """Whether allow rules' command prefixes cover a line. They read strictly: whole words, and every part."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -12,9 +12,9 @@ from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.rules.as_meant import with_plain_dashes
 from agaa_tui.policy.rules.further_words import diverting_word, fetched_urls, further_actions, words_outside
-from agaa_tui.policy.rules.harmless import changes_environment, is_helper, obstacle
+from agaa_tui.policy.rules.harmless import changes_environment, is_helper, obstacle, without_plain_settings
 from agaa_tui.policy.rules.matching import has_host
-from agaa_tui.policy.rules.wording import ANOTHER_ACTION, OUTSIDE
+from agaa_tui.policy.rules.wording import ANOTHER_ACTION, DEFAULT_BRANCH, OUTSIDE
 from agaa_tui.policy.rules.words import (
     as_prefix,
     has_flag,
@@ -30,7 +30,11 @@ from agaa_tui.text import shorten
 
 NO_RULE = "no rule covers it"
 
-StepTest = Callable[[Step], bool]
+
+class StepTests(Protocol):
+    def only_reads(self, step: Step) -> bool: ...
+    def is_safe(self, step: Step) -> bool: ...
+    def pushes_for_good(self, step: Step) -> bool: ...
 
 
 class Prefix(NamedTuple):
@@ -45,6 +49,7 @@ class Coverage(Struct, frozen=True):
     prefixes: tuple[Prefix, ...]  # Those that cover a part.
     uncovered: tuple[Step, ...]
     gap: str  # Why the whole line is not covered; empty if it is.
+    covered: frozenset[int]  # The ids of the steps that a prefix covers, whatever stands around them.
 
 
 def starts_with(part: Part, prefix: Sequence[str]) -> bool:
@@ -76,9 +81,7 @@ def _by_program(rules: tuple[Rule, ...]) -> dict[str, list[Prefix]]:
     return index
 
 
-def _best_prefix(
-    step: Step, line: Line, index: dict[str, list[Prefix]], only_reads: StepTest
-) -> Prefix | None:
+def _best_prefix(step: Step, line: Line, index: dict[str, list[Prefix]], tests: StepTests) -> Prefix | None:
     part = step.part
     for program in dict.fromkeys((part.program, program_name(part.words[0].text))) if part.words else ():
         for prefix in index.get(program, ()):
@@ -87,9 +90,10 @@ def _best_prefix(
                 not starts_with(part, prefix.words)
                 or _is_excepted(part, prefix, line)
                 or not _has_hosts(part, rule)
+                or (DEFAULT_BRANCH in listed(rule.unless) and tests.pushes_for_good(step))
             ):
                 continue
-            if rule.access is None or (rule.access == "read") == only_reads(step):
+            if rule.access is None or (rule.access == "read") == tests.only_reads(step):
                 return prefix
     return None
 
@@ -115,21 +119,19 @@ def _is_excepted(part: Part, prefix: Prefix, line: Line) -> bool:
     )
 
 
-def coverage(
-    line: Line, rules: Sequence[Rule], only_reads: StepTest, is_free: StepTest | None = None
-) -> Coverage:
-    """`is_free` tells the parts that need no prefix because safe mode would run them."""
+def coverage(line: Line, rules: Sequence[Rule], tests: StepTests, *, reads_are_free: bool) -> Coverage:
+    """With `reads_are_free`, the parts that safe mode would run need no prefix."""
     index = _by_program(tuple(rules))
     used: dict[Prefix, None] = {}
     lengths: dict[int, int] = {}  # By the id of a step, how many of its words a prefix spells out.
-    uncovered, gaps = [], []
+    uncovered, gaps, covered = [], [], set()
     as_reads: list[Step] = []
     has_reading_rule = False  # Whether a part was covered by a rule for reads only.
-    for step in line.steps:
+    for step in without_plain_settings(line.steps):
         part = step.part
-        prefix = _best_prefix(step, line, index, only_reads)
+        prefix = _best_prefix(step, line, index, tests)
         named = lengths.get(id(step.wrapper), 0)
-        if is_free and is_free(step):
+        if reads_are_free and tests.is_safe(step):
             as_reads.append(step)
             if not prefix or prefix.rule.access == "read":
                 continue
@@ -142,13 +144,15 @@ def coverage(
             lengths[id(step)] = len(prefix.words)
         elif step.wrapper and named >= step.reach:
             lengths[id(step)] = _named_words(step, step.wrapper, named)
-        elif has_reading_rule and not part.program and only_reads(step):
+        elif has_reading_rule and not part.program and tests.only_reads(step):
             as_reads.append(step)  # The `$x =` of `$x = Get-Content a.txt`.
         elif not is_helper(part, line.places):
             uncovered.append(step)
             gaps.append(f"no rule covers {shorten(as_prefix(texts_of(part)), 60)}")
         if id(step) in lengths and (word := diverting_word(part, lengths[id(step)])):
             gaps.append(f"a command prefix covers {shorten(word, 40)} only if it has that word too")
+        elif id(step) in lengths and line.places.inside(".", part.folder):
+            covered.add(id(step))
         if (reason := obstacle(part)) and not (as_reads and as_reads[-1] is step):
             gaps.append(f"a command prefix does not cover {reason}")
     if as_reads:
@@ -158,9 +162,9 @@ def coverage(
         gaps.append("a command prefix does not cover a line that cannot be read in full")
     if not line.places.inside(".", line.folder):
         gaps.append("it runs outside the workspace, which a command prefix does not cover")
-    if not used and not (is_free and gaps):
+    if not used and not (reads_are_free and gaps):
         gaps.insert(0, NO_RULE)
-    return Coverage(tuple(used), tuple(uncovered), gaps[0] if gaps else "")
+    return Coverage(tuple(used), tuple(uncovered), gaps[0] if gaps else "", frozenset(covered))
 
 
 def _led_astray(line: Line, as_reads: list[Step], by_prefix: list[Step]) -> list[str]:

@@ -10,13 +10,13 @@ from agaa_tui.model import Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.parts import Part
-from agaa_tui.policy.programs import CATALOGUE
+from agaa_tui.policy.programs import CATALOGUE, invocation_of
 from agaa_tui.policy.programs.routines import LINTERS, routines_of
 from agaa_tui.policy.rules import naming
 from agaa_tui.policy.rules.further_words import fetched_urls, further_actions, words_outside
 from agaa_tui.policy.rules.matching import host_pattern
 from agaa_tui.policy.rules.naming import SCRIPT, habit, is_known, runs_anything, subcommands_in
-from agaa_tui.policy.rules.wording import ANOTHER_ACTION, OUTSIDE
+from agaa_tui.policy.rules.wording import ANOTHER_ACTION, DEFAULT_BRANCH, OUTSIDE
 from agaa_tui.policy.rules.words import as_prefix, has_flag, texts_of
 from agaa_tui.policy.shells.programs import program_name
 from agaa_tui.policy.shells.reading import Step
@@ -50,7 +50,13 @@ def useful_rule(step: Step, case: Case) -> Rule | None:
     if is_open:
         length = max([length, *(at + 1 for at in further_actions(part, length))])
     length = max([length, *(at + 1 for at in words_outside(part, length, case.line.places))])
-    unless = (*_stronger_flags(part, length), *[ANOTHER_ACTION] * is_open, OUTSIDE)
+    pushes = any(effect.tag == "push" for effect in invocation_of(part).effects)
+    kinds = {
+        DEFAULT_BRANCH: pushes and not case.pushes_for_good(step),
+        ANOTHER_ACTION: is_open,
+        OUTSIDE: True,
+    }
+    unless = (*_stronger_flags(part, length), *(kind for kind, applies in kinds.items() if applies))
     return _rule(part, length, unless=unless if len(unless) > 1 else OUTSIDE)
 
 

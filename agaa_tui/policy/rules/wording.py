@@ -14,6 +14,7 @@ SUBJECT_KEYS = ("command", "exact", "path", "host", "tool")
 # Items of a rule's `unless` that stand for a kind of word.
 ANOTHER_ACTION = "another action"
 OUTSIDE = "outside the workspace"
+DEFAULT_BRANCH = "the default branch"
 KEEPS_NO_SECRET = "That holds a key or password, which a rule must not keep. Use only the words before it."
 
 _KIND_NAMES = {"url": "site", "mcp": "tool"}
