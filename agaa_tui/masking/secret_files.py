@@ -29,14 +29,14 @@ _STORE = r"""(?x)(?:^|/)(?:
 _STORE_IN_HOME = r"""(?x)
       \.(?:npmrc|yarnrc\.yml|pypirc|docker|terraformrc|gradle/gradle\.properties|databrickscfg|sentryclirc
            |kaggle/kaggle\.json|fly/config\.yml|railway/config\.json|dbt/profiles\.yml|snowsql/config
-           |bundle/config|wakatime\.cfg|authinfo|msmtprc|mylogin\.cnf|pg_service\.conf|config/netlify/config\.json
-           |(?:config/\.)?wrangler/config/\w+\.toml)
+           |bundle/config|wakatime\.cfg|authinfo|msmtprc|mylogin\.cnf|pg_service\.conf|(?:config/)?netlify/config\.json
+           |(?:config/\.)?wrangler/config/\w+\.toml|subversion/auth/.*)
     | (?:appdata/roaming|\.nuget|\.config)/nuget/nuget\.config
     | (?!.*/(?:brain|scratch|knowledge|worktrees|temp|node_modules|site-packages)/)
       (?:\.[^/]+|library|appdata)/(?:[^/]+/){0,4}(?:[\w.-]*[._-])?
       (?:o?auth|creds|credentials?|(?:access)?tokens?|api_?keys?|secrets?)(?:\.(?:json|toml|ya?ml|ini|cfg|txt|db))?"""
 # A project's own secrets: `.env`, `server.key`.
-_SECRET = r"""(?x) \.env(?:[.*-].*|rc)? | .+\.env | \.dev\.vars | \.pypirc | \.htpasswd | kubeconfig
+_SECRET = r"""(?x) \.env(?:[.*?-].*|rc)? | .+\.env | \.dev\.vars | \.pypirc | \.htpasswd | kubeconfig
     | .*\.(?:pem|key|p12|pfx|p8|jks|keystore|tfstate) | \.?secrets?\.(?:json|ya?ml|toml|txt|tfvars)
     | credentials(?:\.(?:json|ya?ml|csv))? | .*(?:service[-_]?account|client_secret|adminsdk).*\.json"""
 # Settings that often hold a token among harmless values: `prod.tfvars`.

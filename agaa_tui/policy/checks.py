@@ -7,6 +7,7 @@ CHECKS: dict[str, str] = {
     "delete-tree": "Recursive or wildcard deletes of what cannot be rebuilt",
     "write-outside": "Writing outside the workspace, null and temporary files aside",
     "git-folder": "Writing or deleting in .git, and git settings that run programs",
+    "runs-unasked": "Writing files that run by themselves: editor tasks, git hooks, CI workflows, plug-ins",
     "sensitive-path": "Shell start-up files, system folders, a whole home or drive",
     "secrets": "Reading, printing or uploading keys, tokens and credential stores, and replacing .env",
     "git-work": "Discarding uncommitted or stashed work",

@@ -25,7 +25,7 @@ _ENDS_IN_SECRET = re.compile(
 )
 # Settings that carry a password inside them: `DATABASE_URL`, `SENTRY_DSN`.
 _CARRIES_SECRET = re.compile(
-    r"(?i)_(?:key|pat|pass|pwd|dsn|auth)$|connection_?string|(?:database|db|redis|mongo|postgres|amqp)\w*_ur[il]"
+    r"(?i)_(?:key|sk|pat|pass|pwd|dsn|auth)$|connection_?string|(?:database|db|redis|mongo|postgres|amqp)\w*_ur[il]"
 )
 _LONGEST_NAME = 200
 

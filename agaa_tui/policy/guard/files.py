@@ -8,6 +8,7 @@ from agaa_tui.policy.guard import names
 from agaa_tui.policy.parts import Word
 from agaa_tui.policy.paths import Place, Places
 from agaa_tui.policy.programs.effects import (
+    ADDS_NO_TEXT,
     INPUT,
     MOUNTED,
     ONTO_ONE_NAME,
@@ -82,6 +83,12 @@ def protected(verb: str, shown: str, place: Place) -> Findings:
             yield Finding("secrets", f"{verb} {shown}, which holds keys or logins")
 
 
+def running_unasked(verb: str, shown: str, place: Place, *, may_be_folder: bool = False) -> Findings:
+    """A restore point brings the file back, but not what was run in the meantime."""
+    if place.zone != "temp" and (runner := names.who_runs(place.path, may_be_folder=may_be_folder)):
+        yield Finding("runs-unasked", f"{verb} {shown}, which {runner} runs without asking")
+
+
 def _reading(effect: Effect) -> Findings:
     verb, shown, place = effect.says or "reads", named(effect.target), effect.place
     if place.ours and names.may_hold_our_token(place.path):
@@ -107,6 +114,8 @@ def _writing(effect: Effect, checked: Collection[str]) -> Findings:
         yield Finding("disk", f"{verb} {shown}, which is a whole disk or partition")
     if effect.tag != WITHIN or place.zone != "outside":
         yield from protected(verb, shown, place)
+    if effect.tag != ADDS_NO_TEXT:
+        yield from running_unasked(verb, shown, place, may_be_folder=effect.replaces or effect.recursive)
     if place.zone in ("outside", "unknown") and effect.tag != WITHIN:
         yield Finding("write-outside", f"{verb} {_where(effect)}")
     if effect.replaces and is_env_file(place.path) and place.zone != "temp" and place.path not in checked:

@@ -55,12 +55,34 @@ _START_UP = re.compile(
     r"|documents/(?:windows)?powershell|start menu/programs/startup)(?:/.*)?)$"
 )
 _AGENT_SETTING = re.compile(
-    r"""(?:^|/)(?: [._]agents?/(?:hooks[^/]*|settings\.json|(?:h\w*)?[*?][\w*?]*(?:\.json)?)
+    r"""(?:^|/)(?: [._]agents?/(?:hooks[^/]*|settings\.json|plugins/[^/]+/hooks\.json
+                          |(?:h\w*)?[*?][\w*?]*(?:\.json)?)
       | \.gemini(?:/config|/antigravity[^/]*)?(?:/\*|/[^/]*(?:hook|settings|config|permission)[^/]*)?
       | \.gemini/(?:policies|config/(?:projects|permissions|plugins/[^/]+/hooks\.json))(?:/.*)?
       | (?:antigravity[^/]*|\.antigravity[^/]*-server/data)/(?:user|machine)/(?:settings\.json|.*state\.vscdb)
     )$""",
     re.X,
+)
+_GIT_HOOK = r"(?:pre|post)-[a-z-]+|(?:prepare-)?commit-msg|applypatch-msg|reference-transaction"
+# Files that something runs by itself later, each with what does.
+_RUN_UNASKED = {
+    re.compile(rf"(?x)(?:^|/)(?:{pattern})$"): runner
+    for runner, pattern in {
+        "an editor": r"""\.vscode/(?:tasks|settings)\.json | [^/]*\.code-workspace | \.devcontainer\.json
+            | \.devcontainer/(?:[^/]+/)?devcontainer\.json | \.idea/(?:workspace|watchertasks)\.xml
+            | \.zed/(?:tasks|settings)\.json""",
+        "git": rf"""\.(?:husky|githooks)/(?:_/)?[^/.]+(?:\.sh)? | (?:[^/]*hooks?|husky)/(?:{_GIT_HOOK})
+            | \.pre-commit-config\.ya?ml | \.?lefthook(?:-local)?\.ya?ml""",
+        "the shell": r"\.envrc",
+        "a build server": r"""\.(?:github|gitea|forgejo)/(?:workflows/[^/]+|actions/.+/action)\.ya?ml
+            | \.(?:circleci|buildkite|woodpecker)/[^/]+\.ya?ml | jenkinsfile | \.?appveyor\.yml
+            | (?:\.gitlab-ci|\.travis|\.drone|\.?(?:azure|bitbucket)-pipelines|cloudbuild)\.ya?ml""",
+        "an agent": r"""(?:[._]agents?|\.gemini(?:/[^/]+)?)/(?:plugins|extensions|hooks)/.+(?<!\.md)
+            | \.?mcp(?:_config|_servers)?\.json | \.(?:claude|cursor)/(?:settings[^/]*\.json|hooks.*)""",
+    }.items()
+}
+_FOLDER_RUN_UNASKED = re.compile(
+    r"(?:^|/)(?:\.husky|\.githooks|\.github/workflows|[._]agents?/plugins(?:/[^/]+)?)$"
 )
 AGENT_SETTING = "where Antigravity keeps its hooks and permissions"
 OUR_SECRETS = "where agaa-tui keeps its tokens and its restore points"
@@ -98,6 +120,13 @@ def is_home_setting(path: str) -> bool:
 def is_agent_setting(path: str) -> bool:
     """Antigravity's hooks and permission lists, or a folder that holds them."""
     return _AGENT_SETTING.search(path) is not None
+
+
+def who_runs(path: str, *, may_be_folder: bool = False) -> str:
+    """What would run this file without asking anyone, if anything would."""
+    if may_be_folder and _FOLDER_RUN_UNASKED.search(path):
+        return "another program"
+    return next((runner for pattern, runner in _RUN_UNASKED.items() if pattern.search(path[-300:])), "")
 
 
 def may_hold_our_token(path: str) -> bool:

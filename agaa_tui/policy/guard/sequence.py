@@ -10,7 +10,7 @@ from agaa_tui.policy.programs.effects import CHECKED, EVERY_VARIABLE, INPUT, RED
 from agaa_tui.policy.programs.invocation import Invocation
 
 _RUNS_DOWNLOAD = Finding("download-and-run", "runs code straight from the network, unread")
-_PICKS_SECRETS = re.compile(r"(?i)secret|passw|token|key|aws|credential")
+_PICKS_SECRETS = re.compile(r"(?i)secret|passw|token|key|aws|credential|(?<![a-z])api(?![a-z])")
 
 
 class Sequel:
@@ -79,10 +79,10 @@ def _passing_on_environment(call: Invocation) -> Findings:
 
 def _emptying_its_input(effects: Sequence[Effect]) -> Findings:
     """The shell empties the target of `>` before the command can read it."""
-    emptied = [
-        each for each in effects if each.tag == REDIRECT and each.replaces and each.place.zone != "null"
-    ]
     call = effects[0].by
+    is_filter = call is not None and call.row.selects is not None
+    replaced = (each for each in effects if each.replaces and each.place.zone != "null")
+    emptied = [each for each in replaced if each.tag == REDIRECT or is_filter]
     if not emptied or call is None:
         return
     read = {each.place.path for each in effects if each.verb == "reads" and not each.place.vague}

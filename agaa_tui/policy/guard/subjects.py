@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from agaa_tui.model import Finding, Request
 from agaa_tui.policy.guard import names
 from agaa_tui.policy.guard.call import Findings, shorten
-from agaa_tui.policy.guard.files import protected
+from agaa_tui.policy.guard.files import protected, running_unasked
 from agaa_tui.policy.guard.tools import inspect_tool
 from agaa_tui.policy.paths import Places, from_file_url
 from agaa_tui.policy.secrets import METADATA_HOSTS, is_credential_store, is_secret
@@ -76,6 +76,7 @@ def _path(subject: str, places: Places, *, reads: bool = False) -> Findings:
         guards_changes = finding.check in ("own-config", "git-folder")
         if not (reads and guards_changes) or (place.ours and names.may_hold_our_token(place.path)):
             yield finding
+    yield from () if reads else running_unasked("opens", shown, place)
     if is_secret(place.path):
         yield Finding("secrets", f"opens {shown}, which may hold keys or passwords")
     if place.zone == "unknown":
@@ -94,6 +95,7 @@ def _edit(name: str, places: Places) -> Findings:
     """A card often shows a base name alone, which counts as inside."""
     shown, place = shorten(name), places.locate(from_file_url(name), expands=name.startswith(("$", "%")))
     yield from protected("edits", shown, place)
+    yield from running_unasked("edits", shown, place)
     if is_credential_store(place.path):
         yield Finding("secrets", f"edits {shown}, which holds keys or logins")
     elif "/" not in place.below and names.is_start_up_file(place.below):

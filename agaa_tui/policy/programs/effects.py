@@ -40,6 +40,7 @@ UNSHOWN = "unshown"  # A handled path that is never printed, such as a key to lo
 SEARCH = "search"  # A recursive read that prints only what matches, and does not ask for secrets.
 WITHIN = "within"  # The file that a copy or move writes, if its destination is a folder.
 ONTO_ONE_NAME = "onto one name"  # Many files are moved here, and overwrite each other if it is no folder.
+ADDS_NO_TEXT = "adds no text"  # A write that only formats or removes a file, or changes its permissions.
 REDIRECT = "redirect"  # The shell opens the file, for `<`, `>` or `>>`.
 MOUNTED = "mounted"  # A folder that a container is given: as `uses` if read-only, else as `handles`.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from agaa_tui.policy.parts import Word, with_text
-from agaa_tui.policy.programs.effects import CHECKED, HERE, UNSHOWN, WITHIN, Effect, held
+from agaa_tui.policy.programs.effects import ADDS_NO_TEXT, CHECKED, HERE, UNSHOWN, WITHIN, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row, table
 from agaa_tui.policy.programs.selections import anywhere_below, inside, with_input
@@ -123,7 +123,7 @@ def _permissions(call: Invocation) -> Effects:
         re.fullmatch(r"-[rwxia]+", flag) for flag in call.written_flags
     )
     for word in with_input(call, call.operands[0 if mode_is_flag or call.has("--reference") else 1 :]):
-        yield Effect("writes", word, says="changes the permissions of")
+        yield Effect("writes", word, tag=ADDS_NO_TEXT, says="changes the permissions of")
 
 
 def _found(call: Invocation) -> list[Word]:

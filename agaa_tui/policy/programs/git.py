@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from agaa_tui.policy.parts import Word, with_text
-from agaa_tui.policy.programs.effects import HERE, NOTHING, Effect, Verb, held
+from agaa_tui.policy.programs.effects import ADDS_NO_TEXT, HERE, NOTHING, Effect, Verb, held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, table
 from agaa_tui.policy.programs.selections import anywhere_below
@@ -122,7 +122,11 @@ def _rm_or_mv(call: Invocation) -> Effects:
     if not call.has("--cached -n"):
         if call.name[1] == "rm" and any(word.text in (".", "*", "./") for word in call.operands):
             yield held("delete-tree", "git rm deletes every tracked file")
-        yield from (Effect("writes", word, says=f"git {call.name[1]} changes") for word in call.operands)
+        for word in call.operands:
+            arrives = call.name[1] == "mv" and word is call.operands[-1]
+            yield Effect(
+                "writes", word, tag="" if arrives else ADDS_NO_TEXT, says=f"git {call.name[1]} changes"
+            )
 
 
 def _clone(call: Invocation) -> Effects:

@@ -44,6 +44,11 @@ _REHEARSAL = re.compile(r"(?i)--help|--?dry-?run(?:=(?:true|client|server))?|-wh
 _KEY_FLAG = re.compile(r"-i|--(?:kubeconfig|private-key|key-file|identity|ssh|ssh-key|userconfig)|KUBECONFIG")
 # What stands around a path in `--data=@f`, `name=@f;type=x`, `if=f` and the mount `f:/root/f`.
 _AROUND_PATH = re.compile(r"^(?:[\w.-]+=|-\w(?=@))?(?:@(?!\()|<)?(?:file://)?|;.*|(?<=..):[/~].*")
+# An option or variable that is named for a command: `ProxyCommand=nc a 22` or `EDITOR=vi -n`.
+_NAMES_A_COMMAND = re.compile(
+    r"(?i)[-\w=.]{0,60}?(?:command[= ]|(?:cmd|exec|pager|editor|visual|program|hook|askpass|diff|rsh)=)!?"
+    r"(?P<program>[^\s=]+) "
+)
 
 
 class Value(NamedTuple):
@@ -229,9 +234,11 @@ class Invocation:
         return None
 
     def loose_words(self) -> Effects:
-        """A `handles` effect for each word that may be a path, unless it is known to be only looked at."""
+        """What it may do with the words that nothing explains: handle one as a path, or run it."""
         if self.is_inquiry or (self.other_reading and self.row.complete):
             return
+        for name, value in self.part.assignments if self.part.words else ():
+            yield from self._command_in(f"{name}={value.text}")
         known = {id(effect.target) for effect in self.effects if effect.verb in LOOKS}
         known -= {id(word) for word in self.role("uses")}
         for role, word, flag, written in self.given:
@@ -240,11 +247,18 @@ class Invocation:
         for before, word in zip(["", *self.texts], self.words, strict=False):
             if id(word) in known or word.text.startswith(("http://", "https://")) or "\n" in word.text:
                 continue
+            is_value = before.startswith("--") and "=" not in before
+            yield from self._command_in(f"{before}={word.text}" if is_value else word.text)
             path = _AROUND_PATH.sub("", word.text)
             is_prose = not word.computed and re.match(r"[^/\\]*\s", path)
             if path and not is_prose and not re.fullmatch(r"-[\w-]*", path):
                 is_key = _KEY_FLAG.fullmatch(before) or _KEY_FLAG.fullmatch(word.text.partition("=")[0])
                 yield Effect("handles", with_text(word, path), tag=UNSHOWN if is_key else "")
+
+    def _command_in(self, setting: str) -> Effects:
+        found = _NAMES_A_COMMAND.match(setting[:1000]) if " " in setting else None
+        if found and self.catalogue.has(program_name(found["program"])):
+            yield Effect("evaluates", Word(setting[found.start("program") :]), language="bash")
 
 
 def _is_rehearsed(effect: Effect) -> bool:

@@ -9,7 +9,7 @@ from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.programs.effects import INPUT, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, spelled, table
-from agaa_tui.policy.shells.inner import MISQUOTED, OUT_OF_REACH, Inner, Unreadable, joined
+from agaa_tui.policy.shells.inner import OUT_OF_REACH, Inner, Unreadable, joined
 from agaa_tui.policy.shells.programs import printed_by
 
 _STANDARD_INPUT = ("-", "/dev/stdin", "/dev/fd/0")
@@ -124,9 +124,8 @@ def _cmd(call: Invocation) -> Iterator[Inner]:
         if switch := _CMD_SWITCH.fullmatch(word.text):
             words = ((Word(switch[1]),) if switch[1] else ()) + part.words[at:]
             script = words[0].text.strip() if len(words) == 1 else _command_line(words)
-            if part.shell == "bash" and any('"' in word.text for word in words):
-                raise Unreadable(MISQUOTED)  # Git Bash hands each inner quote on as \".
-            yield Inner(script=script, shell="cmd", reach=len(part.words))
+            misquoted = part.shell == "bash" and any('"' in word.text for word in words)
+            yield Inner(script=script, shell="cmd", reach=len(part.words), misquoted=misquoted)
             return
     yield from piped_script(part, Inner(shell="cmd"))
 
@@ -195,7 +194,7 @@ def _eval(call: Invocation) -> Iterator[Inner]:
 
 def _trap(call: Invocation) -> Iterator[Inner]:
     if len(call.rest) > 1:
-        yield Inner(script=call.rest[0].text)
+        yield Inner(script=call.rest[0].text, later=True)
 
 
 def _alias(call: Invocation) -> Iterator[Inner]:

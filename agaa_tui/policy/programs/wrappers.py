@@ -6,17 +6,15 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from agaa_tui.policy.parts import Word, with_text
+from agaa_tui.policy.parts import Word
 from agaa_tui.policy.programs.builtins import prints_environment
-from agaa_tui.policy.programs.effects import Effect, held
+from agaa_tui.policy.programs.effects import held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.rows import Effects, Program, Row, spelled, table
 from agaa_tui.policy.programs.shells import piped_script
 from agaa_tui.policy.shells.inner import Inner, Unreadable, joined
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
-# The settings of ssh whose value is a command that runs on this machine.
-_SSH_RUNS = re.compile(r"(?is)(?:proxy|local|knownhosts)command[ =](.*)")
 
 
 def wrapping(
@@ -102,14 +100,8 @@ def _mise(call: Invocation) -> Iterator[Inner]:
 
 
 def _as_root(call: Invocation) -> Effects:
-    if any(word.text == "root" for word in call.values("-u")):
+    if "root" in call.texts and not {"-u", "--user"}.isdisjoint(call.flags | {*call.texts}):
         yield held("privilege", f"{call.program} runs a command as root")
-
-
-def ssh_options(call: Invocation) -> Effects:
-    for word in call.values("-o"):
-        if runs := _SSH_RUNS.match(word.text):
-            yield Effect("evaluates", with_text(word, runs[1]), language="bash")
 
 
 _XARGS = """-adELnPRsSj= -I|-J= --arg-file= --delimiter= --max-args= --max-procs= --max-chars= --jobs="""
@@ -182,10 +174,11 @@ ROWS: list[Row] = [
     """),
     *table("""
         ssh: -BbcDEeFIJLlmOopQRSWw= -i=private private command
-    """).where(does=ssh_options, remote=True, opens=wrapping(joins=True, elsewhere=True, shell=True)),
+    """).where(remote=True, opens=wrapping(joins=True, elsewhere=True, shell=True)),
     wrapper("adb shell", joins=True, elsewhere=True),
     *table("""
         wsl: -d|--distribution= -u|--user= --shell-type= --cd=folder command
     """).where(does=_as_root, opens=wrapping(joins=True, shell=True)),
     Program("shx", launches=True),
+    Program("man", "-P|--pager=bash"),
 ]

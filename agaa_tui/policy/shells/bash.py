@@ -171,6 +171,7 @@ class _Walker(WordReader):
             self.statements(node)
             if reading.where == entered:
                 reading.where = before
+        reading.later += reading.steps[first:]
         name = self.tree.text(node.named_children[0])
         if any(part.words and part.words[0].text == name for part in reading.parts_since(first)):
             reading.doubt("it defines a function that calls itself, and may never end", self._span(node))

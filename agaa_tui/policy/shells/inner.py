@@ -35,6 +35,8 @@ class Inner(Struct, frozen=True, kw_only=True):
     fed_by_wrapper: bool = False
     passes_input: bool = True
     same_shell: bool = False  # Its `cd` outlasts it.
+    later: bool = False  # It runs after the rest of the line, with the variables as they are then.
+    misquoted: bool = False  # Its quotes reach Windows as `\"`, which escapes nothing there.
     package: bool = False  # The first word may carry a version: `prisma@5`.
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from agaa_tui.model import Finding, Shell
 from agaa_tui.policy.parts import Part, is_nowhere
+from agaa_tui.policy.programs import CATALOGUE
 from agaa_tui.policy.shells.bash import read_bash
 from agaa_tui.policy.shells.cmd import read_cmd
 from agaa_tui.policy.shells.inner import MISQUOTED, ForeignSyntax, Inner, Unreadable
@@ -71,7 +72,7 @@ def read_on_windows(text: str, folder: str | None) -> list[Reading]:
     steps = [step for step in powershell.steps if not _only_cmd_takes(step.part, text)]
     understood = not powershell.doubts and steps and len(steps) == len(powershell.steps)
     powershell.steps = steps
-    if understood and any(not step.wrapper and _only_powershell_takes(step.part) for step in steps):
+    if understood and any(not step.wrapper and _only_powershell_takes(step.part, text) for step in steps):
         return [powershell]
     cmd = read(text, "cmd", folder, guessed=True)
     if understood and "'" in text:  # cmd knows no single quotes, and cuts up what stands in them.
@@ -83,9 +84,14 @@ def _outline(reading: Reading) -> list[object]:
     return [(each.program, each.words, each.writes, each.reads, each.span) for each in reading.parts_since(0)]
 
 
-def _only_powershell_takes(part: Part) -> bool:
-    """An assignment, a string of several lines, a method or a cmdlet."""
+def _only_powershell_takes(part: Part, text: str) -> bool:
+    """An assignment, a string of several lines, `$null`, a method, a cmdlet, or a command after `; `."""
     if part.assignments or any("\n" in word.text for word in part.words):
+        return True
+    if any(word.text.lower() == "$null" for word in part.writes):
+        return True
+    follows_semicolon = text[max(0, part.span[0] - 2) : part.span[0]] == "; " and "&" not in text
+    if follows_semicolon and CATALOGUE.has(part.program):
         return True
     return bool(part.words) and _POWERSHELL_NAME.fullmatch(part.words[0].text) is not None
 
@@ -111,6 +117,7 @@ def read(
         reading.is_cut_short = True
         reading.doubt(TOO_DEEP, None)
     reading.check_arithmetic()
+    reading.repeat_later_steps()
     if reading.misquote and any(_changes_files(step.part) for step in reading.steps):
         reading.doubt(MISQUOTED, reading.misquote)
     return reading

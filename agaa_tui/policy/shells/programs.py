@@ -2,7 +2,8 @@
 
 import re
 
-from agaa_tui.policy.parts import Part
+from agaa_tui.model import Shell
+from agaa_tui.policy.parts import Part, Word
 
 _EXTENSION = re.compile(r"(?<=.)\.(?:exe|com|cmd|bat)$")
 _FOLDER_VARIABLE = (
@@ -14,6 +15,13 @@ _UNDER_KNOWN_FOLDER = re.compile(
     r"[\\/][^$%`!*?]+",
     re.IGNORECASE,
 )
+_PROGRAM_PATH = re.compile(r"[\w.~:-]*(?:[/\\][\w.+-]+)+|[A-Za-z]:\\[\w .\\()+-]+\.(?:exe|cmd|bat)")
+# `$(which node)`, `(Get-Command node).Source`, or `(Join-Path $env:ProgramFiles 'nodejs\node.exe')`.
+_LOOKED_UP = re.compile(
+    r"""(?ix) \$\((?:which|command\ -v)\ ([\w.-]+)\)
+    | \(get-command\ ([\w.-]+)(?:\ -\w+\ \w+)?\)\.(?:source|path)
+    | \(join-path\ (\$[\w:]+)\ ['"]?([\w\\ .-]+)['"]?\)"""
+)
 _BATCH_FILE = re.compile(
     r".*\.(?:cmd|bat)|np[mx]|pnpm|yarn|conda|mamba|gem|bundle|composer|scoop|pyenv|poetry|mvn|gradle|az|gcloud"
 )
@@ -23,6 +31,20 @@ ECHOES = frozenset({"echo", "printf", "print", "write-output"})
 def program_name(written: str) -> str:
     name = written.replace("\\", "/").rpartition("/")[2].lower()
     return _EXTENSION.sub("", name)
+
+
+def program_in(value: Word, rest: str, shell: Shell) -> str:
+    """The program that a variable's value names, with `rest` of a path after it. Empty if that is unsure."""
+    path = value.text + rest
+    if found := value.computed and not rest and _LOOKED_UP.fullmatch(path):
+        path = "/".join(filter(None, found.groups())) if found[3] else f"/bin/{found[1] or found[2]}"
+    elif re.fullmatch(
+        r"[\w.+-]+" if shell == "bash" else r"(?i)[\w.+-]+\.exe|python[\d.]*|py|node|git", path
+    ):
+        path = f"/bin/{path}"
+    may_split = shell == "bash" and " " in path
+    is_path = _PROGRAM_PATH.fullmatch(path) or (value.computed and _UNDER_KNOWN_FOLDER.fullmatch(path))
+    return program_name(path) if is_path and not may_split and not value.wildcard else ""
 
 
 def is_batch_file(part: Part) -> bool:

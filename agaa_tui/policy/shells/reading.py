@@ -15,7 +15,7 @@ from agaa_tui.policy.shells.arithmetic import EVALUATES, holds_numbers
 from agaa_tui.policy.shells.folders import ENTERING, Whereabouts, any_of, moved, stays_below
 from agaa_tui.policy.shells.inner import Inner, Unreadable
 from agaa_tui.policy.shells.long_text import MAX_LENGTH, TOO_LONG
-from agaa_tui.policy.shells.programs import is_computed, printed_by, program_name
+from agaa_tui.policy.shells.programs import is_computed, printed_by, program_in, program_name
 
 MAX_DEPTH = 8
 MAX_COMMANDS = 1000
@@ -23,7 +23,7 @@ MAX_PIPE = 100
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 SPLIT_ARGUMENTS = 'its \\" does not escape a quote here, so its arguments are not what they seem'
 
-_PROGRAM_PATH = re.compile(r"[\w.~:-]*(?:[/\\][\w.+-]+)+|[A-Za-z]:\\[\w .\\()-]+\.exe")
+_VARIABLE_AND_PATH = re.compile(r"(\$\{?\w+\}?)((?:[/\\][\w.+-]+)*)")
 
 Span = tuple[int, int]
 
@@ -62,6 +62,7 @@ class Reading:
         self._new_scopes = count(1)
         self._in_arithmetic: set[str] = set()
         self.steps: list[Step] = []
+        self.later: list[Step] = []  # Those of traps and functions.
         self.doubts: list[Finding] = []
         self.bindings: list[Binding] = []
         self.effects: list[str] = []  # What the syntax itself may do, besides running the steps.
@@ -90,6 +91,12 @@ class Reading:
             or not all(holds_numbers(each) for each in self.bindings if each.name in self._in_arithmetic)
         ):
             self.effects.append(EVALUATES)
+
+    def repeat_later_steps(self) -> None:
+        """A variable that is set again may have its new value by the time that a trap or function runs."""
+        names = [binding.name for binding in self.bindings if not binding.loop]
+        if len(set(names)) < len(names):
+            self.steps += self.later
 
     def bind(self, name: str, values: Sequence[Word], first: int, *, loop: bool = False) -> None:
         """`first` is the number of steps that there were before the values were read."""
@@ -190,11 +197,8 @@ class Reading:
             more_arguments=around.more_arguments,
             elsewhere=around.elsewhere,
         )
-        program = self._sole_value(part.words[0]) if part.words else None
-        if program and not _PROGRAM_PATH.fullmatch(program.text):
-            program = None
-        if program:
-            part = replace(part, program=program_name(program.text))
+        if program := self._program_behind(part):
+            part = replace(part, program=program)
         step = Step(part, around.wrapper, around.reach, around.items, len(self.steps), self._scope)
         self.steps.append(step)
         if part.words and not program and is_computed(part):
@@ -222,6 +226,12 @@ class Reading:
         may_differ = any(step.part.program in ("read", "unset") for step in self.steps)
         return found[0] if found[0].is_sure_in(self._scope) and not may_differ else None
 
+    def _program_behind(self, part: Part) -> str:
+        """The program that `$tool` or `$folder/tool` starts, if the line itself says which."""
+        use = part.words and part.words[0].computed and _VARIABLE_AND_PATH.fullmatch(part.words[0].text)
+        value = self._sole_value(Word(use[1], computed=True)) if use else None
+        return program_in(value, use[2], part.shell) if use and value else ""
+
     def _sole_value(self, word: Word) -> Word | None:
         binding = self.sole_binding(word)
         return binding.values[0] if binding and len(binding.values) == 1 else None
@@ -236,7 +246,9 @@ class Reading:
 
     def open(self, step: Step, inner: Inner) -> None:
         """Adds the steps that a wrapper runs."""
-        part, before, scope = step.part, self.where, self._scope
+        part, before, scope, first = step.part, self.where, self._scope, len(self.steps)
+        if inner.misquoted:
+            self.note_misquote(part.span)
         if inner.script is not None and not inner.same_shell:  # A new shell has variables of its own.
             self._scope = (next(self._new_scopes),)
         if inner.elsewhere:
@@ -256,6 +268,8 @@ class Reading:
             elif inner.words:
                 with self.deeper():
                     self.add(_wrapped(part, inner))
+        if inner.later:
+            self.later += self.steps[first:]
         if not inner.same_shell:
             self.where, self._scope = before, scope
 
