@@ -45,7 +45,13 @@ def lasting_effects(
 
 
 def _lasting(effects: Sequence[Effect], sight: Sight) -> Iterator[tuple[Effect, str]]:
-    sends = [effect for effect in with_shipping_scripts(effects) if effect.verb == "sends"]
+    # If the guard did not hold a deploy, the user has switched that check off.
+    let_pass = {id(each.by) for each in effects if each.check in ("deploy", "publish")}
+    sends = [
+        each
+        for each in with_shipping_scripts(effects)
+        if each.verb == "sends" and id(each.by) not in let_pass
+    ]
     # A command is read as it is written, and again with the line's variables filled in.
     filled_in = {(each.span, each.tag) for each in sends if not re.match(r"[$%(]", each.target.text)}
     for effect in sends:

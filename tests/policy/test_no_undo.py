@@ -114,6 +114,7 @@ env | grep PYTHON
 env CI=1 make
 win: Get-ChildItem Env: | Where-Object { $_.Name -like '*JAVA*' }
 win: $u = "http://localhost:8000"; irm "$u/b" -Method Post -Body (@{ a = 1 } | ConvertTo-Json)
+win: irm -Method Post -Uri ("http://localhost:3000/" + $p)
 win: Invoke-WebRequest http://localhost:3000/a -Method POST -Headers @{ A = 'b' }
 """
 
@@ -160,6 +161,10 @@ def test_allowing_the_push_of_a_branch_does_not_allow_the_default_one():
     for mode in ("safe", "auto"):
         pushes = (request(f"git push origin {branch}") for branch in ("search", "main"))
         assert [judge(each, rules, context(mode=mode)).action for each in pushes] == ["auto", "ask"]
+
+
+def test_a_check_that_is_switched_off_does_not_come_back_as_a_question():
+    assert judge(request("mvn deploy"), (), replace(AUTO, disabled=frozenset({"publish"}))).action == "auto"
 
 
 def test_a_path_that_a_push_waits_for_asks_too():

@@ -31,6 +31,7 @@ def action(asked, rules):
         ("cp ../lib/a.js .", "cp ../lib/a.js src", "cp ../lib/b.js ."),
         ("npm install x", "npm install -D @types/y", "npm install https://a.example/y.tgz"),
         ("npm install x", "npm install y@2", "npm install y@github:a/y"),
+        ("pnpm add x", "pnpm add ./lib/y", "pnpm add someone/y"),
         ("pip install x", "pip install y", "pip install y --index-url=https://a.example"),
         ("git fetch", "git fetch origin", "git fetch git@a.example:a/b"),
         ("pytest", "pytest tests/a.py::b", "pytest --rootdir=/srv/a"),

@@ -31,6 +31,8 @@ def _api(call: Invocation) -> Effects:
         yield Effect("sends", says=f"{call.program} api changes something on a hosted service")
 
 
+_GH_VIEW = """-cv -Rj= -q|--jq=query --repo= --json= --job= --comments --log --log-failed --name-only --patch
+    --required --verbose --color="""
 _AWS = "--region= --profile= --output= --no-cli-pager"
 # The cloud modules of PowerShell have thousands of cmdlets, named by a rule: `Remove-AzVM`.
 _MODULES = "az ec2 s3 rds ddb cfn iam eks ecs lm gce gcs gcl gcp mg ad"
@@ -77,9 +79,8 @@ ROWS: list[Row] = [
         gh pr|issue|run|release|repo|workflow|label list: -RLsAlaBHSbe= -q|--jq=query --repo= --limit=
             --state= --author= --label= --assignee= --base= --head= --search= --branch= --workflow= --status=
             --event= --user= --json= --draft --all name
-        gh pr view|diff|checks|status, gh issue|run|release|repo|workflow view, gh issue|
-        auth status, gh status: -cv -Rj= -q|--jq=query --repo= --json= --job= --comments --log --log-failed
-            --name-only --patch --required --verbose --color= name
+        gh pr view|diff|checks|status, gh issue|run|release|repo|workflow view: {_GH_VIEW} name
+        gh issue|auth status, gh status: {_GH_VIEW} name
         vercel logs|ls|list|inspect, vercel project|domains ls: --json --logs --scope= --limit= name
         fly|flyctl status|logs|releases, heroku logs|ps|releases, railway logs: -a|--app= -n|--num= --no-tail
         aws sts get-caller-identity, aws s3 ls: {_AWS} --recursive --human-readable text
@@ -132,6 +133,8 @@ ROWS: list[Row] = [
     *Effect("sends", tag="deploy", says="changes what is running in a cloud").when("""
         netlify|ntl|dep|convex|modal|shopify|sf|databricks|eas: ... deploy|publish !--prod
         fab: deploy*|release
+        hardhat: run|deploy|ignition --network !localhost|hardhat
+        forge: script --broadcast
         firebase: hosting:channel:deploy
         vercel|vc: deploy|redeploy !--prod
         aws: * create-deployment|run-instances|start-deployment|invoke
@@ -174,6 +177,8 @@ ROWS: list[Row] = [
     Habit("subcommands", "terraform|tofu|pulumi|firebase|vercel|supabase|wrangler"),
     Habit("subcommands", "gh|glab|aws", "2"),
     Habit("subcommands", "az|gcloud", "3"),
+    Habit("subcommands", "heroku|railway|fly|flyctl"),
+    Habit("takes actions", "heroku|railway|fly|flyctl"),
     Habit("by argument", "gh api"),
     Habit("stronger", "pr review", "--approve"),
 ]

@@ -37,11 +37,21 @@ def _cluster(call: Invocation) -> Effects:
         yield held("secrets", f"{call.program} prints the values of a cluster's secrets")
 
 
+def _shows_no_settings(call: Invocation) -> bool:
+    """Secrets and config maps may be listed, but not printed."""
+    prints_all = call.fits("describe") or any(word.text not in ("name", "wide") for word in call.values("-o"))
+    names_them = any(
+        re.search(r"(?i)(?:^|,)(?:secrets?|cm|configmaps?)\b", word.text) for word in call.operands
+    )
+    return not (call.has("--raw") or (prints_all and names_them))
+
+
 _CONTAINER = """-e|--env= --env-file= -u|--user= -w|--workdir= --detach-keys= --index= -v|--volume|--mount=
     --name= -p|--publish= --network|--net= --platform= --entrypoint= -l|--label= -h|--hostname= -m|--memory=
     --cpus= --gpus= --restart= --add-host= --cap-add= --cap-drop= --device= --dns= --expose= --link= --pid=
     --log-driver= --log-opt= --ipc= --pull= --security-opt= --shm-size= --tmpfs= --ulimit= --volumes-from=
     --userns= --group-add= --runtime="""
+_LISTS = "-aqsl -fn= --all --quiet --size --latest --no-trunc --digests --filter= --format= --last="
 _LOGS = "-ft -n= --follow --timestamps --tail= --since= --until= --no-color --no-log-prefix"
 _ENGINES = "docker|podman|nerdctl"
 _CLUSTER = "-n|--namespace= --context="
@@ -50,9 +60,7 @@ _SHAPES = {"output": r"(?s)(?![\w-]*file\b).*", "fields": rf"[^{{}}]*(?:{_PLAIN_
 
 ROWS: list[Row] = [
     Program(_ENGINES, does=_removes_all),
-    *table("""
-        docker|podman|nerdctl compose, docker-compose:
-    """).where(options="-f|--file=uses -p|--project-name= --profile="),
+    Program(f"{_ENGINES} compose, docker-compose", options="-f|--file=uses -p|--project-name= --profile="),
     *table(f"""
         {_ENGINES}|docker-compose|podman-compose exec|run, {_ENGINES} container|compose exec|run: {_CONTAINER}
             text command
@@ -67,11 +75,10 @@ ROWS: list[Row] = [
     Inquiry("docker|docker-compose|podman, docker compose", "--version --help"),
     Inquiry("docker|podman", "-v"),
     Inquiry("kubectl|helm|minikube|kind", "--help"),
-    # As YAML or JSON, it prints the release's values too.
+    # With -o, `helm status` prints the release's values.
     *table(f"""
-        docker|podman ps|images|history|top|port|diff, docker|podman container|image ls|list, docker|
-        podman volume|network|context ls, docker|podman image history: -aqsl -fn= --all --quiet --size
-            --latest --no-trunc --digests --filter= --format= --last= name*
+        docker|podman ps|images|history|top|port|diff, docker|podman container|image ls|list: {_LISTS} name*
+        docker|podman volume|network|context ls, docker|podman image history: {_LISTS} name*
         docker|podman logs, docker|podman container logs: {_LOGS} name
         docker|podman image|network|volume inspect, docker|podman info|version, docker|podman system df: -v
             -f|--format= name*
@@ -95,7 +102,7 @@ ROWS: list[Row] = [
         kubectl get|describe|top|events|explain|api-resources|api-versions, kubectl auth can-i: {_CLUSTER}
             {_OUTPUT} -Aw -lL= --all-namespaces --selector= --field-selector= --watch --sort-by= --show-labels
             --no-headers --containers --template|--raw=output name*
-    """).where(shapes=_SHAPES, complete="!describe !--raw, !secret* !--raw"),
+    """).where(shapes=_SHAPES, complete=_shows_no_settings),
     # Changing.
     *held("data-loss", "removes containers, machines or volumes with their data").when("""
         docker|podman|nerdctl: volume rm|remove|prune, system prune|reset, compose down|rm -v|--volumes,

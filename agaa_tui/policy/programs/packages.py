@@ -200,6 +200,7 @@ ROWS: list[Row] = [
         bun|deno run""",
     ),
     Habit("subcommands", "yarn workspace", "2"),
+    Habit("by argument", "nvm"),
     Habit("last subcommand", "cargo|go|dotnet|flutter run"),
     Habit("one job", "pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|tsc|mypy|pyright|javac|msbuild"),
     Habit("needs operand", "npm|pnpm install|i, yarn|pip install, uv pip install"),

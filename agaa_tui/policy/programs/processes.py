@@ -10,10 +10,10 @@ from agaa_tui.text import shorten
 
 # Names that match far more than the agent's own server, as `node.exe` and `java -jar` do.
 _SHARED = re.compile(
-    r"""(?:node|python3?|java|dotnet|ruby|bash|zsh|sh|cmd|powershell|pwsh|chrome|firefox|msedge|code|electron
-    |explorer|svchost|lsass|csrss|winlogon|wininit|services|dwm|systemd|init|launchd|sshd?|finder|dock
-    |windowserver|loginwindow|xorg|gnome-shell|dockerd?|postgres|mysqld|tmux|\.?)(?:\\?\.exe)?(?:\ +--?\w+)*
-    |.*antigravity.*""",
+    r"""(?:node(?:js)?|python\d*|java|dotnet|ruby|bash|zsh|sh|cmd|powershell|pwsh|chrome|firefox|msedge|code
+    |electron|explorer|svchost|lsass|csrss|winlogon|wininit|services|dwm|systemd|init|launchd|sshd?
+    |finder|dock|windowserver|loginwindow|xorg|gnome-shell|dockerd?|postgres|mysqld|tmux|\.?)
+    (?:\\?\.exe)?(?:\ +--?\w+)* | .*antigravity.*""",
     re.VERBOSE,
 )
 # A condition that may pick out one process, with its value: `$_.Path -like '*shop*'`.
@@ -21,6 +21,8 @@ _PICKS = re.compile(
     r"""(?i)\b(?:id|path|commandline|mainwindowtitle)\)? -(?:eq|in|like|match)\b ?(['"][^'"]*|\S*)"""
     r"|\bstarttime -g|-contains \$_\.id"
 )
+# What stands around a shared name in a path: `*Google*Chrome*`, `C:\Program Files\nodejs\*`.
+_VENDOR = re.compile(r"(?i)^(?:[*\\/]|c:|program files|google|microsoft|mozilla)+(?=\w)|(?<=\w)[\\/]+\*?$")
 _BY_NAME = re.compile(r"""(?i)name -(?:eq|like|match) ['"]?([\w.*-]+)""")  # `$_.Name -eq 'node'`
 
 
@@ -57,7 +59,7 @@ def _stop_process(call: Invocation) -> Effects:
     yield from _matching(word.text for word in call.values("-Name"))
     stages = list(map(call.about, call.part.fed_by + call.part.substituted))
     condition = " ".join(text for stage in stages if stage.program == "where-object" for text in stage.texts)
-    picks = [value.lstrip("'\"") or "one" for value in _PICKS.findall(condition)]
+    picks = [_VENDOR.sub("", value.lstrip("'\"")) or "one" for value in _PICKS.findall(condition)]
     source = next((stage for stage in stages if stage.program == "get-process"), None)
     if picks and (" -or " in condition.lower() or all(any(_matching([pick])) for pick in picks)):
         yield from _matching(picks)

@@ -38,6 +38,7 @@ ROWS: list[Row] = [
     Inquiry("wsl", "--list -l --status --version"),
     Inquiry("wsl --list|-l", "--verbose -v --running"),
     Inquiry("adb", "devices version"),
+    Inquiry("adb devices", "-l"),
     Inquiry("ip", "a addr route link"),
     Inquiry("launchctl", "list"),
     *table("""

@@ -16,6 +16,7 @@ _DESTRUCTIVE = re.compile(
 _ADDRESS = re.compile(
     r"\S*://\S*|[\w.-]+@[\w.-]+:\S*|(?:\S+@)?(?:github|gitlab|bitbucket|gist|file|link):\S+"
 )
+_REPOSITORY = re.compile(r"[\w-]+/[\w-]+(?:#.*)?")  # To a package manager, `a/b` may be on GitHub.
 _FLAG_NAME = re.compile(r"--?[\w-]+[=:]|-[A-Za-z](?=[/~.])|\w+=")  # Of `--out=/a`, `-o/a` and `DEST=/a`.
 _ACTION = re.compile(r":?[A-Za-z][\w:-]*|[A-Za-z][\w.-]*[=<>~]=.*|\S*(?:://|\w@)\S*")
 
@@ -45,9 +46,11 @@ def fetched_urls(part: Part) -> list[str]:
 def words_outside(part: Part, named: int, places: Places) -> list[int]:
     """Where a URL stands, or a path that is neither in the workspace nor temporary."""
 
+    installs = any(effect.tag == "install" for effect in invocation_of(part).effects)
+
     def is_outside(word: Word) -> bool:
         text = word.text[flag.end() :] if (flag := _FLAG_NAME.match(word.text)) else word.text
-        if _ADDRESS.fullmatch(text):
+        if _ADDRESS.fullmatch(text) or (installs and _REPOSITORY.fullmatch(text)):
             return True
         is_switch = part.shell != "bash" and re.fullmatch(r"/[\w?-]+(?::.*)?", text)  # `/p:A=1`
         is_path = not is_switch and re.search(r"[/\\]|^(?:~|\.\.$)", text)
