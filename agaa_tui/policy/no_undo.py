@@ -57,6 +57,8 @@ def _lasting(effects: Sequence[Effect], sight: Sight) -> Iterator[tuple[Effect, 
     for effect in sends:
         if re.match(r"[$%(]", effect.target.text) and (effect.span, effect.tag) in filled_in:
             continue
+        if effect.by and effect.by.part.shell == "cmd" and effect.by.row.style == "cmdlet":
+            continue  # The line is read as PowerShell too, and only that has cmdlets.
         if effect.tag == "push":
             pushed = next((answer for push, answer in sight.pushes if push.by is effect.by), None)
             if where := _lasting_push(effect, pushed):

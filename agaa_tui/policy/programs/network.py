@@ -14,9 +14,9 @@ from agaa_tui.text import shorten
 # What stands before the file in `--data=@f`, `name=@f;type=x` and `-d@f`.
 _BEFORE_FILE = re.compile(r"(?:^[\w.-]+=|^-\w(?=@)|^)[@<]?(?:file://)?")
 # `https://a.example`, `a.example/b`, `localhost`, `:3000/b` and `$base/b`.
-_LIKE_AN_ADDRESS = re.compile(r"\w+://|[\w.-]*:\d|[\w-]+\.[\w.-]+(?:/|$)|localhost|\[::|[$%(]")
+_LIKE_AN_ADDRESS = re.compile(r"\w+://|[\w.-]*:\d|[\w-]+\.[\w.-]+(?:/|$)|localhost|\[::|[$%(\"']")
 _LOOPBACK = re.compile(
-    r"(?i)(?:\([\"'])?(?:\w+://)?(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0|(?=:\d))(?::[^/@]*)?(?:[/?#]|$)"
+    r"(?i)[(\"']*(?:\w+://)?(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0|(?=:\d))(?::[^/@]*)?(?:[/?#]|$)"
 )
 _DELETE_BY_POST = re.compile(
     r"(?i)_method=delete|method-override: *delete|^http\S*/(?:delete|destroy|purge)\b"
