@@ -269,6 +269,6 @@ ROWS: list[Row] = [
     Program("ssh-keygen", "-f=private", "private*", does=_ssh_keygen),
     Habit("only reads", "ls|stat|du|df|which"),
     Habit("one job", "mkdir|touch|cp"),
-    Habit("by argument", "find|tar|rsync|scp|ssh|rm|rmdir|mv|chmod"),
+    Habit("by argument", "rsync|scp|ssh|chmod"),
     Habit("restrained", "cp", "-n"),
 ]

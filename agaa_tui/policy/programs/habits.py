@@ -10,7 +10,7 @@ ROWS: list[Row] = [
     Habit("interprets", "awk"),
     Habit("one job", "eslint|stylelint|prettier|black|isort|flake8|pylint|rubocop|gofmt|shellcheck, sed -i"),
     Habit("one job", "gcc|g++|clang"),
-    Habit("by argument", "sed|awk"),
+    Habit("by argument", "awk"),
     Habit("mode", "sed", "-n -i"),
     Habit("restrained", "isort", "-c"),
     Habit("stronger", "eslint|stylelint, ruff check", "--fix"),

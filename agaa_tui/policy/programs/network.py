@@ -161,5 +161,5 @@ ROWS: list[Row] = [
         certutil: -urlcache
         bitsadmin: /transfer
     """),
-    Habit("by argument", "curl|wget|invoke-webrequest|invoke-restmethod|http"),
+    Habit("by argument", "wget|invoke-webrequest|invoke-restmethod|http"),
 ]

@@ -124,7 +124,7 @@ Trait = Literal[
     "interprets",  # It runs whatever code it is given.
     "only reads",  # Whatever its flags.
     "one job",  # It does the same kind of thing whatever its arguments, but for its stronger flags.
-    "by argument",  # One more word turns it from looking to changing.
+    "by argument",  # One more word makes it change things. A program with complete rows needs no such habit.
     "needs operand",  # Without one it installs what the project lists, and with one anything.
     "takes actions",  # Each further word is another target, package or change.
     "idle",  # Beside a command that has a rule, it needs none.

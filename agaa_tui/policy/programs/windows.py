@@ -112,5 +112,5 @@ ROWS: list[Row] = [
     Habit("only reads", "dir|type|findstr|where"),
     Habit("filters", "findstr"),
     Habit("one job", "md|copy"),
-    Habit("by argument", "del|rd|move"),
+    Habit("by argument", "move"),
 ]

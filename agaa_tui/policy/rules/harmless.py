@@ -94,4 +94,4 @@ def _is_filter(part: Part) -> bool:
     if call.row.style == "cmdlet":
         return part.shell == "powershell"
     expands = any(word.computed or (word.wildcard and part.shell == "bash") for word in call.words)
-    return not expands and call.incomplete_by() is None
+    return not call.words or (not expands and call.incomplete_by() is None)

@@ -11,7 +11,7 @@ from agaa_tui.model.rule import listed
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.programs import CATALOGUE, invocation_of
-from agaa_tui.policy.programs.routines import LINTERS, routines_of
+from agaa_tui.policy.programs.packages import LINTERS, routines_of
 from agaa_tui.policy.rules import naming
 from agaa_tui.policy.rules.further_words import fetched_urls, further_actions, words_outside
 from agaa_tui.policy.rules.matching import host_pattern
@@ -83,7 +83,8 @@ def _takes_actions(step: Step, steps: Sequence[Step]) -> bool:
     elif naming.passes_on(program, texts):
         program, texts = program_name(texts[1]), texts[1:]
     name = (program, *subcommands_in(texts)[:1])
-    names_a_list = habit("needs operand", *name) and ("-r" in texts or "-e" in texts)
+    installs = habit("needs operand", *name) or habit("needs operand", program, *subcommands_in(texts)[:2])
+    names_a_list = installs and ("-r" in texts or "-e" in texts)
     if habit("takes actions", program) or habit("takes actions", *name) or names_a_list:
         return True
     runs_script = not habit("subcommands", program) and any(map(SCRIPT.fullmatch, texts[:4]))
