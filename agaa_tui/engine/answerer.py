@@ -100,7 +100,7 @@ class Answerer:
             remark = await self._restoring.before_answering(entry, automatic=automatic)
         async with lane.turn if lane.windows else contextlib.nullcontext():
             if not answer.rejects:
-                await self._judging.look_again(entry)
+                await self._judging.look_again(entry, automatic=automatic)
             await self._catch_up(entry, answer, automatic=automatic)
             if not answer.rejects and _changes(ticket.plan.verdict) != covered:
                 raise Refused(GONE)
@@ -117,9 +117,9 @@ class Answerer:
             raise Refused(GONE)
         self._planner.plan(entry)
         refusal = self._gate.refusal(
-            panel.target, automatic=automatic, brakes=entry.is_braked, needs_row=not answer.rejects
+            panel.target, automatic=automatic, brakes=not entry.only_looks, needs_row=not answer.rejects
         )
-        if refusal and not (answer == HAND_BACK and ticket.request.only_looks):
+        if refusal and not (answer == HAND_BACK and entry.only_looks):
             raise Refused(refusal)
         if automatic:
             ticket.check(answer, clock.now(), automatic=True)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from agaa_tui import tasks
+from agaa_tui.engine import clock
 from agaa_tui.engine.queue import Case, Entry
 from agaa_tui.engine.rulebook import Rulebook
 from agaa_tui.model import Request, Verdict
@@ -14,6 +15,7 @@ from agaa_tui.workspace.facts import examine
 
 LARGE = 1000  # Characters. A smaller request is judged in a few milliseconds at worst.
 PATIENCE = 30.0  # Seconds.
+FRESH = 0.02  # Seconds from the start of a look. An answer takes longer than this to be carried out.
 BEING_JUDGED = Verdict("ask", "It has not been judged yet.", needs_facts=True)
 NOT_JUDGED = Verdict("hold", "agaa-tui failed to judge this. The log has the details.")
 TOO_SLOW = Verdict("hold", f"agaa-tui could not judge this in {PATIENCE:g} seconds.")
@@ -47,14 +49,16 @@ class Judging:
         if entry.judging and not entry.judging.done():
             await asyncio.wait([entry.judging])
 
-    async def look_again(self, entry: Entry) -> None:
-        """The files may have changed since the verdict."""
+    async def look_again(self, entry: Entry, *, automatic: bool) -> None:
+        """The files may have changed since the verdict, unless a rule's answer follows it at once."""
         await self.finished(entry)
-        if entry.case and entry.depends_on_disk:
+        is_fresh = automatic and clock.now() < entry.looked_at + FRESH
+        if entry.case and entry.depends_on_disk and not is_fresh:
             self._start(entry, entry.case)
             await self.finished(entry)
 
     def _start(self, entry: Entry, case: Case) -> None:
+        entry.looked_at = clock.now()
         entry.judging = tasks.start(self._judge_aside(entry, case), "judging a request")
 
     async def _judge_aside(self, entry: Entry, case: Case) -> None:

@@ -112,7 +112,9 @@ class Planner:
             return Plan(_asking(verdict, verdict.reason) if verdict.action == "auto" else verdict)
         if ticket.state is State.STUCK:
             return Plan(_asking(verdict, STUCK) if verdict.action in ("auto", "ask") else verdict)
-        obstacle = ticket.trouble or self._gate.obstacle(panel.target, automatic=True, brakes=entry.is_braked)
+        obstacle = ticket.trouble or self._gate.obstacle(
+            panel.target, automatic=True, brakes=not entry.only_looks
+        )
         if verdict.action == "hold" and not (obstacle or entry.is_approved(verdict)):
             return _rejecting_later(ticket, verdict, self._config().limits.reject_held_after_minutes)
         obstacle = obstacle or entry.no_restore_point
@@ -138,7 +140,7 @@ class Planner:
     def _for_a_call(self, entry: Entry, verdict: Verdict, obstacle: str) -> Plan:
         """For one that is neither held nor approved. Antigravity may well run it unasked."""
         is_manual = not self._rulebook.asks_about_every_call
-        if entry.ticket.request.only_looks or (is_manual and not obstacle):
+        if entry.only_looks or (is_manual and not obstacle):
             return Plan(_asking(verdict, LEFT_TO_ANTIGRAVITY), HAND_BACK, by="ide")
         waits_for_the_obstacle = verdict.action == "auto" or (is_manual and verdict.action == "ask")
         return Plan(_asking(verdict, obstacle) if waits_for_the_obstacle else verdict)

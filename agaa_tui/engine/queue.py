@@ -82,6 +82,7 @@ class Entry:
     case: Case | None = None
     verdict: Verdict | None = None  # The policy's, on that case.
     depends_on_disk: bool = False
+    looked_at: float = 0.0
     judging: asyncio.Task[None] | None = None
     awaits_restore_point_since: float | None = None
     no_restore_point: str = ""  # Why the last one that it needed has failed.
@@ -113,15 +114,15 @@ class Entry:
         )
 
     @property
-    def is_braked(self) -> bool:
-        """Pause stops everything but a call that reads in the workspace."""
-        return not (self.ticket.request.may_hand_back and self.ticket.request.only_looks)
+    def only_looks(self) -> bool:
+        """A call that reads in the workspace, and through no link out of it. Not even pause stops it."""
+        return self.ticket.request.only_looks and not (self.verdict and self.verdict.leads_outside)
 
     @property
     def only_reads(self) -> bool:
         request = self.ticket.request
         writes_own_files = request.housekeeping or request.kind == "edit"
-        return request.only_looks or (self.ticket.plan.verdict.access == "read" and not writes_own_files)
+        return self.only_looks or (self.ticket.plan.verdict.access == "read" and not writes_own_files)
 
     def is_approved(self, verdict: Verdict) -> bool:
         """It is the card of a call that the user has approved, and nothing new speaks against it."""

@@ -26,9 +26,15 @@ async def command(*arguments, code=0):
     return result.output
 
 
-async def ids():
-    rows = map(json.loads, (await command("pending", "--json")).splitlines())
-    return {row["subject"]: row["id"] for row in rows}
+async def ids(count=1):
+    """Waits until that many are judged and listed."""
+
+    async def judged():
+        rows = map(json.loads, (await command("pending", "--json")).splitlines())
+        found = {row["subject"]: row["id"] for row in rows}
+        return len(found) >= count and "judging it" not in await command("pending") and found
+
+    return await until(judged)
 
 
 @pytest.fixture
@@ -51,7 +57,7 @@ async def test_approve_and_reject_answer_exactly_the_request_that_was_listed(pag
     page.add("make")
     page.add(HELD, choices=RADIO)
     changing = page.add("npm test")
-    listed = await ids()
+    listed = await ids(3)
     assert f"{listed[HELD]}  shop, command, HELD" in await command("pending")
     assert "\n  Held: " in await command("pending")
     page.withdraw(changing)
@@ -66,7 +72,7 @@ async def test_approve_and_reject_answer_exactly_the_request_that_was_listed(pag
     await command("reject", listed[HELD], "--note", "Open a pull request")
     assert page.answers[1][1].note == "Open a pull request"
     page.add(HELD)
-    await command("approve", (await ids())[HELD], "--held")
+    await command("approve", (await ids(2))[HELD], "--held")
     rows = [row for row in stored("role", "by", "via") if row[1] != "ide"]
     assert rows == [(role, "user", "command") for role in ("once", "reject", "once")]
 
@@ -80,13 +86,14 @@ async def test_a_conversation_that_has_not_shown_its_request_is_opened_and_not_a
 async def test_approve_never_picks_an_option_or_a_wider_grant(page):
     page.add("Which?", "question", choices=RADIO)
     page.add("make", choices=RADIO[1:])
-    for each in (await ids()).values():
+    for each in (await ids(2)).values():
         assert "no way to approve" in await command("approve", each, code=1)
     assert page.pressed == []
 
 
 async def test_page_text_stays_text_and_secrets_are_masked(page):
     page.add("curl -H 'Authorization: Bearer abcdef123456' x \x1b]0;owned\x07")
+    await ids()
     output = await command("pending")
     assert "owned" in output and "\x1b" not in output and "abcdef123456" not in output
 
@@ -97,11 +104,13 @@ async def test_a_second_instance_adds_only_what_it_answers_itself(page, start_en
     await until(lambda: second.listener and len(running_instances(paths.runtime)) == 2)
     for source in (page, second):
         source.add(HELD)
+    await ids()
     assert len((await command("pending", "--json")).splitlines()) == 1
     assert await command("status", "--short") == "agaa: manual, 1 waiting, 1 held\n"
     for source in (page, second):
         source.withdraw(source.requests[0])
     hook.add(HELD)
+    await ids()
     assert len((await command("pending", "--json")).splitlines()) == 1
     assert await command("status", "--short") == "agaa: manual, 1 waiting, 1 held\n"
 
@@ -109,6 +118,7 @@ async def test_a_second_instance_adds_only_what_it_answers_itself(page, start_en
 async def test_an_edit_is_listed_with_its_diff_and_the_agents_summary(page):
     diff = "@@ -1 +1,60 @@\n-DEBUG=1\n+DB_PASSWORD=hunter2hunter2\n" + "+more\n" * 10_000
     page.add(".env", "edit", "Accept", diff=diff, summary="Set up the database")
+    await ids()
     text, row = await command("pending"), json.loads(await command("pending", "--json"))
     assert "    -DEBUG=" in text and "The agent says: Set up the database" in text
     assert len(text.splitlines()) < 50 and "-DEBUG=" in row["diff"] and len(row["diff"]) < 21_000
@@ -119,7 +129,7 @@ async def test_an_edit_is_listed_with_its_diff_and_the_agents_summary(page):
 async def test_several_ids_are_answered_and_one_that_fails_stops_no_other(page, verb):
     for subject in ("make", HELD, "npm test"):
         page.add(subject)
-    listed = await ids()
+    listed = await ids(3)
     output = await command(verb, listed["make"], "zzzzz", f"{listed[HELD]},", listed["npm test"], code=1)
     answered = ["make", "npm test"] if verb == "approve" else list(listed)
     assert [each[0] for each in page.pressed] == answered and "No request has the id zzzzz" in output
@@ -130,15 +140,16 @@ async def test_no_value_of_a_secret_file_and_no_typed_input_is_printed_or_kept(p
     diff = "--- a/.env\n+++ b/.env\n@@ -1,2 +1,2 @@\n REGION=plainone\n-STRIPE=oldone\n+STRIPE=newone\n"
     page.add(".env", "edit", "Accept", diff=diff)
     page.add("typedone", "permission", "Allow", is_typed=True)
+    await ids(2)
     output = await command("pending") + await command("pending", "--json")
-    output += await command("reject", *(await ids()).values()) + str(stored())
+    output += await command("reject", *(await ids(2)).values()) + str(stored())
     assert "STRIPE=" in output and not re.search("plainone|oldone|newone|typedone", output)
 
 
 async def test_what_a_request_would_do_is_listed(page, monkeypatch):
     Disk(monkeypatch).script = "dangerous"
     page.add(SCRIPT)
-    await until(ids)
+    await ids()
     assert "  It runs build.sh.\n  build.sh:\n      1 first line\n  >   2 dangerous\n" in await command(
         "pending"
     )

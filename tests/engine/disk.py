@@ -11,7 +11,7 @@ DANGER = Finding("git-push", "build.sh, line 2: it overwrites commits")
 
 class Disk:
     def __init__(self, monkeypatch):
-        self.script, self.then = "harmless", []
+        self.script = "harmless"
         self.after_looking = lambda: None
         monkeypatch.setattr("agaa_tui.engine.judging.judge", self._judge)
         monkeypatch.setattr("agaa_tui.engine.judging.examine", self._examine)
@@ -20,7 +20,6 @@ class Disk:
         return replace(judge(request, *rest), needs_facts=request.subject == SCRIPT)
 
     def _examine(self, request, *rest):
-        self.script = self.then.pop(0) if self.then else self.script
         self.after_looking()
         verdict = replace(
             judge(request, *rest),

@@ -49,7 +49,7 @@ class Day:
         self.lock_file, self.rival = paths.runtime / f"{SHOP.endpoint}.lock", None
         self.paused, self.disk_is_full, self.config = False, False, "plain"
         self.lasting_mode, self.timed_mode, self.timed_until = "auto", "", -math.inf
-        self.sent, self.landed, self.called_at = Counter(), Counter(), {}
+        self.sent, self.landed, self.arrivals = Counter(), Counter(), {}
         self.confirmed, self.approved_calls, self.were_shown = set(), set(), set()
         self.seen, self.keys, self.calls, self.broken = [], [], [], []
 
@@ -63,7 +63,6 @@ class Day:
 
     def step_call(self):
         self.calls.append(self.hook.add(self.new_command()))
-        self.called_at[self.calls[-1].id] = asyncio.get_running_loop().time()
 
     def step_card_of_a_call(self):
         if answered := [each for each in self.calls if each not in self.hook.requests]:
@@ -184,24 +183,25 @@ class Day:
         }
         self.broken += [(promise, name) for promise, is_kept in promises.items() if not is_kept]
 
-    def is_passing(self, call):
-        """A call that is on its way back to Antigravity is not listed in its first second."""
-        age = asyncio.get_running_loop().time() - self.called_at[call.id]
-        return age < 1 and not call.subject.startswith("rm") and not self.scene.status.all_clear
-
     def check_that_all_is_counted(self):
         pending, status = self.scene.pending, self.scene.status
         listed = {name_of(each.request) for each in pending}
         calls = [each for each in self.hook.requests if each.subject not in self.hook.handed_back]
-        shown = {name_of(each) for each in (*self.page.shown(), *calls)}
+        on_show, now = (*self.page.shown(), *calls), asyncio.get_running_loop().time()
+        assert not (on_show and status.all_clear)
+        # What is being judged, or on its way back to Antigravity, is not listed in its first second.
+        self.arrivals = {each.id: (name_of(each), now) for each in on_show} | self.arrivals
+        passing = {name for name, arrived in self.arrivals.values() if now < arrived + 1}
+        shown = {name_of(each) for each in on_show}
         self.were_shown |= shown
         known = {name_of(each) for each in self.page.requests if not each.clicked} & self.were_shown
-        assert shown - {name_of(each) for each in calls if self.is_passing(each)} <= listed
+        assert shown - passing <= listed
         if self.page.shows_dots:
-            conversations = {each.request.conversation for each in pending}
-            assert {each.conversation for each in self.page.requests} <= conversations
+            waiting = {each.conversation for each in self.page.requests}
+            if not passing:
+                assert waiting <= {each.request.conversation for each in pending}
         else:
-            assert known <= listed
+            assert known - passing <= listed
         assert status.waiting == len(pending) and not (pending and status.all_clear)
         assert not any(subject.startswith("rm") for subject in self.hook.handed_back)
 

@@ -11,6 +11,7 @@ from agaa_tui.model import ClickResult, Refused, Rule
 from tests.support.memory import MemorySource
 from tests.support.observing import stored
 from tests.support.product import write_config
+from tests.workspace.restore.project import needs_links
 
 HELD = "git push --force"
 
@@ -62,6 +63,21 @@ async def test_a_call_waits_is_approved_or_is_handed_back(play, situation, call)
     if not trouble:
         assert bool(scene.told("alert")) == (ending == "waits" and call != "muted")
         assert bool(scene.told("pending")) == (not ending.startswith("handed back"))
+
+
+@needs_links
+@pytest.mark.parametrize(("mode", "paused"), [("safe", False), ("manual", True), ("auto", True)])
+async def test_a_read_through_a_link_out_of_the_workspace_waits_like_any_other_call(
+    play, tmp_path, mode, paused
+):
+    (shop := tmp_path.resolve() / "shop").mkdir()
+    (tmp_path / "taxes.txt").write_text("mine", "utf-8")
+    (shop / "notes.txt").symlink_to(tmp_path / "taxes.txt")
+    scene = await play(mode=mode)
+    scene.hook.set_target(workspace=str(shop))
+    await scene.do(SetPaused(paused))
+    await scene.show(str(shop / "notes.txt"), source=scene.hook, **READ)
+    assert len(scene.pending) == 1 and not (scene.hook.pressed or scene.hook.handed_back)
 
 
 async def test_a_call_that_pause_has_stopped_says_so_and_goes_on_after_it(play):

@@ -35,8 +35,11 @@ async def test_nothing_is_answered_or_handed_back_before_the_disk_has_answered(p
 @pytest.mark.parametrize("mode", ["manual", "auto"])
 async def test_a_script_that_changes_between_the_verdict_and_the_answer_is_judged_again(play, disk, mode):
     scene = await play(mode=mode)
-    disk.then = ["harmless", "dangerous"]
+    await scene.do(SetPaused(True))
     await scene.show(SCRIPT, source=scene.hook)
+    await scene.wait(0.1)
+    disk.script = "dangerous"
+    await scene.do(SetPaused(False))
     assert scene.listed(SCRIPT).verdict.action == "hold"
     assert (scene.hook.pressed, scene.hook.handed_back, stored()) == ([], [], [])
 
@@ -64,12 +67,12 @@ async def test_a_rejection_waits_for_no_disk(play, disk):
 @pytest.mark.parametrize("look", [1, 2])
 async def test_a_change_of_mind_during_either_look_stops_the_answer(play, disk, command, look):
     scene = await play(mode="auto")
-    if look == 1:
-        scene.threads.hold()
-    else:
-        disk.after_looking = scene.threads.hold
-    await scene.show(SCRIPT)
-    disk.after_looking = lambda: None
+    if look == 2:
+        await scene.do(SetPaused(True))
+        await scene.show(SCRIPT)
+        await scene.wait(0.1)
+    scene.threads.hold()
+    await (scene.show(SCRIPT) if look == 1 else scene.do(SetPaused(False)))
     await scene.do(command)
     scene.threads.release()
     await scene.wait(2)

@@ -164,3 +164,21 @@ async def test_a_slow_workspace_delays_no_other_and_no_rejection(start_engine, s
     assert CHANGE not in [each[0] for each in hook.pressed]
     may_go_on.set()
     await until(lambda: len(hook.pressed) == 3)
+
+
+@pytest.mark.parametrize("mode", ["manual", "auto"])
+async def test_a_real_script_that_changes_during_the_wait_for_a_point_is_judged_again(
+    play_in_shop, shop, monkeypatch, mode
+):
+    scene, before = await play_in_shop(mode=mode), Keeper.before
+    (shop / "build.sh").write_text("echo fine\n", "utf-8")
+
+    async def slowly(*arguments):
+        await asyncio.sleep(0.1)
+        (shop / "build.sh").write_text("git push --force\n", "utf-8")
+        await before(*arguments)
+
+    monkeypatch.setattr(Keeper, "before", slowly)
+    await scene.show("bash build.sh", source=scene.hook)
+    await scene.wait(0.2)
+    assert "build.sh" in scene.listed("bash build.sh").verdict.finding.reason and stored() == []
