@@ -28,9 +28,10 @@ from agaa_tui.policy.rules.matching import (
     subjects_of,
 )
 from agaa_tui.policy.rules.prefixes import Coverage, coverage
-from agaa_tui.policy.rules.resemblance import resembles, starts_a_statement
+from agaa_tui.policy.rules.resemblance import programs_of, resembles, starts_a_statement
 from agaa_tui.policy.rules.tool_names import may_write
 from agaa_tui.policy.rules.wording import is_general
+from agaa_tui.policy.rules.words import programs_named
 from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
 from agaa_tui.policy.scene import places_of
 from agaa_tui.policy.shells.reading import Step
@@ -77,6 +78,12 @@ class Case:
     @cached_property
     def _steps_with_causes(self) -> list[Step]:
         return [step for line in (self.line, *self._causes) if line for step in line.every_step]
+
+    @cached_property
+    def _programs(self) -> set[str]:
+        """Each name that a rule could know its commands by, which spares most rules a closer look."""
+        parts = [step.part for step in (*self._steps_with_causes, *self.sight.steps) if step.part.words]
+        return {name for part in parts for name in (part.program, *programs_named(part.words[0].text))}
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -178,7 +185,9 @@ class Case:
             if changes_it and self.is_in_scope(replace(rule, kind=None)) and has_label(rule, request):
                 return True
         if rule.command is not None:
-            holds = rule.action == "hold"
+            holds, wanted = rule.action == "hold", programs_of(listed(rule.command))
+            if wanted and wanted.isdisjoint(self._programs) and (self.line is None or self.line.complete):
+                return False
             steps = self._steps_with_causes if holds else self.line.every_step if self.line else ()
             text = self.line.text if self.line else ""
             matches = (holds and self.line is not None and not self.line.complete) or any(

@@ -21,6 +21,15 @@ def _pattern(prefix: str) -> tuple[tuple[str, ...], str]:
     return words[:1] + tuple(word for word in words[1:] if word != "*"), f"{text}*" if "*" in text else ""
 
 
+@lru_cache(maxsize=1024)
+def programs_of(prefixes: tuple[str, ...]) -> frozenset[str] | None:
+    """The only programs that can resemble these. None if a wildcard or keyword leaves that open."""
+    patterns = [_pattern(prefix) for prefix in prefixes]
+    if any(glob or (words and words[0] in _KEYWORDS) for words, glob in patterns):
+        return None
+    return frozenset(name for words, _ in patterns for word in words[:1] for name in programs_named(word))
+
+
 def starts_a_statement(text: str, prefix: str) -> bool:
     """For a prefix such as `if` or `foreach`, whose first word is the shell's own and so in no command."""
     wanted = _pattern(prefix)[0]
