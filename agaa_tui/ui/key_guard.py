@@ -2,9 +2,11 @@
 
 import asyncio
 import math
+from collections.abc import Hashable
 
 from textual.message import Message
 
+from agaa_tui.api import Pending
 from agaa_tui.model import Refused
 
 SETTLE = 0.5  # Seconds for which a request that appeared by itself takes no answer.
@@ -20,6 +22,12 @@ class DoesNotApply(Refused):
 def now() -> float:
     """The clock of Textual's events."""
     return Message().time
+
+
+def as_judged(item: Pending) -> Hashable:
+    """What the user must have seen of a request. A script can change while its command stays the same."""
+    verdict = item.verdict
+    return item.id, item.request.choices, verdict.action == "hold", verdict.findings, verdict.scripts_read
 
 
 class Press:

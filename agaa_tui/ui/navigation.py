@@ -1,5 +1,7 @@
 """The keys that only move: between rows, between panes and through the details."""
 
+from functools import partial
+
 from agaa_tui.ui.panes.history import Narrowing
 from agaa_tui.ui.screen import MainScreen
 
@@ -23,6 +25,7 @@ def navigate(main: MainScreen, action: str) -> bool:
     elif action in main.panes:
         main.activate(main.panes[action])
     elif action == "mark" and pane is main.pending:
+        main.typing.if_typed(partial(_set_marks, main, main.pending.marked))
         main.pending.toggle_mark()
         main.redraw()
     elif action == "back":
@@ -32,12 +35,16 @@ def navigate(main: MainScreen, action: str) -> bool:
     return True
 
 
+def _set_marks(main: MainScreen, ids: frozenset[str]) -> None:
+    main.pending.marked = ids
+    main.redraw()
+
+
 def _back(main: MainScreen) -> None:
     if main.enlarged:
         main.enlarge(False)
     elif main.active is main.pending and main.pending.marked:
-        main.pending.marked = frozenset()
-        main.redraw()
+        _set_marks(main, frozenset())
     elif main.active is main.history and main.history.narrowed:
         main.history.narrow(Narrowing())
         main.activate(main.history)

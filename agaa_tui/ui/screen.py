@@ -16,7 +16,7 @@ from agaa_tui import tasks
 from agaa_tui.api import Pending, Snapshot
 from agaa_tui.ui import bars
 from agaa_tui.ui.drawing import EMPTY, MUTED, WARN, block, plain
-from agaa_tui.ui.key_guard import now
+from agaa_tui.ui.key_guard import as_judged, now
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.layout import share_rows
 from agaa_tui.ui.panes.details import Details, Label
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 SIDE_BY_SIDE = 100  # Columns.
+ONE_LINE_OF_HINTS = 76
 STACKED_LEAST = 15  # Rows for the lists in a narrow terminal, as in the style sheet.
 ROOM_FOR_ALL = 30  # Rows from which a narrow terminal stacks every pane, unless a request needs the room.
 
@@ -106,7 +107,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def _in_view(self) -> Hashable:
         item = self.active.selected
         if isinstance(item, Pending):
-            return item.id, item.request.choices, item.verdict.action == "hold", self.pending.marked
+            return as_judged(item), self.pending.marked
         return self.active.selected_identity
 
     def _situation(self) -> Hashable:
@@ -219,7 +220,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if status.failures or self.config_notices.shown():
             hints.insert(min(2, len(hints)), ("dismiss", "dismiss"))
         hints.insert(min(5, len(hints)), ("pause", "resume" if status.paused else "pause"))
-        self._bars["hints"].show(bars.hint_lines(hints, keymap, width, 1 if self.has_class("wide") else 2))
+        self._bars["hints"].show(
+            bars.hint_lines(hints, keymap, width, 1 if width >= ONE_LINE_OF_HINTS else 2)
+        )
         item = self.active.selected
         is_plan = isinstance(item, Pending) and item.request.kind == "plan"
         self.details.scroll_key = keymap["scroll_down"]

@@ -10,7 +10,7 @@ async def test_one_key_answers_the_marked_requests_and_no_other(ui):
     for word in ("one", "two", "three", "four"):
         await ui.show(f"echo {word}")
     await ui.press("space", "j", "space")
-    await ui.sees("2 marked", "a approve 2")
+    await ui.sees("2 marked", "a approve 2", "Not marked")
     await ui.press("a")
     await ui.answered(("echo one", "Run"), ("echo three", "Run"))
     await ui.sees("Approved 2 requests", "2 waiting")

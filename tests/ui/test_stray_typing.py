@@ -176,6 +176,14 @@ async def test_a_dialog_that_was_left_open(start, opening):
         assert settings(ui) == before
 
 
+async def test_typing_leaves_no_mark_and_answers_no_marked_request(start):
+    ui, typist = await start()
+    await changes_nothing(ui, typist, " and so on", "usual")
+    assert not ui.app.main.pending.marked
+    await changes_nothing(ui, typist, "aye aye", "usual", opening=" ")
+    assert ui.app.main.pending.marked
+
+
 async def test_changed_keys_are_guarded_too(start):
     ui, typist = await start(settings={"keys": {"approve": "t", "confirm": "h", "safe_mode": "w"}})
     for text in ("the end", "that is all", "with this", "math"):

@@ -13,7 +13,7 @@ from textual.widgets import Input
 
 from agaa_tui.api import Pending
 from agaa_tui.ui.drawing import BAD, EMPTY, clickable, hint, joined, lines, one_line, plain
-from agaa_tui.ui.key_guard import now
+from agaa_tui.ui.key_guard import as_judged, now
 from agaa_tui.ui.keys import Keymap, Perform
 from agaa_tui.ui.panes.details import Details, Label
 from agaa_tui.ui.typing_guard import TypingGuard
@@ -107,7 +107,7 @@ class Dialog(ModalScreen[Result | None]):
     def on_engine_changed(self, message: EngineChanged) -> None:
         # It stays open: if it closed by itself, the keys meant for it would reach the next request.
         if self.about and not self.gone:
-            self.gone = all(item.id != self.about.id for item in message.view.pending)
+            self.gone = all(as_judged(item) != as_judged(self.about) for item in message.view.pending)
             self.show_hints()
 
     def finish(self, result: Result | None) -> None:

@@ -21,7 +21,7 @@ class ConfirmDialog(Dialog[bool]):
         return [("confirm", self.keymap["confirm"], self._verb)]
 
     def pressed(self, key: str, action: str | None) -> bool:
-        if action == "confirm":
+        if action == "confirm" and not self.gone:
             self.finish(True)
         elif key == "n":
             self.finish(None)

@@ -3,12 +3,13 @@
 from typing import Literal, NamedTuple
 
 from textual.app import ComposeResult
+from textual.content import Content
 
 from agaa_tui.api import Snapshot
 from agaa_tui.model import Mode
 from agaa_tui.ui.dialogs.menu import ListDialog
 from agaa_tui.ui.dialogs.setting import Setting
-from agaa_tui.ui.drawing import GOOD, MUTED, WARN, lines, plain
+from agaa_tui.ui.drawing import GOOD, KEY, MUTED, WARN, hanging, lines, plain
 from agaa_tui.ui.panes.details import Label
 from agaa_tui.ui.panes.rules import MODE_MEANINGS
 
@@ -45,10 +46,13 @@ class ModeDialog(ListDialog[ModeChoice]):
         yield self._settings
 
     def on_mount(self) -> None:
-        entries = [plain(f"{mode:<7}", "bold") + plain(text, MUTED) for mode, text in MODE_MEANINGS.items()]
-        entries[_MODES.index("auto")] += plain(" (recommended)", GOOD)
-        self.fill(entries, _MODES.index(self._current))
+        self.fill([plain(text, MUTED) for text in MODE_MEANINGS.values()], _MODES.index(self._current))
         self._show_settings()
+
+    def numbered(self, index: int, entry: Content) -> Content:
+        name = plain(f"{index + 1} ", KEY) + plain(f"{_MODES[index]:<7}", "bold")
+        advice = plain(" (recommended)" * (_MODES[index] == "auto"), GOOD)
+        return name + hanging(entry + advice, self.text_width, name.cell_length)
 
     def _show_settings(self) -> None:
         headings = plain("How long it lasts", MUTED), plain("Commands outside the sandbox", MUTED)

@@ -17,6 +17,7 @@ from agaa_tui.ui.drawing import (
     MUTED,
     WARN,
     joined,
+    lines,
     one_line,
     paragraphs,
     plain,
@@ -177,7 +178,12 @@ class PendingPane(RowPane[Pending]):
     def lead(self, view: View) -> Content:
         if not (item := self.selected):
             return EMPTY
-        return request_lead(item, view, self.keymap, self._offers.safe(item, view, self.keymap))
+        keys = f"{self.keymap['approve']} and {self.keymap['reject']}"
+        is_left_out = bool(self.marked) and item.id not in self.marked
+        return lines(
+            plain(f"Not marked: {keys} answer only the marked ones." * is_left_out, WARN),
+            request_lead(item, view, self.keymap, self._offers.safe(item, view, self.keymap)),
+        )
 
     def background(self, view: View) -> Content:
         if not (item := self.selected):

@@ -68,7 +68,8 @@ def request_text(item: Pending, keymap: Keymap, diff: Content | None, *, is_cram
     request = item.request
     if is_only_a_dot(item):
         return plain(item.title, "bold")
-    where = plain(f"in {request.folder}", MUTED) if request.folder else None
+    is_news = request.folder and not (is_cramped and request.folder == request.workspace)
+    where = plain(f"in {request.folder}", MUTED) if is_news else None
     asked = lines(
         block("" if _heading_can_wait(request) else _heading(request), "bold"),
         request_subject(item),
@@ -101,13 +102,14 @@ def _agents_words(request: Request) -> Content:
 
 def request_background(item: Pending, view: View, keymap: Keymap, *, is_cramped: bool) -> Content:
     request = item.request
-    progress = view.progress.get(request.conversation)
+    progress, cover = view.progress.get(request.conversation), view.covers.get(request.target)
     return paragraphs(
         _agents_words(request) if is_cramped else None,
         lines(*(_choice(choice, item, keymap) for choice in request.choices)),
         facts(
             ("Heading", _heading(request) if _heading_can_wait(request) else ""),
             ("Workspace", request.workspace),
+            ("No undo", cover.why if cover and cover.state in ("none", "failed") else ""),
             ("Remote", request.remote),
             ("Task", f"{progress.done}/{progress.total} {progress.current}" if progress else ""),
             ("Came from", "Antigravity's hook" if request.source == "hook" else ""),
