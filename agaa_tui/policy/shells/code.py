@@ -5,6 +5,7 @@ how scripts spell their commands and paths. All else is UNKNOWN.
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import islice, product
 from typing import NamedTuple
@@ -16,7 +17,7 @@ Span = tuple[int, int]
 
 _MAX_EXPRESSION = 20_000  # Characters.
 _MAX_VALUES = 40  # For one argument.
-_MAX_STEPS = 5000  # For all the arguments in one piece of code.
+_MAX_STEPS = 10_000  # For all the arguments in one piece of code.
 
 _STRING = (
     r"""(?<!\\)(?:'''.*?'''|\"\"\".*?\"\"\"|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`(?:\\.|[^`\\])*`)"""
@@ -27,6 +28,7 @@ _COMMENTS = {
     "javascript": r"//[^\n]*|/\*.*?(?:\*/|\Z)|(?<=[(,=:] |.[(,=:!])/(?:\\.|[^/\\\n]){1,200}/",
     "": r"(?<!\S)(?:#|//) [^\n]*",
 }
+_IN_A_NAME = re.compile(r"[\w$]")
 _MARK = re.compile(r"[()\[\]{},;+/\n]|\Z")
 # `def run(cmd)`, `function run(cmd)`, `run = (cmd) =>`, `run = cmd =>`, `run = lambda cmd:`
 _FUNCTION = re.compile(
@@ -87,7 +89,7 @@ class Code:
         self.text, self.language, self.path = text, language, path
         self._tokens = re.compile(f"{_STRING}|{_COMMENTS[language]}", re.S)
         self.plain = self._tokens.sub(lambda found: _blank(found[0]), text)  # So that a mention is no call.
-        self._steps = 0
+        self._steps = 0.0
 
     @cached_property
     def with_templates(self) -> str:
@@ -138,15 +140,20 @@ class Code:
         return functions
 
     def _around(self, at: int) -> list[_Function]:
-        return [function for function in self._functions if function.start <= at < function.end]
+        first, last = (bisect(self._functions, each, key=lambda one: one.start) for each in (at - _MAX_EXPRESSION, at))
+        return [function for function in self._functions[first:last] if at < function.end]
 
     def _uses(self, pattern: str, name: str) -> Iterator[re.Match[str]]:
-        """The matches of a pattern that starts with a name. Each search of the text counts as steps."""
-        self._steps += len(self.text) // 10_000
-        found = () if self.is_exhausted else re.finditer(name + pattern, self.plain)
-        return (
-            use for use in found if not re.match(r"[\w$]", self.plain[max(0, use.start() - 1) : use.start()])
-        )
+        """The matches of a pattern right after each use of a name."""
+        self._steps += len(self.text) // 50_000
+        following, at = re.compile(pattern), -1
+        while not self.is_exhausted and (at := self.plain.find(name, at + 1)) >= 0:
+            self._steps += 0.01
+            if (use := following.match(self.plain, at + len(name))) and not _IN_A_NAME.match(self.plain[at - 1 : at]):
+                yield use
+
+    def _before(self, use: re.Match[str], name: str) -> str:
+        return self.plain[max(0, use.start() - len(name) - 40) : use.start() - len(name)]
 
     def may_run(self, at: int) -> bool:
         """False in a function that the script never mentions again, such as a web server's handler."""
@@ -235,7 +242,7 @@ class Code:
         if not self.path:
             uses = uses if len(uses) == 1 and not uses[0][1] else []
         for use in uses[:_MAX_VALUES]:
-            before = self.plain[max(0, use.start() - 40) : use.start()].rstrip(" ")
+            before = self._before(use, name).rstrip(" ")
             is_visible = not self.path or all(function in around for function in self._around(use.start()))
             if use[1] and before.endswith(("for", "const", "let", "var")) and is_visible:
                 yield from self._items(use.end(), depth)
@@ -255,8 +262,8 @@ class Code:
         takes_all = name not in function.parameters
         index = function.parameters.index(f"*{name}" if takes_all else name)
         for use in self._uses(r"\(", function.name):
-            before = self.plain[max(0, use.start() - 5) : use.start()]
-            is_another = before.endswith(".") and before not in ("self.", "this.")
+            before = self._before(use, function.name)
+            is_another = before.endswith(".") and not before.endswith(("self.", "this."))
             if not (is_another or function.start <= use.start() < function.end):
                 given = self.arguments(use.end())[index:]
                 values = (
