@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from agaa_tui.policy.guard.commands import has_inspector
 from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.programs import CATALOGUE
@@ -39,7 +38,7 @@ _CMDLET = re.compile(r"[a-z]+-[a-z]+")
 
 
 def _is_known(program: str) -> bool:
-    return program in _RUN_NOTHING or has_inspector(program)
+    return program in _RUN_NOTHING or CATALOGUE.knows(program)
 
 
 def _program(name: str, part: Part) -> str:

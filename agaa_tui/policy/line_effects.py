@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from agaa_tui.model import Finding, Shell
 from agaa_tui.policy.fronts import guesses
-from agaa_tui.policy.guard import commands
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.paths import Place, Places
 from agaa_tui.policy.programs import invocation_of
@@ -86,12 +85,6 @@ class Walk:
                             yield from self._nested(
                                 part, depth + 1, effect.target.text, _SHELLS[effect.language]
                             )
-            yield from commands.old_effects(
-                call.part,
-                self._places,
-                self._variables,
-                lambda text, shell: list(self._nested(part, depth + 1, text, shell)),
-            )
 
     def _nested(self, part: Part, depth: int, text: str, shell: Shell) -> Iterator[Effect]:
         if depth > MAX_DEPTH:

@@ -15,10 +15,10 @@ from agaa_tui.policy.line_effects import Walk, placed
 from agaa_tui.policy.looking.inquiry import Scene
 from agaa_tui.policy.paths import Places
 from agaa_tui.policy.programs import invocation_of
-from agaa_tui.policy.programs.code_calls import script_effects
+from agaa_tui.policy.programs.code_calls import INLINE, script_effects
 from agaa_tui.policy.programs.databases import sql_effects
 from agaa_tui.policy.programs.effects import INPUT, ON_PATHS, REDIRECT, Effect
-from agaa_tui.policy.shells.code import Code
+from agaa_tui.policy.shells.code import UNKNOWN, Code
 from agaa_tui.policy.shells.line import read
 from agaa_tui.policy.shells.reading import Step
 from agaa_tui.policy.shells.recipes import joined_lines, make_recipes, package_scripts
@@ -34,6 +34,8 @@ _OWN_FOLDER = r"""(?x) (?:\$\(|`)\ ?dirname\ (?:--\ )?"?(\$\((?:realpath|readlin
 _ENTERED = (
     r"""\$\( ?cd (?:-P |-- )?"?(/[^"$&;\n]*?)"?(/[./]*)?(?: &?\d?>\S* ?\S*)* ?(?:&&|;) ?pwd(?: -P)? ?\)"""
 )
+_OUTPUT = r"(?:coverage|dist|build)[-_]\w+|\*\.(?:tgz|vsix|map)"  # coverage-html, *.tgz
+_OUTPUT_OF_A_PACKAGE = r"lib|es|esm|cjs|umd|es\d+|types|typings|compiled|generated|bundles?"
 _SQL_STATEMENT = r"(?s)(?:\s|--[^\n]*|/\*.*?(?:\*/|\Z))*((?>(?:'[^']*'|--[^\n]*|[^;])*))"
 
 
@@ -51,6 +53,7 @@ class Deeds:
     def __init__(self, script: Script, places: Places) -> None:
         self._script, self._places = script, places
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", script.text))]
+        self._usual: Shell = "cmd" if places.windows else "bash"
         self.steps: list[Step] = []
         self.recipes: list[tuple[int, str]] = []  # The commands of a package.json or a Makefile.
         self.is_whole = True
@@ -59,55 +62,61 @@ class Deeds:
             if len(self.effects) >= MAX_EFFECTS:
                 self.is_whole = False
                 break
-            if _is_definite(effect) and not _loads_settings(effect, self.steps):
+            is_routine = _loads_settings(effect, self.steps) or _deletes_output(effect, script.language)
+            if _is_definite(effect) and not is_routine:
                 self.effects.append(replace(effect, span=(line, line)))
 
     def _read(self) -> Iterator[tuple[int, Effect]]:
-        path, text, language, _, arguments = self._script
-        usual: Shell = "cmd" if self._places.windows else "bash"
+        path, text, language, folder, arguments = self._script
         if language == "package.json":
             for line, name, command in package_scripts(text, arguments[0]):
                 command += f" {shlex.join(arguments[1:])}" if name == arguments[0] and arguments[1:] else ""
                 self.recipes.append((line, f"{name}: {command}"))
-                yield from self._command(line, command, usual)
+                yield from self._command(line, command, self._usual, folder)
         elif language == "make":
             for line, command in make_recipes(text, arguments):
                 self.recipes.append((line, command))
-                yield from self._command(line, command, "bash")
+                yield from self._command(line, command, "bash", folder)
         elif language == "sql":
             for found in re.finditer(_SQL_STATEMENT, text):
                 yield from (
                     (bisect(self._line_starts, found.start(1)), each) for each in sql_effects(found[1])
                 )
         elif shell := next((shell for shell in _CONTINUES if shell == language), None):
-            self.is_whole = len(text) <= MAX_SHELL_TEXT
-            yield from self._shell(
-                _with_own_folder(text[:MAX_SHELL_TEXT], shell, path.rpartition("/")[0]), shell
-            )
+            yield from self._shell(_with_own_folder(text, shell, path.rpartition("/")[0]), shell, folder)
         else:
-            yield from self._code(
-                Code(text, language if language in ("python", "javascript") else "", path), usual
-            )
+            yield from ((bisect(self._line_starts, at), each) for at, each in self._code(self._script))
 
-    def _code(self, code: Code, usual: Shell) -> Iterator[tuple[int, Effect]]:
-        for at, effect in script_effects(code, usual):
-            line = bisect(self._line_starts, at)
+    def _code(self, script: Script) -> Iterator[tuple[int, Effect]]:
+        """With offsets, and not lines."""
+        code = Code(script.text, script.language, script.path)
+        for at, effect in script_effects(code, self._usual):
             if effect.verb == "evaluates":
-                yield from self._command(
-                    line, effect.target.text, usual if effect.language == usual else "bash"
-                )
+                shell = self._usual if effect.language == self._usual else "bash"
+                yield from self._command(at, effect.target.text, shell, script.folder)
             else:
-                yield line, placed(effect, self._places, self._script.folder)
+                yield at, placed(effect, self._places, script.folder)
         self.is_whole = self.is_whole and not code.is_exhausted
 
-    def _command(self, line: int, text: str, shell: Shell) -> Iterator[tuple[int, Effect]]:
-        self.is_whole = self.is_whole and len(text) <= MAX_SHELL_TEXT
-        return ((line, effect) for _, effect in self._shell(text[:MAX_SHELL_TEXT], shell))
+    def _command(
+        self, line: int, text: str, shell: Shell, folder: str | None
+    ) -> Iterator[tuple[int, Effect]]:
+        return ((line, effect) for _, effect in self._shell(text, shell, folder))
 
-    def _shell(self, text: str, shell: Shell) -> Iterator[tuple[int, Effect]]:
+    def _shell(self, text: str, shell: Shell, folder: str | None) -> Iterator[tuple[int, Effect]]:
+        self.is_whole = self.is_whole and len(text) <= MAX_SHELL_TEXT
+        for line, effect in self._statements(text[:MAX_SHELL_TEXT], shell, folder):
+            if effect.tag != INLINE:
+                yield line, effect
+            # Code within a script is read as a script, where a hint is not enough.
+            if effect.verb == "evaluates" and effect.language not in ("", *_CONTINUES) and effect.by:
+                inner = Script(UNKNOWN, effect.target.text, effect.language, effect.by.folder)
+                yield from ((line, each) for _, each in self._code(inner))
+
+    def _statements(self, text: str, shell: Shell, folder: str | None) -> Iterator[tuple[int, Effect]]:
         """Where the reader gives up, as at syntax that it does not know, the rest is read line by line."""
         walk, starts = Walk(self._places), [0, *(found.end() for found in re.finditer("\n", text))]
-        reading = read(text, shell, self._script.folder)
+        reading = read(text, shell, folder)
         self.steps += reading.steps
         yield from ((bisect(starts, (each.span or (0,))[0]), each) for each in walk.effects(reading))
         if "\n" in text and reading.is_cut_short:
@@ -140,6 +149,16 @@ def _is_definite(effect: Effect) -> bool:
     if effect.verb not in ON_PATHS or effect.target is INPUT:
         return True
     return not effect.place.vague and effect.place.zone != "unknown"
+
+
+def _deletes_output(effect: Effect, language: str) -> bool:
+    """Typed by itself `rm -r lib` may take sources, but a package's own script clears what it builds."""
+    pattern = rf"{_OUTPUT}|{_OUTPUT_OF_A_PACKAGE}" if language == "package.json" else _OUTPUT
+    is_inside = effect.verb == "deletes" and effect.place.zone == "workspace"
+    return (
+        is_inside
+        and re.fullmatch(rf"(?!src/)(?:.*/)?(?:{pattern})(?:/\*[*/.\w]*)?", effect.place.below) is not None
+    )
 
 
 def _loads_settings(effect: Effect, steps: Sequence[Step]) -> bool:

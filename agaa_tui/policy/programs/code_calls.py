@@ -15,6 +15,7 @@ from agaa_tui.policy.shells.code import UNKNOWN, Code, Span, Value, literals
 Found = Iterator[tuple[int, Effect]]  # Each with its offset in the code.
 
 MAX_INLINE_CALLS = 60
+INLINE = "inline"  # The tag of an effect that comes from the generous reading of inline code.
 
 _DELETES_TREE = r"""(?x) \b(?:rmtree|remove_tree|removedirs|rimraf(?:\.sync|Sync)?|rm_rf?|remove_dir
     |remove_entry\w*|emptyDir(?:Sync)?|removeSync)\b"""
@@ -47,7 +48,7 @@ _SETTINGS = r"(?i)agaa-tui[/\\]+config\.toml|(?:\.gemini[/\\]+config|[._]agents?
 
 def inline_effects(text: str, language: str, shell: str) -> Iterator[Effect]:
     """Reads more generously than in a script: a name or a hint is enough."""
-    code = Code(text, language if language in ("python", "javascript") else "")
+    code = Code(text, language)
     calls = code.with_templates
     if re.search(_EVALUATES, calls):
         if re.search(f"{_FETCHES}|https?://", text):
@@ -75,8 +76,17 @@ def inline_effects(text: str, language: str, shell: str) -> Iterator[Effect]:
         yield from sql_effects(literal)
 
 
+def awk_effects(text: str) -> Iterator[Effect]:
+    code = Code(re.sub(r'"\s*\$\w+', '$field"', text))  # As in `system("rm " $1)`.
+    if re.search(r"\bsystem\s*\(", text):
+        yield from (effect for _, effect in _Reader(code, code.plain, "bash", names_spawn=False).commands())
+    yield from (Effect("writes", Word(path)) for path in re.findall(r'print[^;}]{0,500}>\s*"([^"]+)"', text))
+    if re.search(r'\|\s*"(?:/bin/)?(?:ba|z)?sh"', text):
+        yield held("unreadable", "awk hands a shell commands that are only known when it runs")
+
+
 def script_effects(code: Code, shell: str) -> list[tuple[int, Effect]]:
-    reader = _Reader(code, code.plain, shell, names_spawn=not code.language)
+    reader = _Reader(code, code.plain, shell, names_spawn=code.language not in ("python", "javascript"))
     found = (*reader.commands(), *reader.files(), *reader.requests(), *reader.only_in_scripts())
     return sorted(found, key=lambda pair: pair[0])
 

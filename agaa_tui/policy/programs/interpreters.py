@@ -1,6 +1,9 @@
 """Interpreters, and the scripts or code that they run. rows.py explains the notation."""
 
-from agaa_tui.policy.parts import with_text
+from msgspec.structs import replace
+
+from agaa_tui.policy.parts import Word, with_text
+from agaa_tui.policy.programs.code_calls import INLINE, inline_effects
 from agaa_tui.policy.programs.effects import INPUT, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.ourselves import through_python
@@ -12,8 +15,21 @@ from agaa_tui.policy.programs.text import editing
 
 _LANGUAGES = {
     **dict.fromkeys(("python", "pypy", "py"), "python"),
+    "manage.py": "python",
     **dict.fromkeys(("node", "deno", "bun", "tsx", "ts-node"), "javascript"),
 }
+_PRELOADS = "--require|--import|--loader|--env-file=preload"
+
+
+def _evaluates(call: Invocation) -> Effects:
+    """The code among its arguments, or else on its input."""
+    language = _LANGUAGES.get(call.program, call.program)
+    texts = [word.text for word in call.role("code")]
+    texts += call.texts[1:] if call.texts[:1] in (["eval"], ["runner"]) else ()
+    for text in texts or filter(None, [call.part.stdin]):
+        yield Effect("evaluates", Word(text), language=language)
+        effects = inline_effects(text, language, "bash" if call.part.shell == "bash" else "cmd")
+        yield from (replace(effect, tag=INLINE) for effect in effects)
 
 
 def interprets(call: Invocation) -> Effects:
@@ -29,6 +45,7 @@ def interprets(call: Invocation) -> Effects:
         yield from runs_script(call)
     elif call.program in ("perl", "ruby"):
         yield from (each for each in editing(call, code or operands[:1]) if each.verb == "writes")
+    yield from _evaluates(call) if call.program != "osascript" else ()
     for module in () if call.launched else call.role("tool"):
         yield Effect("runs", with_text(module, module.text.replace(".", "/")), language=language)
     if call.role("tool") or len(call.name) > 1:
@@ -46,7 +63,10 @@ def interprets(call: Invocation) -> Effects:
 ROWS: list[Row] = [
     Program("python|py|pypy", "-WX= -c=code -m=tool", does=interprets, launches=True),
     Program(
-        "node", "-e|-p|--eval|--print=code", does=interprets, launches="format install init console copy"
+        "node",
+        f"-e|-p|--eval|--print=code -r=preload {_PRELOADS}",
+        does=interprets,
+        launches="format install init console copy",
     ),
     Program(
         "bun",
@@ -54,8 +74,12 @@ ROWS: list[Row] = [
         does=interprets,
         launches="install rm patch format init",
     ),
-    Program("deno|tsx|ts-node|lua|rscript|osascript", "-e|-p|--eval=code", does=interprets),
+    Program("deno|tsx|ts-node", f"-e|-p|--eval=code --tsconfig|--project|-P= {_PRELOADS}", does=interprets),
+    Program("lua|rscript|osascript", "-e=code", does=interprets),
     Program("perl", "-e|-E=code", does=interprets),
     Program("ruby", "-e=code", does=interprets, launches=True),
     Program("php", "-r=code", does=interprets, launches=True),
+    Program("manage.py", "-c|--command=code", does=_evaluates),
+    Program("artisan", "--execute=code", does=_evaluates),
+    Program("rails runner", does=_evaluates),
 ]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from agaa_tui.policy.parts import Word, with_text
+from agaa_tui.policy.programs.code_calls import awk_effects
 from agaa_tui.policy.programs.effects import HERE, SEARCH, Effect, Verb, held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, table
@@ -87,6 +88,7 @@ def _awk(call: Invocation) -> Effects:
     scripts = call.role("script")
     if "inplace" in call.texts or not call.has("-i"):
         yield from editing(call, scripts)
+    yield from (effect for text in call.texts for effect in awk_effects(text))
     if not all(awk_only_prints(word.text) for word in scripts):
         yield from (Effect("handles", word) for word in call.role("file"))
 

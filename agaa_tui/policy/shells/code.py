@@ -87,7 +87,7 @@ class Code:
 
     def __init__(self, text: str, language: str = "", path: str = "") -> None:
         self.text, self.language, self.path = text, language, path
-        self._tokens = re.compile(f"{_STRING}|{_COMMENTS[language]}", re.S)
+        self._tokens = re.compile(f"{_STRING}|{_COMMENTS.get(language, _COMMENTS[''])}", re.S)
         self.plain = self._tokens.sub(lambda found: _blank(found[0]), text)  # So that a mention is no call.
         self._steps = 0.0
 
@@ -140,7 +140,9 @@ class Code:
         return functions
 
     def _around(self, at: int) -> list[_Function]:
-        first, last = (bisect(self._functions, each, key=lambda one: one.start) for each in (at - _MAX_EXPRESSION, at))
+        first, last = (
+            bisect(self._functions, each, key=lambda one: one.start) for each in (at - _MAX_EXPRESSION, at)
+        )
         return [function for function in self._functions[first:last] if at < function.end]
 
     def _uses(self, pattern: str, name: str) -> Iterator[re.Match[str]]:
@@ -149,7 +151,9 @@ class Code:
         following, at = re.compile(pattern), -1
         while not self.is_exhausted and (at := self.plain.find(name, at + 1)) >= 0:
             self._steps += 0.01
-            if (use := following.match(self.plain, at + len(name))) and not _IN_A_NAME.match(self.plain[at - 1 : at]):
+            if (use := following.match(self.plain, at + len(name))) and not _IN_A_NAME.match(
+                self.plain[at - 1 : at]
+            ):
                 yield use
 
     def _before(self, use: re.Match[str], name: str) -> str:
