@@ -63,6 +63,7 @@ class Verdict(Struct, frozen=True):
     is_safe: bool = False  # Safe mode would run it, sandbox aside. A read of a site, for one, is not safe.
     stopped_by: Literal["sandbox", "safe mode", "no undo"] | None = None  # What kept it from being allowed.
     why_not_safe: str = ""  # If safe mode did.
+    pushes_for_good: bool | None = None  # To the default branch or an unknown one. None without a push.
     may_change_files: bool = True  # So it needs a restore point before it runs.
     changes_only: tuple[str, ...] = ()  # Absolute paths, if it is known to change no other file.
     needs_facts: bool = False  # The disk has not been asked yet, so nothing may be answered on this verdict.

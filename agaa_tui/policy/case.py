@@ -58,6 +58,7 @@ class Case:
         self.request = replace(request, kind="command") if self.leaves_sandbox else request
         self.context = context
         self._card_kind = request.kind
+        self.known_push: bool | None = None  # What an earlier verdict learnt from git about its pushes.
         self.line = _line_of(self.request, context) if self.request.kind == "command" else None
         places = self.line.places if self.line else places_of(request, context)
         self.sight = sight = Sight(self.request, context, places, facts or {})
@@ -134,8 +135,13 @@ class Case:
             each for each in self._lasting if not (each.steps and covered.issuperset(map(id, each.steps)))
         ]
 
+    @cached_property
+    def lasting_pushes(self) -> set[int]:
+        """The ids of the steps that may push to the default branch."""
+        return {id(step) for each in self._lasting if each.is_push for step in each.steps}
+
     def pushes_for_good(self, step: Step) -> bool:
-        return any(each.is_push and any(step is other for other in each.steps) for each in self._lasting)
+        return id(step) in self.lasting_pushes if self.known_push is None else self.known_push
 
     @cached_property
     def _changes(self) -> list[Effect]:

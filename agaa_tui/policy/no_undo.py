@@ -9,6 +9,7 @@ from agaa_tui.model.facts import Pushed
 from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.looking.sight import Sight
 from agaa_tui.policy.programs.effects import EVERY_VARIABLE, Effect
+from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.network import is_loopback
 from agaa_tui.policy.rules.tool_names import how_it_leaves
 from agaa_tui.policy.shells.reading import Step
@@ -54,19 +55,22 @@ def _lasting(effects: Sequence[Effect], sight: Sight) -> Iterator[tuple[Effect, 
     ]
     # A command is read as it is written, and again with the line's variables filled in.
     filled_in = {(each.span, each.tag) for each in sends if not re.match(r"[$%(]", each.target.text)}
+    answers = {id(push.by): answer for push, answer in sight.pushes}
     for effect in sends:
         if re.match(r"[$%(]", effect.target.text) and (effect.span, effect.tag) in filled_in:
             continue
         if effect.by and effect.by.part.shell == "cmd" and effect.by.row.style == "cmdlet":
             continue  # The line is read as PowerShell too, and only that has cmdlets.
         if effect.tag == "push":
-            pushed = next((answer for push, answer in sight.pushes if push.by is effect.by), None)
-            if where := _lasting_push(effect, pushed):
+            if where := _lasting_push(effect, answers.get(id(effect.by))):
                 yield effect, f"it pushes {where}"
         elif not (effect.tag == "upload" and is_loopback(effect.target.text)):
             yield effect, effect.says
-    for effect in effects:
-        if effect.verb == "prints" and effect.target == EVERY_VARIABLE and not _is_filtered(effect, effects):
+    dumps = [each for each in effects if each.verb == "prints" and each.target == EVERY_VARIABLE]
+    filters = (each.by for each in effects if dumps and each.verb == "starts" and each.by and _picks(each.by))
+    filtered = {id(part) for call in filters for part in call.part.fed_by}
+    for effect in dumps:
+        if not (effect.by and id(effect.by.part) in filtered):
             yield effect, "it prints every environment variable, keys and passwords included"
 
 
@@ -94,16 +98,10 @@ def _lasting_push(effect: Effect, pushed: Pushed | None) -> str:
     return ""
 
 
-def _is_filtered(prints: Effect, effects: Sequence[Effect]) -> bool:
-    """Whether a later command of its pipe picks some variables. The guard holds a search for secrets."""
-    later = (each.by for each in effects if each.verb == "starts" and each.by and prints.by)
-    return any(
-        any(prints.by and part is prints.by.part for part in call.part.fed_by)
-        and not call.has("-v -NotMatch -NotLike")
-        and any(re.search(r"\w\w", word.text) for word in (*call.role("pattern"), *call.role("block")))
-        and (call.row.narrows or call.role("pattern"))
-        for call in later
-    )
+def _picks(call: Invocation) -> bool:
+    """Whether it lets only some lines of a pipe pass. The guard holds a search for secrets."""
+    conditions = call.role("pattern") + (call.role("block") if call.row.narrows else [])
+    return any(re.search(r"\w\w", word.text) for word in conditions) and not call.has("-v -NotMatch -NotLike")
 
 
 def _steps_behind(effect: Effect, line: Line) -> tuple[Step, ...]:

@@ -51,6 +51,7 @@ def inquire(
         verdict,
         may_change_files=changed != () or bool(case.behind_links and request.kind == "edit"),
         changes_only=() if case.behind_links or sight.effects else changed or (),
+        pushes_for_good=bool(case.lasting_pushes) if sight.pushes else None,
         needs_facts=bool(sight.questions),
         leads_outside=sight.leads_outside or bool(sight.why_ask and not case.line),
         effects=tuple(dict.fromkeys(sight.sentences)),

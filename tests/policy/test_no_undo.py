@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
-from agaa_tui.model import Rule
-from agaa_tui.policy import judge
+from agaa_tui.model import Rule, Verdict
+from agaa_tui.policy import judge, offers
 from tests.policy.cases import WINDOWS, context, request, suggest_rules
 
 AUTO = context(mode="auto")
@@ -169,3 +169,11 @@ def test_a_check_that_is_switched_off_does_not_come_back_as_a_question():
 
 def test_a_path_that_a_push_waits_for_asks_too():
     assert judge(request("/srv/a/b", "path", causes=("git push",)), (), AUTO).stopped_by == "no undo"
+
+
+@pytest.mark.parametrize(("command", "for_good"), [("git push", False), ("git push origin stable", True)])
+def test_the_offer_goes_by_the_branch_that_git_told(command, for_good):
+    safe = context(mode="safe")
+    ladder = offers("allow", request(command), (), safe, Verdict("ask", "", pushes_for_good=for_good))
+    (rule,) = ladder.offers[ladder.default].rules
+    assert (rule.command, "the default branch" in rule.unless) == ("git push", not for_good)

@@ -95,7 +95,7 @@ ROWS: list[Row] = [
     Program("tsc", "--outDir|--outFile=writes"),
     *table("""
         make: -C|--directory=folder -f|--file=
-        just|task|rake|mvn|mvnw|gradle|gradlew|gradlew.bat|nx|turbo|poe|invoke|composer|mix:
+        just|task|rake|mvn|mvnw|gradle|gradlew|nx|turbo|poe|invoke|composer|mix:
     """).where(does=_tasks),
     Program("npm-run-all|run-s|run-p", does=_runs_each),
     # Runners.
@@ -177,7 +177,7 @@ ROWS: list[Row] = [
         nuget|choco: push|delete
         publish-module|publish-script|publish-psresource:
         mvn|mvnw: ... deploy|deploy:*|release:perform
-        gradle|gradlew|gradlew.bat: ... publish*|*:publish*|uploadarchives !*mavenlocal
+        gradle|gradlew: ... publish*|*:publish*|uploadarchives !*mavenlocal
         sbt: ... publish|publishsigned
         dart|flutter: pub publish !-n
         mix: hex.publish|hex.retire

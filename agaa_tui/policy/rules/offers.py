@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from agaa_tui.masking import MASK, mask_secrets
-from agaa_tui.model import Access, Choice, Decision, Refused, Request, Rule
+from agaa_tui.model import Access, Choice, Decision, Refused, Request, Rule, Verdict
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.case import MAX_PARTS, Case
 from agaa_tui.policy.context import Context
@@ -88,10 +88,13 @@ def _button(action: Action, request: Request) -> Rules:
     return (Rule(action, label=request.label or None, kind=request.kind),)
 
 
-def offers(action: Action, request: Request, rules: Sequence[Rule], context: Context) -> Ladder:
-    """The rules that would allow, hold or mute the request, beside those in force."""
-    ladders = {"allow": allow_ladder, "hold": hold_ladder, "mute": mute_ladder}
-    return ladders[action](request, rules, context)
+def offers(
+    action: Action, request: Request, rules: Sequence[Rule], context: Context, verdict: Verdict | None = None
+) -> Ladder:
+    """The rules that would allow, hold or mute the request. Its verdict tells which branch a push goes to."""
+    if action == "allow":
+        return allow_ladder(request, rules, context, verdict)
+    return (hold_ladder if action == "hold" else mute_ladder)(request, rules, context)
 
 
 def request_of(row: Decision) -> Request:
@@ -109,9 +112,12 @@ def request_of(row: Decision) -> Request:
     )
 
 
-def allow_ladder(request: Request, rules: Sequence[Rule], context: Context) -> Ladder:
+def allow_ladder(
+    request: Request, rules: Sequence[Rule], context: Context, verdict: Verdict | None = None
+) -> Ladder:
     """With the rules in force and the mode, each offer makes the request's verdict `auto`."""
     case, rules = _unanswered(request, rules, context)
+    case.known_push = verdict.pushes_for_good if verdict else None
     if objection := _why_no_rule_allows(case, rules):
         return Ladder(objection=objection)
     rungs, preferred = _for_command(case, rules) if case.line else _for_subject(case)

@@ -28,7 +28,7 @@ _TYPED = {"command": "prefix", "path": "path", "edit": "path", "url": "host", "m
 
 
 def ladder_for(action: RuleAction, item: Pending, state: Snapshot) -> Ladder:
-    return offers(action, item.request, [each.rule for each in state.rules], state.context)
+    return offers(action, item.request, [each.rule for each in state.rules], state.context, item.verdict)
 
 
 def in_words(rules: Sequence[Rule]) -> str:
