@@ -44,11 +44,10 @@ def test_each_decision_is_counted_once(summary_of):
         "Approved by hand": "1",
         "Retried or continued": "1",
         "Rejected": "1",
-        "Answered in the IDE": "1",
+        "Left to Antigravity": "1",
         "Other answers": "1",
         "Not confirmed": "2",
         "Held for a person": "2",
-        "Still waiting": "0",
         "Agents waited": "3m",
         "Longest wait": "2m",
     }
@@ -61,7 +60,7 @@ def held(subject, window, waited, id=""):
 
 def listed(summary):
     return {
-        project.name: {heading: [line[1:] for line in lines] for heading, lines in project.sections()}
+        project.name: {heading: [line[1:3] for line in lines] for heading, lines in project.sections()}
         for project in summary.projects
     }
 
@@ -97,7 +96,7 @@ def test_each_project_lists_what_waits_was_stopped_or_is_worth_a_look(summary_of
         "blog": {"Still waiting": [("TOKEN=*** \\x1b wipe", "id k3f, held: it is risky")]},
         "shop": {
             "Held or rejected": [("rm -rf ~", "held, then rejected by a rule: deletes home")],
-            "Worth a look (approved by a rule)": [
+            "Worth a look (nobody was asked)": [
                 ("npm run deploy", "deploy"),
                 ("git push origin main", "push, 2 times"),
             ],
@@ -208,3 +207,11 @@ def test_variants_of_one_command_add_up_to_a_suggestion(summary_of):
 )
 def test_no_suggestion_where_a_rule_would_not_help(summary_of, repeated, rules):
     assert summary_of([repeated] * 5, rules=rules).suggestions == ()
+
+
+def test_what_was_left_to_antigravity_is_listed_and_a_repeated_command_is_one_line(summary_of):
+    turbo = {"by": "ide", "role": "", "outcome": "external", "source": "hook", "waited": 0}
+    summary = summary_of([decision(subject=each, **turbo) for each in ["pytest"] * 25 + ["npm run deploy"]])
+    assert summary.rows() == [("Left to Antigravity", "26")]
+    assert list(*listed(summary).values()) == ["Worth a look (nobody was asked)", "Ran again and again"]
+    assert [(each.subject, each.count) for each in summary.projects[0].repeated] == [("pytest", 25)]

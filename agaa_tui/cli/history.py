@@ -73,7 +73,7 @@ def _one_of(names: tuple[str, ...]) -> "click.Choice[str]":
 @click.option(
     "--summary",
     is_flag=True,
-    help="Sum up each project: what waits, what was held, and what is worth a look.",
+    help="Sum up which files were lost, what waits, what was held, and what is worth a look.",
 )
 def history(
     words: tuple[str, ...], limit: int | None, as_json: bool, as_csv: bool, summary: bool, **filters: Any
@@ -164,10 +164,12 @@ def _print_summary(stored: "History", wanted: "Filter", paths: "Paths", as_json:
     from agaa_tui.cli.history_output import summary_lines, terminal_width
     from agaa_tui.config.validate import policy_context
     from agaa_tui.summary import summarise
+    from agaa_tui.workspace.restore.points import RestorePoints
 
     config = config_or_exit(paths)
     context = policy_context(config, paths)
-    summary = summarise(stored, wanted.since, config.rules, context, wanted, _still_waiting())
+    with RestorePoints(paths, config.restore) as points:
+        summary = summarise(stored, wanted.since, config.rules, context, wanted, _still_waiting(), points)
     if as_json:
         print(json.dumps(msgspec.to_builtins(summary)))
         return

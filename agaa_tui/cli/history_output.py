@@ -93,18 +93,19 @@ def _cut(text: str, room: int) -> str:
 
 def summary_lines(summary: "Summary", width: int | None) -> Iterator[str]:
     from agaa_tui.policy import describe
+    from agaa_tui.summary import file_sections
 
     room = width or sys.maxsize
+    for heading, lines in file_sections(summary.files):
+        yield from (*_section(heading, lines, room), "")
     for heading, value in summary.rows():
         yield f"{heading:<22}{value:>8}"
     for project in summary.projects:
         yield ""
-        yield _cut(f"{project.name}: {project.decisions:,} answered, {len(project.waiting):,} waiting", room)
+        counts = {"answered": project.decisions, "waiting": len(project.waiting)}
+        yield _cut(f"{project.name}: {', '.join(f'{n:,} {word}' for word, n in counts.items() if n)}", room)
         for heading, lines in project.sections():
-            yield f"  {heading}"
-            indent = 4 + max(len(line.lead) for line in lines)
-            for line in lines:
-                yield from _entry(line, indent, room)
+            yield from _section(f"  {heading}", lines, room)
     if caveat := summary.caveat():
         yield from ("", *textwrap.wrap(caveat, room))
     if summary.suggestions:
@@ -113,6 +114,15 @@ def summary_lines(summary: "Summary", width: int | None) -> Iterator[str]:
     for suggestion in summary.suggestions:
         rules = visible(" and ".join(map(describe, suggestion.rules)))
         yield from textwrap.wrap(f"{suggestion.count:>6} times  {rules}", room, subsequent_indent=" " * 14)
+
+
+def _section(heading: str, lines: Sequence["Line"], room: int) -> Iterator[str]:
+    yield heading
+    indent = 4 + max(len(line.lead) for line in lines)
+    for line in lines:
+        yield from _entry(line, indent, room)
+        if line.command:
+            yield f"{'':{indent}}{_GAP}{line.command}"
 
 
 def _entry(line: "Line", indent: int, room: int) -> Iterator[str]:

@@ -141,8 +141,11 @@ class History:
         return self._repeated(wanted, only, "repeats DESC, newest DESC", limit)
 
     def approved_by_rule(self, wanted: Filter, limit: int) -> list[Repeated]:
-        """What rules approved, the newest first. An unconfirmed click counts, since it may have worked."""
+        """What ran with nobody asked, the newest first. An unconfirmed click may have worked too."""
         only = """"by" = 'rule' AND outcome IN ('confirmed', 'unconfirmed') AND role IN ('once', 'wider')"""
+        left_to_antigravity = "source = 'hook' AND outcome = 'external' AND verdict != 'hold'"
+        has_source = self._rows("SELECT 1 FROM pragma_table_info('decisions') WHERE name = 'source'", ())
+        only = f"({only} OR {left_to_antigravity})" if has_source else only
         return self._repeated(wanted, only, "newest DESC", limit)
 
     def held_or_rejected(self, wanted: Filter, limit: int) -> list[Repeated]:

@@ -37,6 +37,10 @@ class Filter(Struct, frozen=True):
     held: bool = False
     rejected: bool = False
 
+    def has_words(self, *texts: str) -> bool:
+        searched = " ".join(texts).casefold()
+        return all(word in searched for word in self.text.casefold().split())
+
 
 def project_name(window: str, workspace: str) -> str:
     """The name of the workspace's folder, or of the window where the folder is not known."""

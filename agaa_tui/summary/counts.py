@@ -8,9 +8,11 @@ from msgspec import Struct, structs
 from agaa_tui.model import Rule
 from agaa_tui.policy import Context
 from agaa_tui.store.history import Filter, History, Tally
+from agaa_tui.summary.files import FileNote, file_notes
 from agaa_tui.summary.projects import Project, Waiting, by_project
 from agaa_tui.summary.suggestions import Suggestion, suggestions
-from agaa_tui.text import duration
+from agaa_tui.text import duration, visible
+from agaa_tui.workspace.restore.points import RestorePoints
 
 
 class Summary(Struct, frozen=True, kw_only=True):
@@ -19,6 +21,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     `held` and the waits cover those decisions and also the requests that still wait.
     """
 
+    files: tuple[FileNote, ...]
+    problems: tuple[str, ...]  # Why `files` may be incomplete.
     approved_by_rule: int
     approved_by_hand: int
     retried: int  # Retry and Continue, by a rule or by hand.
@@ -36,31 +40,32 @@ class Summary(Struct, frozen=True, kw_only=True):
     not_examined: int  # Decisions that were left out of `projects`, to keep a long period quick.
 
     def rows(self) -> list[tuple[str, str]]:
-        """Headings and values to show. The rare counts appear only when there are some."""
-        rare = {"Other answers": self.answered, "Not confirmed": self.not_confirmed}
+        """Headings and values to show. Zeros are left out."""
         counts = {
             "Approved by a rule": self.approved_by_rule,
             "Approved by hand": self.approved_by_hand,
             "Retried or continued": self.retried,
             "Rejected": self.rejected,
-            "Answered in the IDE": self.in_ide,
-            **{heading: count for heading, count in rare.items() if count},
+            "Left to Antigravity": self.in_ide,
+            "Other answers": self.answered,
+            "Not confirmed": self.not_confirmed,
             "Held for a person": self.held,
             "Still waiting": self.waiting,
         }
+        waits = {"Agents waited": self.total_wait, "Longest wait": self.longest_wait}
         return [
-            *((heading, f"{count:,}") for heading, count in counts.items()),
-            ("Agents waited", duration(self.total_wait)),
-            ("Longest wait", duration(self.longest_wait)),
+            *((heading, f"{count:,}") for heading, count in counts.items() if count),
+            *((heading, duration(seconds)) for heading, seconds in waits.items() if seconds >= 1),
         ]
 
     def caveat(self) -> str:
-        if not self.not_examined:
-            return ""
-        return (
+        if not (self.files or self.problems or self.rows()):
+            return "No request and no loss of files is on record for this period."
+        unexamined = (
             f"The counts are complete, but {self.not_examined:,} older decisions were not examined for the "
             "lists by project. Choose a shorter period or one project to see them."
         )
+        return visible(" ".join([*self.problems, unexamined] if self.not_examined else self.problems))
 
 
 def summarise(
@@ -70,6 +75,7 @@ def summarise(
     context: Context,
     within: Filter | None = None,
     waiting: Iterable[Waiting] = (),
+    points: RestorePoints | None = None,
 ) -> Summary:
     """Blocks, and raises HistoryError. What still waits is included however long ago it began."""
     wanted = structs.replace(within or Filter(), since=since)
@@ -81,7 +87,10 @@ def summarise(
     ended = [tally for tally in tallies if tally.outcome != "stale"]
     still = [each for each in waiting if each.matches(wanted)]
     projects, examined = by_project(history, wanted, still, context)
+    files, problems = file_notes(points, wanted) if points else ([], [])
     return Summary(
+        files=tuple(files),
+        problems=tuple(problems),
         approved_by_rule=counts["rule"],
         approved_by_hand=counts["user"],
         retried=counts["retried"],

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from agaa_tui.model import Decision, Kind, Request, Verdict
 from agaa_tui.policy import Context
 from agaa_tui.store.history import Filter, History, Repeated
 from agaa_tui.store.history_filter import is_in_project, project_name
+from agaa_tui.summary.files import HEADINGS, FileNote
 from agaa_tui.summary.notable import CATEGORIES, find_notable
 from agaa_tui.text import duration, mask_secrets, shorten, visible
 
@@ -19,6 +20,7 @@ MAX_LINES = 12  # Of one list as it is shown. JSON has every entry.
 _MAX_STOPPED = 1000  # Distinct requests. These two limits bound the time on a long history.
 _MAX_APPROVED = 20_000
 _MAX_SUBJECT = 500
+_OFTEN = 10
 
 
 class Waiting(Struct, frozen=True, kw_only=True):
@@ -47,14 +49,13 @@ class Waiting(Struct, frozen=True, kw_only=True):
         )
 
     def matches(self, wanted: Filter) -> bool:
-        searched = f"{self.window} {self.workspace} {self.kind} {self.subject} {self.reason}".casefold()
         return (
             not (wanted.by or wanted.outcome or wanted.rejected)
             and wanted.kind in (None, self.kind)
             and (self.held or not wanted.held)
             and wanted.window.casefold() in self.window.casefold()
             and (not wanted.project or is_in_project(wanted.project, self.window, self.workspace))
-            and all(word in searched for word in wanted.text.casefold().split())
+            and wanted.has_words(self.window, self.workspace, self.kind, self.subject, self.reason)
         )
 
 
@@ -75,6 +76,7 @@ class Line(NamedTuple):
     lead: str  # How long it has waited, or when it was answered.
     subject: str
     note: str
+    command: str = ""  # To be printed whole.
 
 
 class Project(Struct, frozen=True, kw_only=True):
@@ -83,13 +85,15 @@ class Project(Struct, frozen=True, kw_only=True):
     waiting: tuple[Waiting, ...]
     held_or_rejected: tuple[Entry, ...]
     worth_a_look: tuple[Entry, ...]
+    repeated: tuple[Entry, ...]  # Other commands that ran unasked again and again.
 
     def sections(self) -> list[tuple[str, list[Line]]]:
         """The lists that are not empty, each with its heading."""
         lists = {
             "Still waiting": [_waiting_line(each) for each in self.waiting],
             "Held or rejected": _entry_lines(self.held_or_rejected),
-            "Worth a look (approved by a rule)": _entry_lines(self.worth_a_look),
+            "Worth a look (nobody was asked)": _entry_lines(self.worth_a_look),
+            "Ran again and again": _entry_lines(self.repeated),
         }
         return [(heading, lines) for heading, lines in lists.items() if lines]
 
@@ -102,17 +106,34 @@ def _waiting_line(waiting: Waiting) -> Line:
 def _entry_lines(entries: Sequence[Entry]) -> list[Line]:
     lines = []
     for entry in entries[:MAX_LINES]:
-        form = "%H:%M" if date.fromtimestamp(entry.time) == date.today() else "%b %d %H:%M"
-        repeats = f", {entry.count:,} times" if entry.count > 1 else ""
-        note = entry.what + repeats + (f": {entry.reason}" if entry.reason else "")
-        lines.append(_line(time.strftime(form, time.localtime(entry.time)), entry.subject, note))
-    if left_out := len(entries[MAX_LINES:]):
-        lines.append(Line("", f"and {left_out:,} more", ""))
-    return lines
+        note = ", ".join(filter(None, (entry.what, f"{entry.count:,} times" * (entry.count > 1))))
+        lines.append(_line(when(entry.time), entry.subject, note + (entry.reason and f": {entry.reason}")))
+    return lines + _more(entries)
 
 
-def _line(lead: str, subject: str, note: str) -> Line:
-    return Line(lead, visible(subject.strip().replace("\n", " ↵ ")), visible(note))
+def file_sections(notes: Sequence[FileNote]) -> Iterator[tuple[str, list[Line]]]:
+    for what, heading in HEADINGS.items():
+        if listed := [note for note in notes if note.what == what]:
+            lines = [
+                _line(
+                    when(note.time), f"{note.project}: {note.path} {note.outcome()}", note.origin(), note.undo
+                )
+                for note in listed[:MAX_LINES]
+            ]
+            yield heading, lines + _more(listed)
+
+
+def when(moment: float) -> str:
+    form = "%H:%M" if date.fromtimestamp(moment) == date.today() else "%b %d %H:%M"
+    return time.strftime(form, time.localtime(moment))
+
+
+def _more(entries: Sequence[object]) -> list[Line]:
+    return [Line("", f"and {len(entries) - MAX_LINES:,} more", "")] if len(entries) > MAX_LINES else []
+
+
+def _line(lead: str, subject: str, note: str, command: str = "") -> Line:
+    return Line(lead, visible(subject.strip().replace("\n", " ↵ ")), visible(note), visible(command))
 
 
 def by_project(
@@ -124,10 +145,16 @@ def by_project(
         waits[project_name(each.window, each.workspace)].append(each)
 
     stopped = history.held_or_rejected(wanted, _MAX_STOPPED)
-    notable, examined = find_notable(history.approved_by_rule(wanted, _MAX_APPROVED), context)
+    unasked = history.approved_by_rule(wanted, _MAX_APPROVED)
+    notable, examined = find_notable(unasked, context)
     notable.sort(key=lambda found: CATEGORIES.index(found[1]))
     stops = _entries((each, _ending(each.decision)) for each in stopped)
-    looks = _entries(notable)
+    looks, listed = _entries(notable), {each.decision.id for each, _ in notable}
+    repeats = _entries(
+        (each, "")
+        for each in sorted(unasked, key=lambda each: -each.count)
+        if each.count >= _OFTEN and each.decision.kind == "command" and each.decision.id not in listed
+    )
 
     counts = history.count_by_project(wanted)
     projects = tuple(
@@ -137,6 +164,7 @@ def by_project(
             waiting=tuple(waits[name]),
             held_or_rejected=tuple(stops[name]),
             worth_a_look=tuple(looks[name]),
+            repeated=tuple(repeats[name]),
         )
         for name in dict.fromkeys([*waits, *(name for name, _ in counts.most_common())])
     )
@@ -162,7 +190,7 @@ def _entries(described: Iterable[tuple[Repeated, str]]) -> defaultdict[str, list
 
 def _ending(decision: Decision) -> str:
     if decision.outcome == "external":
-        ending = "answered in the IDE"
+        ending = "left to Antigravity" if decision.source == "hook" else "answered in the IDE"
     else:
         verb = {"reject": "rejected", "once": "approved", "wider": "approved"}.get(decision.role, "answered")
         ending = f"{verb} by {'a rule' if decision.by == 'rule' else 'you'}"

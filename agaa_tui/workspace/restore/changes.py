@@ -24,6 +24,8 @@ SELECT steps.id, max(time) AS latest, min(time) < opened + {BLAME_FOR}, subject,
 FROM changes JOIN steps ON steps.id = step WHERE ?2 IN (0, steps.id) AND ?3 IN (0, history_row)
 GROUP BY steps.id HAVING latest >= ?1 ORDER BY latest DESC, steps.id DESC
 """
+Counted = dict[tuple[object, ...], tuple[int, int, int]]  # Lines added, removed and lost, for each change.
+MOST_SEARCHED = 100  # Untracked files of a step that are looked for in git, at one run of git each.
 
 
 def bare_steps(store: Store, since: float = 0, step: int = 0, row: int = 0) -> list[Step]:
@@ -42,31 +44,30 @@ def bare_steps(store: Store, since: float = 0, step: int = 0, row: int = 0) -> l
 
 
 class Reader:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, counted: Counted | None = None) -> None:
+        self._store, self._counted = store, {} if counted is None else counted
         self._index_of = cache(self._read_index)
 
     def files_of(self, step: int, count_lost: bool) -> tuple[FileChange, ...]:
-        files = []
+        files, self._searched = [], 0
         for path, old, new in self._changed_files(step):
-            before, after = self._lines(old), self._lines(new)
-            added = removed = lost = 0
-            if before and after:
-                marks = Counter(line[:1] for line in hunks(before, after))
-                added, removed = marks["+"], marks["-"]
-            elif before is not None and after is not None:
-                added, removed = len(after), len(before)
-            if (
-                count_lost
-                and removed
-                and (gone := set(filter(str.strip, before or ())).difference(after or ()))
-            ):
-                gone -= self._lines_in_git(path, old)
-                lost = sum(line in gone for line in before or ())
+            if (key := (step, path, old.digest, new.digest, count_lost)) not in self._counted:
+                self._counted[key] = self._count(path, old, new, count_lost)
+            added, removed, lost = self._counted[key]
             change: Change = "added" if old is ABSENT else "deleted" if new is ABSENT else "changed"
             is_back = self._store.seen(path)[0].as_file.is_like(old)
             files.append(FileChange(path, change, added, removed, lost, old.no_copy or new.no_copy, is_back))
         return tuple(files)
+
+    def _count(self, path: str, old: Entry, new: Entry, count_lost: bool) -> tuple[int, int, int]:
+        before, after = self._lines(old), self._lines(new)
+        if before is None or after is None:
+            return 0, 0, 0
+        marks = Counter(line[:1] for line in hunks(before, after)) if before and after else None
+        added, removed = (len(after), len(before)) if marks is None else (marks["+"], marks["-"])
+        if gone := set(filter(str.strip, before)).difference(after) if count_lost else set():
+            gone -= self._lines_in_git(path, old)
+        return added, removed, sum(line in gone for line in before)
 
     def diff_of(self, step: int) -> Iterator[str]:
         """One text for each file, with its secrets masked."""
@@ -104,6 +105,9 @@ class Reader:
             return set()
         top = repository[0]
         staged = self._index_of(top).get(path.removeprefix(f"{top}/"))
+        self._searched += not staged
+        if not staged and self._searched > MOST_SEARCHED:
+            return set()
         known = [content]
         if not (staged and is_blob(content, staged.blob)):
             forms = {content, content.replace(b"\r\n", b"\n")}

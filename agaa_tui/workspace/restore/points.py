@@ -56,6 +56,7 @@ class RestorePoints:
             os.path.normcase(os.path.realpath(each)) for each in (self.folder, *paths.own_folders)
         }
         self._idle: defaultdict[Path, list[Store]] = defaultdict(list)
+        self._counted: changes.Counted = {}
 
     def __enter__(self) -> Self:
         return self
@@ -200,10 +201,15 @@ class RestorePoints:
         """Those that changed files, newest first. With `row`, only those of that row of the history."""
         if self.has_points(folder):
             with self._store_of(folder) as store:
-                reader = changes.Reader(store)
+                reader = changes.Reader(store, self._counted)
                 for step in changes.bare_steps(store, since or 0, row=row or 0):
                     if files := reader.files_of(step.id, count_lost):
                         yield replace(step, files=files)
+
+    def last_change(self, folder: str) -> object:
+        """Differs whenever the steps do, and is quick to ask for."""
+        with self._store_of(folder) as store:
+            return store.run("SELECT count(*), max(id) FROM changes").fetchone()
 
     def has_step(self, folder: str, step: int) -> bool:
         if not self.has_points(folder):

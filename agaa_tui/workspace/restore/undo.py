@@ -34,7 +34,8 @@ Moves = dict[str, tuple[Entry, Entry]]  # For each path, what is there and what 
 def plan(store: Store, steps: Sequence[int], title: str, named: Sequence[str], everything: bool) -> UndoPlan:
     """With `everything`, a file goes back even if it has changed again, as does one that is `named`."""
     recorded = store.moves("step IN (SELECT value FROM json_each(?))", json.dumps(steps))
-    chosen = {_path_called(name, recorded, store.root) for name in named}
+    known = {part for path in recorded for part in (*ancestors(path), path)}
+    chosen = {_path_called(name, known, store.root) for name in named}
     moves: Moves = {}
     left: dict[str, str] = {}
     for path, (before, after) in recorded.items():
@@ -63,13 +64,12 @@ def plan(store: Store, steps: Sequence[int], title: str, named: Sequence[str], e
     return UndoPlan(workspace=store.root, steps=tuple(steps), title=title, files=files, moves=encoded)
 
 
-def _path_called(name: str, paths: Collection[str], root: str) -> str:
+def _path_called(name: str, known: Collection[str], root: str) -> str:
     """A name may start at the current folder or at the workspace, in any case and form of its accents."""
 
     def folded(path: str) -> str:
         return unicodedata.normalize("NFC", path).casefold()
 
-    known = {part for path in paths for part in (*ancestors(path), path)}
     for start in ("", root):
         with suppress(ValueError, OSError):
             typed = Path(os.path.abspath(os.path.join(start, os.path.expanduser(name))))

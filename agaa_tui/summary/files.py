@@ -1,0 +1,170 @@
+"""What happened to the files: those that were deleted or lost lines, and those that steer the project."""
+
+import os
+import re
+import shlex
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from agaa_tui.model import Refused
+from agaa_tui.model.restore import FileChange, Step
+from agaa_tui.store.history_filter import Filter, is_in_project, project_name
+from agaa_tui.text import shorten
+from agaa_tui.workspace.restore.points import RestorePoints
+
+What = Literal["deleted", "lost lines", "manifest", "rules"]
+HEADINGS: dict[What, str] = {
+    "deleted": "Deleted",
+    "lost lines": "Lost lines that git does not have",
+    "manifest": "Changed manifests",
+    "rules": "Changed rules for the agent",
+}
+REWORDING = 5  # Replacing fewer lines than this is everyday editing.
+
+_STEERING: dict[What, re.Pattern[str]] = {
+    # web/package.json, requirements-dev.txt, Shop.csproj
+    "manifest": re.compile(
+        r"""(?:.*/)?(?: (?:package|composer|deno|vcpkg)\.jsonc? | (?:pyproject|cargo|pixi)\.toml | pom\.xml
+        | setup\.(?:py|cfg) | requirements(?:[^/]*|/[^/]+)\.(?:txt|in) | (?:pip|gem|pod)file | go\.mod
+        | (?:pubspec|environment|pnpm-workspace)\.ya?ml | build\.(?:gradle(?:\.kts)?|sbt) | mix\.exs
+        | package\.swift | packages\.config | [^/]+\.(?:[cf]sproj|vbproj|gemspec) )""",
+        re.I | re.X,
+    ),
+    # AGENTS.md, .agents/rules/style.md
+    "rules": re.compile(r"(?:.*/)?(?:(?:agents|gemini|claude)\.md|(?:[._]agents?|\.gemini)/.+)", re.I),
+}
+
+
+class FileNote(Struct, frozen=True, kw_only=True):
+    """What one request did to one file, `count` times. `step` is the time that lost the most."""
+
+    workspace: str
+    path: str
+    what: What
+    step: int
+    time: float
+    subject: str
+    lines_lost: int
+    count: int = 1
+    first_step: int = 0
+    is_loss: bool  # Work is gone that git cannot bring back.
+    undone: bool
+    no_copy: str
+    undo: str = ""  # The command that takes it back.
+
+    @property
+    def project(self) -> str:
+        return project_name("", self.workspace)
+
+    def outcome(self) -> str:
+        lines = f"{self.lines_lost:,} line{'s' * (self.lines_lost != 1)}"
+        if self.what == "deleted":
+            return "was deleted" + (f" ({lines})" if self.lines_lost else "")
+        return f"lost {lines}" if self.what == "lost lines" else "was changed"
+
+    def origin(self) -> str:
+        subject = self.subject.replace(self.workspace + os.sep, "").strip()
+        cause = "an edit" if subject.replace("\\", "/") == self.path else f"after {shorten(subject, 80)}"
+        repeats = f"{self.count:,} times from step {self.first_step} on" * (self.count > 1)
+        state = "undone" if self.undone else self.no_copy and f"no copy, as {self.no_copy}"
+        return ", ".join(filter(None, (f"step {self.step}", subject and cause, repeats, state)))
+
+
+def notes_on(steps: Iterable[Step]) -> list[FileNote]:
+    """In the order of HEADINGS, and the greatest loss first."""
+    ordered = sorted(steps, key=lambda step: (step.time, step.id))
+    undone = _undone(ordered)
+    last = {(step.workspace, file.path): step.id for step in ordered for file in step.files}
+    alike: defaultdict[tuple[object, ...], list[FileNote]] = defaultdict(list)
+    for step in (each for each in ordered if not each.is_undo):
+        for file in step.files:
+            for what in _kinds_of(file):
+                is_plain = len(step.files) == 1 and last[step.workspace, file.path] == step.id
+                note = _note(step, file, what, (step.id, file.path) in undone, is_plain)
+                alike[step.workspace, file.path, what, step.subject].append(note)
+    notes = (
+        structs.replace(max(each, key=lambda note: note.lines_lost), count=len(each), first_step=each[0].step)
+        for each in alike.values()
+    )
+    return sorted(notes, key=lambda note: (list(HEADINGS).index(note.what), note.undone, -note.lines_lost))
+
+
+def _kinds_of(file: FileChange) -> Iterator[What]:
+    if file.change == "deleted":
+        yield "deleted"
+        return
+    if file.lines_lost:
+        yield "lost lines"
+    yield from (what for what, names in _STEERING.items() if names.fullmatch(file.path))
+
+
+def is_loss(file: FileChange) -> bool:
+    if file.change == "deleted":
+        return bool(file.lines_lost or not file.lines_removed)  # Git is not asked about a binary file.
+    return file.lines_lost >= (REWORDING if file.lines_added >= file.lines_removed else 1)
+
+
+def _undone(steps: Sequence[Step]) -> set[tuple[int, str]]:
+    """The changes that no longer stand. An undo ends all changes to a file from the oldest that it names."""
+    undone = set()
+    later: defaultdict[tuple[str, str], list[Step]] = defaultdict(list)
+    for step in reversed(steps):
+        for file in step.files:
+            after, ended = later[step.workspace, file.path], [step] * file.is_back
+            for at, undo in enumerate(after):
+                is_named = undo.is_undo and str(step.id) in undo.subject.replace(",", "").split()
+                if undo.is_undo and (file.is_back or is_named) and (undo.id, file.path) not in undone:
+                    ended += [step, *after[at + 1 :]]
+            undone |= {(each.id, file.path) for each in ended}
+            after.append(step)
+    return undone
+
+
+def _note(step: Step, file: FileChange, what: What, undone: bool, is_plain: bool) -> FileNote:
+    words = ["agaa-tui", "undo", str(step.id), *(() if is_plain else ("--file", file.path))]
+    with suppress(OSError):  # The current folder may be among what was deleted.
+        words += ("--project", step.workspace) if Path.cwd().resolve() != Path(step.workspace) else ()
+    return FileNote(
+        workspace=step.workspace,
+        path=file.path,
+        what=what,
+        step=step.id,
+        time=step.time,
+        subject=step.subject,
+        lines_lost=0 if what in _STEERING else file.lines_lost,
+        is_loss=what not in _STEERING and is_loss(file),
+        undone=undone,
+        no_copy=file.no_copy,
+        undo="" if undone or file.no_copy else " ".join(map(_quoted, words)),
+    )
+
+
+def _quoted(word: str) -> str:
+    if sys.platform == "win32":
+        return word if re.fullmatch(r"[\w./:\\-]+", word) else f'"{word}"'
+    return shlex.quote(word)
+
+
+def file_notes(points: RestorePoints, wanted: Filter) -> tuple[list[FileNote], list[str]]:
+    """The notes that the filter keeps, and why some may be missing. Takes a point, so it blocks."""
+    steps: list[Step] = []
+    problems = []
+    is_about_answers = wanted.kind or wanted.by or wanted.outcome or wanted.held or wanted.rejected
+    for folder in () if is_about_answers else points.workspaces():
+        if wanted.window.casefold() in project_name("", folder).casefold() and (
+            not wanted.project or is_in_project(wanted.project, "", folder)
+        ):
+            try:
+                points.catch_up(folder)
+            except Refused as error:
+                problems.append(f"The latest changes to files may be missing. {error}")
+            with suppress(Refused):  # Then the point has failed too, and said why.
+                steps += points.steps(folder, wanted.since, count_lost=True)
+    notes = notes_on(steps)
+    return [each for each in notes if wanted.has_words(each.workspace, each.path, each.subject)], problems
