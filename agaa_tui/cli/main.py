@@ -42,7 +42,7 @@ Examples:
   agaa-tui demo                        try it with pretend agents, without Antigravity
   agaa-tui launch .                    start Antigravity with its debug port
   agaa-tui                             answer each prompt with a key
-  agaa-tui --safe                      let what only reads run by itself
+  agaa-tui --auto                      let what can be undone run by itself
   agaa-tui --auto --background         walk away, and get an alert when you are needed
   agaa-tui pending                     see what waits, from any other terminal
   agaa-tui changes                     see what happened to this project's files, and undo it

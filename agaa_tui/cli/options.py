@@ -73,9 +73,7 @@ def rule_options(command: Command) -> Command:
             "--safe", is_flag=True, help="Safe mode: approve what only reads, and ask about the rest."
         ),
         click.option(
-            "--auto",
-            is_flag=True,
-            help="Auto mode: approve commands, edits, sites, tools and Retry, unless they look dangerous.",
+            "--auto", is_flag=True, help="Auto mode: approve what can be undone, and ask about the rest."
         ),
         click.option(
             "--outside-sandbox",
@@ -111,7 +109,7 @@ def run_options(command: Command) -> Command:
         click.option(
             "--ask-all",
             is_flag=True,
-            help="With the hook, make every tool call wait for you unless a rule or the mode allows it.",
+            help="With the hook, make tool calls wait for you in manual mode too, unless a rule allows them.",
         ),
         click.option("--blind-commands", is_flag=True, hidden=True),
     )

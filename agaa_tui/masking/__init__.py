@@ -8,7 +8,6 @@ linear time, since masking precedes every click. Variables and further commands 
 from collections.abc import Iterable
 
 from agaa_tui.masking import arguments, contents, named, shapes
-from agaa_tui.masking.secret_files import is_secret_file
 from agaa_tui.masking.values import Span
 
 MASK = "***"
@@ -16,11 +15,6 @@ MASK = "***"
 
 def mask_secrets(text: str) -> str:
     return _masked(text, ())
-
-
-def mask_file(path: str, text: str) -> str:
-    """A file's contents. In a file of secrets, such as `.env`, every value is one."""
-    return _masked(text, contents.values_in(text) if is_secret_file(path) else ())
 
 
 def mask_diff(diff: str) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from agaa_tui.masking import mask_file, mask_secrets
+from agaa_tui.masking import mask_diff, mask_secrets
 from agaa_tui.model import Request
 
 
@@ -53,8 +53,13 @@ def test_a_password_with_brackets_is_masked():
 
 def test_every_value_of_a_secret_file_is_masked():
     text = 'A=one\n# B=two\n\n[main]\n  "c": "three",\nEMPTY=\nZm91cg==\nhttps://five\n}'
-    assert mask_file("C:\\shop\\.env", text) == 'A=***\n# B=***\n\n[main]\n  "c": ***\nEMPTY=\n***\n***\n}'
-    assert mask_file("shop/settings.ini", text) == text
+    masked = 'A=***\n# B=***\n\n[main]\n  "c": ***\nEMPTY=\n***\n***\n}'
+
+    def added(path, lines):
+        return f"--- {path}\n+++ {path}\n@@ -0,0 +1,9 @@\n+" + lines.replace("\n", "\n+")
+
+    assert mask_diff(added("C:\\shop\\.env", text)) == added("C:\\shop\\.env", masked)
+    assert mask_diff(added("shop/settings.ini", text)) == added("shop/settings.ini", text)
 
 
 def test_a_diff_is_masked_only_for_its_secret_files():
