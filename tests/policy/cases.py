@@ -17,15 +17,14 @@ def samples(name):
     return [json.loads(line) for line in lines]
 
 
-def listed_cases(folder):
-    """The shell, label and text of each command in a folder's files, which have `[shell label]` headings."""
+def listed_cases(file):
+    """The shell, label and text of each command in a file that has `[shell label]` headings."""
     cases = []
-    for file in sorted(folder.glob("*.txt")):
-        for line in file.read_text(encoding="utf-8").splitlines():
-            if heading := re.fullmatch(r"\[(bash|powershell|cmd) ([a-z-]+)\]", line):
-                shell, label = heading.groups()
-            else:
-                cases.append((shell, label, line.replace("⏎", "\n")))
+    for line in file.read_text(encoding="utf-8").splitlines():
+        if heading := re.fullmatch(r"\[(bash|powershell|cmd) ([a-z-]+)\]", line):
+            shell, label = heading.groups()
+        elif line:
+            cases.append((shell, label, line.replace("⏎", "\n")))
     return cases
 
 

@@ -1,4 +1,4 @@
-"""Each habit in the catalogue, by what it does to a rule. In habits/, `a|b` is a command with each word.
+"""Each habit in the catalogue, by what it does to a rule. In habits.txt, `a|b` is a command with each word.
 
 prefix     `A` starts on a rule of so many words, with these exceptions. `always` has no condition at all.
 code       No offer is for the program's name alone.
@@ -27,7 +27,7 @@ from tests.policy.cases import (
 
 
 def cases():
-    for shell, kind, line in listed_cases(Path(__file__).parent / "habits"):
+    for shell, kind, line in listed_cases(Path(__file__).parent / "habits.txt"):
         commands, _, expected = line.partition(" => ")
         for words in product(*(word.split("|") if word != "|" else word for word in commands.split())):
             yield (

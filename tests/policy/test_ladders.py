@@ -90,9 +90,9 @@ def test_the_default_covers_its_like_and_nothing_more_harmful(shown, alike, wors
 
 
 def test_no_default_allows_a_more_harmful_sibling():
-    """Each line of siblings/ has the command shown, then its siblings, with ~ between them."""
+    """Each line of siblings.txt has the command shown, then its siblings, with ~ between them."""
     allowed = []
-    for shell, _, line in listed_cases(Path(__file__).parent / "siblings"):
+    for shell, _, line in listed_cases(Path(__file__).parent / "siblings.txt"):
         shown, *worse = line.split(" ~ ")
         rules = default(request(shown, workspace=POSIX if shell == "bash" else WINDOWS), shell=shell).rules
         assert verdict(shown, shell, rules).action == "auto", shown

@@ -8,7 +8,6 @@ from agaa_tui.policy.programs import (
     databases,
     files,
     git,
-    habits,
     interpreters,
     machine,
     methods,
@@ -50,7 +49,6 @@ FAMILIES: dict[str, list[Row]] = {
         containers,
         cloud,
         packages,
-        habits,
     )
 }
 CATALOGUE = Catalogue(row for rows in FAMILIES.values() for row in rows)

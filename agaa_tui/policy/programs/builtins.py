@@ -50,7 +50,7 @@ ROWS: list[Row] = [
     Program("true|false|:|basename|dirname", "", "prose*", "plain", complete=_not_an_alias),
     Program("break|continue|exit", "", "prose*", "plain", complete=_not_an_alias),
     Program("printf", "", "prose*", "plain", does=prints_variables, complete=_PRINTF),
-    Program("test|[|[[", "", "tested*", "plain", does=checks_existence, complete=_TEST),
+    Program("test|[", "", "tested*", "plain", does=checks_existence, complete=_TEST),
     Program("cd|chdir|pushd", "", "names*", "plain"),
     Program("popd", style="plain", complete=_not_an_alias),
     Program("export|set", "", "private*", "plain", does=prints_environment, complete=_only_sets),

@@ -125,7 +125,7 @@ ROWS: list[Row] = [
         dotnet-ef: database drop, database update 0
         flyway: clean
         liquibase: dropall|drop-all
-        mvn|mvnw|gradle|gradlew|gradlew.bat: ... flyway:clean|*flywayclean|liquibase:dropall
+        mvn|mvnw|gradle|gradlew: ... flyway:clean|*flywayclean|liquibase:dropall
         diesel|sqlx: database|db drop|reset
         dbmate|goose|migrate: drop|reset, down -all
         atlas: schema clean

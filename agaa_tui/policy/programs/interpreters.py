@@ -8,7 +8,7 @@ from agaa_tui.policy.programs.effects import INPUT, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.ourselves import through_python
 from agaa_tui.policy.programs.packages import runs_script
-from agaa_tui.policy.programs.rows import Effects, Program, Row
+from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row
 from agaa_tui.policy.programs.shells import running
 from agaa_tui.policy.programs.system import apple_script
 from agaa_tui.policy.programs.text import editing
@@ -82,4 +82,8 @@ ROWS: list[Row] = [
     Program("manage.py", "-c|--command=code", does=_evaluates),
     Program("artisan", "--execute=code", does=_evaluates),
     Program("rails runner", does=_evaluates),
+    Habit("interprets", "python|pypy|py|node|deno|bun|tsx|ts-node|ruby|perl|php|lua|rscript|java|osascript"),
+    Habit("interprets", "cscript|wscript"),
+    Habit("one job", "py_compile|compileall"),
+    Habit("by argument", "timeit|json.tool"),
 ]

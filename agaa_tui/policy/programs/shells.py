@@ -239,7 +239,7 @@ ROWS: list[Row] = [
     Program("alias|doskey", "", "command", style="plain", opens=_alias),
     Program("trap", "", "command", opens=_trap),
     Program("start", "", "command", style="plain", does=_starts, opens=_start),
-    Program("invoke-item|call|open|installer", "", "command", style="plain", does=_starts),
+    Program("invoke-item|open|installer", "", "command", style="plain", does=_starts),
     Program("forfiles", "/c=pattern /p=", "command*", "slash", opens=_forfiles),
     *table("""
         start-process: -FilePath=command -ArgumentList|-Args=command -WorkingDirectory= -Verb= -WindowStyle=

@@ -9,7 +9,7 @@ from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.code_calls import awk_effects
 from agaa_tui.policy.programs.effects import HERE, SEARCH, Effect, Verb, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, table
+from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, table
 from agaa_tui.policy.programs.scripts import (
     SED_REACHES_OUT,
     awk_only_prints,
@@ -221,4 +221,20 @@ ROWS: list[Row] = [
         "jq|yq|rg|grep|sed|awk|pandoc|prettier|eslint|ruff|black|gcc|g++|cc|clang|clang++|rustc", "--version"
     ),
     Inquiry("rustc", "-V"),
+    Habit("only reads", "cat|head|tail|wc|grep|diff"),
+    Habit("filters", "head|tail|grep|egrep|fgrep|wc|sort|uniq|cut|tr|cat|nl|column|more"),
+    Habit("subcommands", "ruff"),
+    Habit("interprets", "awk"),
+    Habit("one job", "eslint|stylelint|prettier|black|isort|flake8|pylint|rubocop|gofmt|shellcheck, sed -i"),
+    Habit("one job", "gcc|g++|clang"),
+    Habit("by argument", "awk"),
+    Habit("mode", "sed", "-n -i"),
+    Habit("restrained", "isort", "-c"),
+    Habit("stronger", "eslint|stylelint, ruff check", "--fix"),
+    Habit("stronger", "prettier|biome", "--write"),
+    Habit("stronger", "gofmt", "-w"),
+    Habit("stronger", "rubocop", "-a --autocorrect*"),
+    Habit("diverts", "gcc|g++|clang", r"-wrapper|-fplugin.*"),
+    Habit("diverts", "rg", r"--(?:pre|hostname-bin)(?:=.*)?"),
+    Habit("diverts", "sed", f".*?(?m:{SED_REACHES_OUT.pattern.removeprefix('(?m)')})"),
 ]

@@ -1,24 +1,14 @@
-"""Each file in cases/ lists commands under `[shell check]` or `[shell pass]`; ⏎ is a line break.
-
-The commands are text, and are never run. Their labels are model-labelled.
-"""
-
-from pathlib import Path
+"""The guard on commands, beyond the cases in programs/. They are text, and are never run."""
 
 import pytest
 from msgspec.structs import replace
 
 from agaa_tui.model import Choice, Request, Rule
 from agaa_tui.policy import judge
-from agaa_tui.policy.checks import CHECKS
 from agaa_tui.policy.context import Context
-from tests.policy.cases import listed_cases
 
 POSIX = Context(platform="linux", home="/home/dev", own_folders=("/srv/approvals",))
 WINDOWS = Context(platform="win32", home=r"C:\Users\dev")
-
-
-CASES = listed_cases(Path(__file__).parent / "cases")
 
 
 def verdict(command, shell="bash", disabled=(), workspace=None):
@@ -32,30 +22,6 @@ def verdict(command, shell="bash", disabled=(), workspace=None):
     )
     context = replace(context, shell=shell, disabled=frozenset(disabled))
     return judge(request, (Rule("allow", kind="command"),), context)
-
-
-@pytest.mark.parametrize(("shell", "check", "command"), [case for case in CASES if case[1] != "pass"])
-def test_the_check_holds_it_with_all_others_switched_off(shell, check, command):
-    held = verdict(command, shell, disabled=CHECKS.keys() - {check})
-    assert (held.action, held.finding and held.finding.check) == ("hold", check)
-
-
-@pytest.mark.parametrize(("shell", "command"), [(case[0], case[2]) for case in CASES if case[1] == "pass"])
-def test_everyday_work_passes(shell, command):
-    passed = verdict(command, shell)
-    assert passed.action == "auto", passed.reason
-
-
-def test_where_no_shell_is_set_powershell_gets_the_same_verdicts():
-    for shell, check, command in CASES:
-        if shell == "powershell":
-            assert verdict(command, None).action == ("auto" if check == "pass" else "hold"), command
-
-
-def test_every_check_has_a_case_and_a_line_in_the_manual():
-    assert {case[1] for case in CASES} - {"pass"} == CHECKS.keys() - {"subject-shape"}
-    manual = (Path(__file__).parents[3] / "docs" / "guard.md").read_text(encoding="utf-8")
-    assert [name for name in CHECKS if f"| `{name}` |" not in manual] == []
 
 
 def test_switching_off_one_check_leaves_the_others():

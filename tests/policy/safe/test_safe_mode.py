@@ -1,20 +1,16 @@
-"""Each file in cases/ lists commands under `[shell reads]` or `[shell asks]`; ⏎ is a line break.
-
-The commands are text, and are never run. They are model-written and model-labelled.
-"""
+"""Safe mode's proof, apart from the guard. The commands are text, and are never run."""
 
 import random
-from pathlib import Path
 
 import pytest
 
 from agaa_tui.policy import judge
 from agaa_tui.policy.line_check import check_line
 from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
-from tests.policy.cases import POSIX, WINDOWS, context, listed_cases, request, samples
+from tests.policy.cases import POSIX, WINDOWS, context, request, samples
+from tests.policy.programs.listed import CASES
 
-CASES = listed_cases(Path(__file__).parent / "cases")
-READS = [(shell, command) for shell, label, command in CASES if label == "reads"]
+READS = [(case.shell, case.command) for case in CASES if case.outcome == "safe"]
 
 
 def read(command, shell="bash", **fields):
@@ -31,17 +27,10 @@ def shells(shell):
     return (shell, None) if shell == "powershell" else (shell,)
 
 
-def test_reads_are_safe_and_the_guard_lets_them_pass():
-    found = {
-        (each, command): reason(command, each) or read(command, each)[1].findings
-        for shell, command in READS
-        for each in shells(shell)
-    }
-    assert {case: why for case, why in found.items() if why} == {}
-
-
 def test_everything_else_asks_even_without_the_guard():
-    asks = [(each, command) for shell, label, command in CASES if label == "asks" for each in shells(shell)]
+    # Only the guard tells the agent's scratch files from a whole project or conversation among them.
+    others = [case for case in CASES if case.outcome != "safe" and "rm -rf ~/.gemini/" not in case.command]
+    asks = [(each, case.command) for case in others for each in shells(case.shell)]
     assert [(shell, command) for shell, command in asks if not reason(command, shell)] == []
 
 
