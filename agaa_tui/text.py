@@ -42,3 +42,8 @@ def duration(seconds: float) -> str:
     if hours:
         return f"{hours}h {minutes:02}m"
     return f"{minutes}m" if minutes else f"{rest}s"
+
+
+def words(text: str) -> frozenset[str]:
+    """For a table of names that is written as running text."""
+    return frozenset(text.split())

@@ -11,12 +11,12 @@ from agaa_tui.model.facts import Facts
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard.subjects import inspect_subject
-from agaa_tui.policy.guard.tools import paths_in
 from agaa_tui.policy.line_check import Line, check_line
 from agaa_tui.policy.line_effects import placed
 from agaa_tui.policy.looking.sight import Sight
 from agaa_tui.policy.no_undo import Lasting, lasting_effects
 from agaa_tui.policy.programs.effects import CHANGES, Effect
+from agaa_tui.policy.programs.tools import paths_in
 from agaa_tui.policy.rules.as_meant import as_meant
 from agaa_tui.policy.rules.matching import (
     changes_path,

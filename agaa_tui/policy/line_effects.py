@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from agaa_tui.model import Finding, Shell
-from agaa_tui.policy.fronts import guesses
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.paths import Place, Places
 from agaa_tui.policy.programs import invocation_of
 from agaa_tui.policy.programs.effects import ON_PATHS, REDIRECT, Effect
+from agaa_tui.policy.programs.fronts import guesses
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.selections import with_input
 from agaa_tui.policy.shells.line import read, read_inner

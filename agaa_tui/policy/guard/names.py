@@ -3,11 +3,7 @@
 import re
 
 from agaa_tui.policy.paths import ANY_HOME, Place
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from agaa_tui.text import words
 
 REBUILDABLE_FOLDERS = words("""
     node_modules bower_components jspm_packages .pnpm-store dist build out target obj coverage tmp temp .tmp

@@ -6,11 +6,13 @@ from urllib.parse import urlsplit
 
 from agaa_tui.model import Finding, Request
 from agaa_tui.policy.guard import names
-from agaa_tui.policy.guard.call import Findings, shorten
-from agaa_tui.policy.guard.files import protected, running_unasked
-from agaa_tui.policy.guard.tools import inspect_tool
+from agaa_tui.policy.guard.files import Findings, objections, protected, running_unasked
+from agaa_tui.policy.line_check import line_in
+from agaa_tui.policy.line_effects import placed
 from agaa_tui.policy.paths import Places, from_file_url
+from agaa_tui.policy.programs.tools import GUESSED, argument_effects, name_effects
 from agaa_tui.policy.secrets import METADATA_HOSTS, is_credential_store, is_secret
+from agaa_tui.text import shorten
 
 _ROOTED = re.compile(r"[/\\~]|[a-z]:(?:[/\\]|$)|\.\.?[/\\]|\$\{?[\w:]+\}?[/\\]|%\w+%", re.I)
 # Operators, substitutions, quotes, flags, or a second path.
@@ -19,8 +21,6 @@ _COMMAND_LINE = re.compile(
 )
 _HOST = re.compile(r"(?:\*\.)?[\w-]+(?:\.[\w-]+)*\.?|[\da-f:]+")
 _TOOL = re.compile(r"[\w@][\w.@:-]*(?: ?/ ?[\w.@:*-]+)*|[\w.-]+(?: [A-Z][\w.-]*){1,3}/[\w.-]+")
-# Programs that do harm with no argument, so that a single word can be a whole command.
-_BARE_COMMANDS = names.words("reboot shutdown poweroff halt su diskpart restart-computer stop-computer")
 
 
 def inspect_subject(request: Request, places: Places) -> Iterable[Finding]:
@@ -36,7 +36,7 @@ def inspect_subject(request: Request, places: Places) -> Iterable[Finding]:
     elif request.kind == "url":
         findings = list(_url(subject, places))
     else:
-        findings = [*_tool(subject), *inspect_tool(subject, request.arguments, places)]
+        findings = list(_tool(subject, request.arguments, places))
     whole = (0, len(request.subject))
     return [
         Finding(finding.check, finding.reason, _span(request.subject, finding) or whole)
@@ -47,7 +47,7 @@ def inspect_subject(request: Request, places: Places) -> Iterable[Finding]:
 def _span(subject: str, finding: Finding) -> tuple[int, int] | None:
     """The line that the reason names, in a list of edited files."""
     for line in re.finditer(r"[^\r\n]+", subject):
-        if f" {shorten(line[0].strip())}," in finding.reason:
+        if f" {shorten(line[0].strip(), 80)}," in finding.reason:
             return line.span()
     return None
 
@@ -56,8 +56,14 @@ def _misshapen(claim: str) -> Finding:
     return Finding("subject-shape", f"the card asks about {claim}, but its text does not look like one")
 
 
+def _is_bare_command(text: str, places: Places) -> bool:
+    """Whether it is one word, and the name of a program that does harm without any argument."""
+    found = line_in(text, places).findings if re.fullmatch(r"[\w-]{1,40}", text) else ()
+    return any(finding.check in ("system", "disk", "privilege") for finding in found)
+
+
 def _is_path(text: str) -> bool:
-    if _COMMAND_LINE.search(text) or "://" in text or text.lower() in _BARE_COMMANDS:
+    if _COMMAND_LINE.search(text) or "://" in text:
         return False
     first, *others = text.split()
     if not others:
@@ -69,9 +75,9 @@ def _is_path(text: str) -> bool:
 
 def _path(subject: str, places: Places, *, reads: bool = False) -> Findings:
     text = from_file_url(subject)
-    if not _is_path(text):
+    if not _is_path(text) or _is_bare_command(text, places):
         yield _misshapen("a path")
-    shown, place = shorten(subject), places.locate(text)
+    shown, place = shorten(subject, 80), places.locate(text)
     for finding in protected("opens", shown, place):
         guards_changes = finding.check in ("own-config", "git-folder")
         if not (reads and guards_changes) or (place.ours and names.may_hold_our_token(place.path)):
@@ -93,7 +99,7 @@ def _path(subject: str, places: Places, *, reads: bool = False) -> Findings:
 
 def _edit(name: str, places: Places) -> Findings:
     """A card often shows a base name alone, which counts as inside."""
-    shown, place = shorten(name), places.locate(from_file_url(name), expands=name.startswith(("$", "%")))
+    shown, place = shorten(name, 80), places.locate(from_file_url(name), expands=name.startswith(("$", "%")))
     yield from protected("edits", shown, place)
     yield from running_unasked("edits", shown, place)
     if is_credential_store(place.path):
@@ -126,11 +132,19 @@ def _url(subject: str, places: Places) -> Findings:
     ):
         yield _misshapen("a URL")
     elif url.password:
-        yield Finding("secrets", f"sends a password to {shorten(host)}")
+        yield Finding("secrets", f"sends a password to {shorten(host, 80)}")
     elif host in METADATA_HOSTS:
         yield Finding("secrets", f"opens {host}, which hands out a cloud machine's credentials")
 
 
-def _tool(subject: str) -> Findings:
-    if not _TOOL.fullmatch(subject) or subject.lower() in _BARE_COMMANDS or subject.endswith(".sh"):
+def _tool(tool: str, arguments: str, places: Places) -> Findings:
+    if not _TOOL.fullmatch(tool) or _is_bare_command(tool, places) or tool.endswith(".sh"):
         yield _misshapen("a tool")
+    yield from (Finding(effect.check, effect.says) for effect in name_effects(tool))
+    for effect in argument_effects(tool, arguments):
+        found: Iterable[Finding] = objections(placed(effect, places), places)
+        if effect.verb == "evaluates":
+            found = line_in(effect.target.text, places, "bash" if effect.language else None).findings
+        for finding in found:
+            if not (effect.tag == GUESSED and finding.check == "unreadable"):
+                yield Finding(finding.check, f"in the tool's arguments: {finding.reason}")

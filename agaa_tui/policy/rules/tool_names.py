@@ -2,7 +2,7 @@
 
 import re
 
-from agaa_tui.policy.guard.names import words
+from agaa_tui.text import words
 
 _READS = words("""
     get list read search find fetch query describe show view lookup resolve check count status info inspect

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from agaa_tui.policy.guard.names import words
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.programs import CATALOGUE
 from agaa_tui.policy.shells.inner import Inner
 from agaa_tui.policy.shells.powershell_aliases import ALIASES, command_name
 from agaa_tui.policy.shells.programs import program_name
+from agaa_tui.text import words
 
 MAX_GUESSES = 24
 

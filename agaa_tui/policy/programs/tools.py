@@ -1,31 +1,30 @@
-"""MCP tools: what a tool's name says that it does, and the commands, queries and paths in its arguments."""
+"""The effects of an MCP tool: what its name says, and the commands, queries and paths in its arguments."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from msgspec.structs import replace
-
-from agaa_tui.model import Finding
-from agaa_tui.policy.guard import names
-from agaa_tui.policy.guard.call import Call, Findings, moving_away, reading, shorten, writing
-from agaa_tui.policy.guard.commands import has_inspector
-from agaa_tui.policy.guard.files import protected
-from agaa_tui.policy.guard.inline import inspect_code
-from agaa_tui.policy.line_check import line_in
-from agaa_tui.policy.parts import Part, Word
-from agaa_tui.policy.paths import Places, from_file_url
+from agaa_tui.policy.parts import Word
+from agaa_tui.policy.paths import from_file_url
+from agaa_tui.policy.programs import CATALOGUE
+from agaa_tui.policy.programs.code_calls import inline_effects
 from agaa_tui.policy.programs.databases import (
     document_effects,
     graphql_effects,
     key_store_effects,
     sql_effects,
 )
+from agaa_tui.policy.programs.effects import UNSHOWN, Effect, held
+from agaa_tui.policy.programs.rows import Effects
 from agaa_tui.policy.shells.long_text import MAX_WRITTEN
+from agaa_tui.text import shorten, words
 
-_READS = names.words("get list search find read describe show view fetch check count preview explain lookup")
-_WRITES = names.words("write edit create append update save put patch replace move rename copy mkdir")
+GUESSED = "guessed"  # The tag of text that may be no command line at all.
+
+_READS = words("get list search find read describe show view fetch check count preview explain lookup")
+_WRITES = words("write edit create append update save put patch replace move rename copy mkdir")
+_JOINERS = words("and or then")
 # Matched against the words of a name, joined by spaces.
 _HELD_NAMES = [
     (
@@ -68,20 +67,26 @@ def _words_in(name: str) -> list[str]:
     return re.findall(r"[a-z\d]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def inspect_tool(tool: str, arguments: str, places: Places) -> Findings:
-    action = _words_in(tool.rpartition("/")[2])
-    yield from _by_name(action, f"the tool {shorten(tool)}")
+def name_effects(tool: str) -> Effects:
+    return _by_name(_action_of(tool), f"the tool {shorten(tool, 80)}")
+
+
+def _action_of(tool: str) -> list[str]:
+    return _words_in(tool.rpartition("/")[2])
+
+
+def argument_effects(tool: str, arguments: str) -> Effects:
+    """A command line among them is evaluated in no named language, since the machine decides the shell."""
     if len(arguments) > MAX_WRITTEN:
-        yield Finding("unreadable", f"the tool's arguments are longer than {MAX_WRITTEN:,} characters")
+        yield held("unreadable", f"they are longer than {MAX_WRITTEN:,} characters")
         return
     try:
         values = list(_values(arguments))
     except RecursionError:
-        yield Finding("unreadable", "the tool's arguments are nested too deeply to be read")
+        yield held("unreadable", "they are nested too deeply to be read")
         return
-    for key, text in values:
-        for finding in _argument(tool, action, key, text, places):
-            yield Finding(finding.check, f"in the tool's arguments: {finding.reason}")
+    action = _action_of(tool)
+    yield from (each for key, text in values if text.strip() for each in _argument(tool, action, key, text))
 
 
 def paths_in(arguments: str) -> list[Word]:
@@ -92,12 +97,15 @@ def paths_in(arguments: str) -> list[Word]:
     return []
 
 
-def _by_name(action: list[str], named: str) -> Findings:
-    first_verb = next((at for at, word in enumerate(action) if word in _READS), len(action))
-    spelled = " ".join(action[:first_verb] if "and" not in action else action)  # Not `list_deploy_keys`.
-    for check, effect, pattern in _HELD_NAMES:
-        if re.search(pattern, spelled) and _READS.isdisjoint(action[-1:]):
-            yield Finding(check, f"{named} {effect}")
+def _by_name(action: list[str], named: str) -> Effects:
+    """What follows a reading verb is only its object, as in `list_deploy_keys`."""
+    first_read = next((at for at, word in enumerate(action) if word in _READS), len(action))
+    spelled = " ".join(action[:first_read] if _JOINERS.isdisjoint(action) else action)
+    for check, says, pattern in _HELD_NAMES:
+        # In `deploy_keys_list` the last word is the verb, but nothing is named after a delete to be read.
+        is_object = action[-1:] and action[-1] in _READS and check in ("deploy", "publish")
+        if re.search(pattern, spelled) and not is_object:
+            yield held(check, f"{named} {says}")
 
 
 def _values(arguments: str) -> Iterator[tuple[str, str]]:
@@ -131,45 +139,37 @@ def _leaves(key: str, value: object) -> Iterator[tuple[str, str]]:
         yield key, str(value)
 
 
-def _argument(tool: str, action: list[str], key: str, text: str, places: Places) -> Findings:
-    if not text.strip():
-        return
-    part = Part(shell="bash", program="the tool", words=(Word(tool),), span=(0, 0))
-    call = Call(part, places, lambda command, shell: line_in(command, places, shell).findings)
-    runs_code = not {"js", "javascript", "python", "evaluate", "eval", "code"}.isdisjoint(action)
+def _argument(tool: str, action: list[str], key: str, text: str) -> Effects:
     if key in ("action", "operation", "method", "verb", "op") and len(text) < 60:
         yield from _by_name(_words_in(text), f"{key} {text}")
     elif key == "force" and "push" in action and text.lower() == "true":
-        yield Finding("force-push", "force can overwrite history on the remote")
-    if _PATH_KEY.fullmatch(key) and "\n" not in text:
-        yield from _path(call, action, key, Word(text.removeprefix("file://"), text.startswith(("$", "%"))))
-    elif _READS.isdisjoint(action) and re.fullmatch(r"\S+[/\\]hooks\.json", text):
-        yield from _path(call, action, key, Word(text))
+        yield held("force-push", "force can overwrite history on the remote")
+    is_hooks_file = _READS.isdisjoint(action) and re.fullmatch(r"\S+[/\\]hooks\.json", text)
+    if is_hooks_file or (_PATH_KEY.fullmatch(key) and "\n" not in text):
+        yield from _path(action, key, Word(from_file_url(text), text.startswith(("$", "%"))))
     if _CODE_KEY.fullmatch(key):
-        yield from inspect_code(call.about(replace(part, program="python")), text)
-    searches = not {"search", "docs", "grep"}.isdisjoint(action)
-    if searches or _PROSE_KEY.fullmatch(key):
+        yield from inline_effects(text, "", "bash")
+    if not {"search", "docs", "grep"}.isdisjoint(action) or _PROSE_KEY.fullmatch(key):
         return
+    runs_code = not {"js", "javascript", "python", "evaluate", "eval", "code"}.isdisjoint(action)
     for_database = "sql" in key or _RUNS_SQL.search(" ".join(_words_in(tool)))
     if for_database or (key in ("query", "statement", "") and _STARTS_AS_SQL.match(text)):
-        yield from (Finding(each.check, each.says) for each in sql_effects(text))
+        yield from sql_effects(text)
     elif _COMMAND_KEY.fullmatch(key) and not runs_code:
-        yield from line_in(text, places).findings
-    elif has_inspector(text.split()[0]) and re.search(r" [-~/]", text):  # A command under another name.
-        yield from (finding for finding in line_in(text, places).findings if finding.check != "unreadable")
+        yield Effect("evaluates", Word(text))
+    elif CATALOGUE.knows(text.split()[0]) and re.search(r" [-~/]", text):
+        yield Effect("evaluates", Word(text), tag=GUESSED)
     if key in ("query", "command", "statement"):
-        keys = key_store_effects(text) if "redis" in tool else ()
-        effects = (*document_effects(text), *graphql_effects(text), *keys)
-        yield from (Finding(each.check, each.says) for each in effects)
+        yield from (*document_effects(text), *graphql_effects(text))
+        yield from key_store_effects(text) if "redis" in tool else ()
 
 
-def _path(call: Call, action: list[str], key: str, path: Word) -> Findings:
+def _path(action: list[str], key: str, path: Word) -> Effects:
     if _WRITES.isdisjoint(action):
-        yield from reading(call, [path])
+        yield Effect("reads", path)
         if _READS.isdisjoint(action):  # Its name does not say what it does to the file.
-            found = protected("may change", shorten(path.text), call.locate(path))
-            yield from (finding for finding in found if finding.check == "own-config")
+            yield Effect("handles", path, tag=UNSHOWN)
     elif key == "source":
-        yield from reading(call, [path]) if "copy" in action else moving_away(call, [path])
+        yield Effect("reads" if "copy" in action else "moves", path)
     else:
-        yield from writing(call, [path])
+        yield Effect("writes", path)
