@@ -1,6 +1,7 @@
 """Makes text from a page or a user safe to show and to keep."""
 
 import re
+import time
 
 from agaa_tui.masking import MASK, mask_secrets
 
@@ -32,6 +33,12 @@ def shorten(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     return text[: limit - 1] + "…" if limit > 0 else ""
+
+
+def clock_time(moment: float) -> str:
+    """With the day, unless that is today."""
+    then = time.localtime(moment)
+    return time.strftime("%H:%M" if then[:3] == time.localtime()[:3] else "%b %d %H:%M", then)
 
 
 def duration(seconds: float) -> str:

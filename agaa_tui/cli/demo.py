@@ -24,7 +24,7 @@ def demo(ctx: click.Context, /, headless: bool, no_browser: bool, **flags: Any) 
     """Try it with pretend agents, without Antigravity.
 
     Three pretend agents work on three projects. If you have Chrome, Chromium or Edge, it shows an imitation
-    of Antigravity's panel for the first agent. No command is executed, and your files are not touched.
+    of Antigravity's panel for the first agent. No command is executed, and only scratch files change.
     """
     import contextlib
     import signal

@@ -37,6 +37,8 @@ def _about(pending: Pending, snapshot: Snapshot) -> str:
     if pending.place == "background":
         how = "a to open it and approve" if request.choices else "enter to open it"
         return f"Another conversation waits. Press {how}."
+    if "tidy.sh" in request.subject:
+        return "This script will delete too much. Press a, and then undo it."
     if request.diff:
         return "An edit, with its diff. Press a to accept it."
     if request.kind in _BY_KIND:

@@ -19,6 +19,7 @@ from agaa_tui.demo.hook_agents import HookWithAgents
 from agaa_tui.demo.server import ReplicaServer, replica_page
 from agaa_tui.demo.story import Story, write_artifacts
 from agaa_tui.demo.story_source import StorySource
+from agaa_tui.files import write_atomically
 from agaa_tui.ide.cdp_source import CdpSource
 from agaa_tui.source import Source
 from agaa_tui.store.paths import Paths
@@ -59,6 +60,7 @@ def staged(
         paths = Paths.under(home / "agaa")
         paths.config.parent.mkdir()
         paths.config.write_text(CONFIG, encoding="utf-8")
+        write_atomically(paths.state / "restore" / "told", b"", durable=False)  # These copies need no notice.
 
         pages: Source = StorySource(story, home)
         note = f"This demo runs without a browser. {HARMLESS}"
@@ -74,7 +76,7 @@ def staged(
                 note = f"{error}. The demo plays without a browser."
         # Only now, since the browser needs the real home to reach the display.
         stack.enter_context(_as_home(home))
-        yield Stage(paths, note, (pages, HookWithAgents(paths, story.hook_agents)))
+        yield Stage(paths, note, (pages, HookWithAgents(paths, home, story.hook_agents)))
 
 
 @contextlib.contextmanager

@@ -40,12 +40,14 @@ class Call(Struct, frozen=True, forbid_unknown_fields=True):
     tool: str
     args: dict[str, str]
     delay: float = 0  # Milliseconds after the last call was answered.
+    deletes: tuple[str, ...] = ()  # Scratch files that the demo removes in place of running the command.
 
 
 class HookAgent(Struct, frozen=True, forbid_unknown_fields=True):
     id: str
-    workspace: str
+    project: str  # Its files are made in the demo's own home.
     calls: tuple[Call, ...]
+    files: dict[str, str] = {}
 
 
 class Story(Struct, frozen=True, forbid_unknown_fields=True):

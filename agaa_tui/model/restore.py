@@ -19,6 +19,9 @@ class FileChange(Struct, frozen=True):
     lines_lost: int = 0  # Removed lines that git does not have. Counted only on request.
     no_copy: str = ""  # Why it cannot be undone, such as "it is larger than 25 MB".
     is_back: bool = False  # At the latest point, the file was again as before the step.
+    lines_reworked: int = 0  # Of the lost lines, those that one edit of the agent wrote and another replaced.
+    before: bytes = b""  # Digests of the contents. Empty if there was no file, or there is no copy.
+    after: bytes = b""
 
 
 class Step(Struct, frozen=True, kw_only=True):
@@ -37,7 +40,7 @@ class Cover(Struct, frozen=True):
     """Whether a workspace has undo. With `failed`, rules approve no change there."""
 
     state: Literal["full", "partly", "none", "copying", "failed"]
-    why: str = ""  # A sentence, unless the state is `full`.
+    why: str = ""  # A sentence. If the state is `full`, it names the folders that are never copied.
     done: int = 0  # While copying, this many files of `total` have been read.
     total: int = 0
 
@@ -46,6 +49,7 @@ class UndoFile(Struct, frozen=True):
     path: str
     action: Literal["put back", "bring back", "remove", "leave"]  # To bring back is for a deleted file.
     why: str = ""  # Why it is left alone.
+    changed_again: bool = False  # What was changed after the step goes too.
 
 
 class UndoPlan(Struct, frozen=True, kw_only=True):

@@ -7,11 +7,11 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct, structs
 
+from agaa_tui import policy
 from agaa_tui.model import Refused
 from agaa_tui.model.restore import FileChange, Step
 from agaa_tui.store.history_filter import Filter, is_in_project, project_name
@@ -76,23 +76,39 @@ class FileNote(Struct, frozen=True, kw_only=True):
         return ", ".join(filter(None, (f"step {self.step}", subject and cause, repeats, state)))
 
 
-def notes_on(steps: Iterable[Step]) -> list[FileNote]:
+def notes_on(steps: Iterable[Step], *, joins_repeats: bool = True) -> list[FileNote]:
     """In the order of HEADINGS, and the greatest loss first."""
     ordered = sorted(steps, key=lambda step: (step.time, step.id))
     undone = _undone(ordered)
     last = {(step.workspace, file.path): step.id for step in ordered for file in step.files}
+    made: set[tuple[str, str, bytes]] = set()  # By an edit of the agent.
     alike: defaultdict[tuple[object, ...], list[FileNote]] = defaultdict(list)
     for step in (each for each in ordered if not each.is_undo):
+        elsewhere = {file.after for file in step.files if file.after}
         for file in step.files:
+            if file.change == "deleted" and file.before in elsewhere:
+                continue  # It was only moved.
+            if step.subject.replace("\\", "/").endswith(file.path) and file.change == "added":
+                made.add((step.workspace, file.path, file.after))
+            is_scratch = file.change == "deleted" and (step.workspace, file.path, file.before) in made
+            is_loss = _is_loss(file) and not (is_scratch and file.path.rpartition("/")[2] in step.subject)
+            is_undone = (step.id, file.path) in undone
+            is_plain = len(step.files) == 1 and last[step.workspace, file.path] == step.id
             for what in _kinds_of(file):
-                is_plain = len(step.files) == 1 and last[step.workspace, file.path] == step.id
-                note = _note(step, file, what, (step.id, file.path) in undone, is_plain)
-                alike[step.workspace, file.path, what, step.subject].append(note)
+                note = _note(step, file, what, is_loss, is_undone, is_plain)
+                alike[
+                    step.workspace, file.path, what, step.subject if joins_repeats else step.id, is_undone
+                ].append(note)
     notes = (
-        structs.replace(max(each, key=lambda note: note.lines_lost), count=len(each), first_step=each[0].step)
+        structs.replace(max(each, key=_weight), count=len(each), first_step=each[0].step)
         for each in alike.values()
     )
-    return sorted(notes, key=lambda note: (list(HEADINGS).index(note.what), note.undone, -note.lines_lost))
+    greatest_first = sorted(notes, key=_weight, reverse=True)
+    return sorted(greatest_first, key=lambda note: (list(HEADINGS).index(note.what), note.undone))
+
+
+def _weight(note: FileNote) -> tuple[bool, int]:
+    return note.is_loss, note.lines_lost
 
 
 def _kinds_of(file: FileChange) -> Iterator[What]:
@@ -104,32 +120,36 @@ def _kinds_of(file: FileChange) -> Iterator[What]:
     yield from (what for what, names in _STEERING.items() if names.fullmatch(file.path))
 
 
-def is_loss(file: FileChange) -> bool:
+def _is_loss(file: FileChange) -> bool:
+    """Whether it is more than everyday work, in which an agent rewords lines and a build writes logs."""
+    if policy.is_rebuildable(file.path.rpartition("/")[2].lower()):
+        return False
     if file.change == "deleted":
         return bool(file.lines_lost or not file.lines_removed)  # Git is not asked about a binary file.
-    return file.lines_lost >= (REWORDING if file.lines_added >= file.lines_removed else 1)
+    is_rewording = file.lines_added >= file.lines_removed
+    return file.lines_lost - file.lines_reworked >= (REWORDING if is_rewording else 1)
 
 
 def _undone(steps: Sequence[Step]) -> set[tuple[int, str]]:
-    """The changes that no longer stand. An undo ends all changes to a file from the oldest that it names."""
+    """The changes that no longer stand. An undo ends each change to a file since the version it restores."""
     undone = set()
-    later: defaultdict[tuple[str, str], list[Step]] = defaultdict(list)
+    later: defaultdict[tuple[str, str], list[tuple[Step, FileChange]]] = defaultdict(list)
     for step in reversed(steps):
         for file in step.files:
-            after, ended = later[step.workspace, file.path], [step] * file.is_back
-            for at, undo in enumerate(after):
-                is_named = undo.is_undo and str(step.id) in undo.subject.replace(",", "").split()
-                if undo.is_undo and (file.is_back or is_named) and (undo.id, file.path) not in undone:
-                    ended += [step, *after[at + 1 :]]
-            undone |= {(each.id, file.path) for each in ended}
-            after.append(step)
+            after = later[step.workspace, file.path]
+            if file.is_back:
+                undone.add((step.id, file.path))
+            for at, (undo, restored) in enumerate(after):
+                if undo.is_undo and restored.after == file.before and (undo.id, file.path) not in undone:
+                    undone |= {(each.id, file.path) for each, _ in [(step, file), *after[at + 1 :]]}
+            after.append((step, file))
     return undone
 
 
-def _note(step: Step, file: FileChange, what: What, undone: bool, is_plain: bool) -> FileNote:
+def _note(step: Step, file: FileChange, what: What, is_loss: bool, undone: bool, is_plain: bool) -> FileNote:
     words = ["agaa-tui", "undo", str(step.id), *(() if is_plain else ("--file", file.path))]
     with suppress(OSError):  # The current folder may be among what was deleted.
-        words += ("--project", step.workspace) if Path.cwd().resolve() != Path(step.workspace) else ()
+        words += ("--project", step.workspace) if os.getcwd() != step.workspace else ()
     return FileNote(
         workspace=step.workspace,
         path=file.path,
@@ -138,7 +158,7 @@ def _note(step: Step, file: FileChange, what: What, undone: bool, is_plain: bool
         time=step.time,
         subject=step.subject,
         lines_lost=0 if what in _STEERING else file.lines_lost,
-        is_loss=what not in _STEERING and is_loss(file),
+        is_loss=is_loss and what not in _STEERING,
         undone=undone,
         no_copy=file.no_copy,
         undo="" if undone or file.no_copy else " ".join(map(_quoted, words)),

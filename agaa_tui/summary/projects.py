@@ -1,9 +1,7 @@
 """The summary's lists for each project: what still waits, what was stopped, and what is worth a look."""
 
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -14,7 +12,7 @@ from agaa_tui.store.history import Filter, History, Repeated
 from agaa_tui.store.history_filter import is_in_project, project_name
 from agaa_tui.summary.files import HEADINGS, FileNote
 from agaa_tui.summary.notable import CATEGORIES, find_notable
-from agaa_tui.text import duration, mask_secrets, shorten, visible
+from agaa_tui.text import clock_time, duration, mask_secrets, shorten, visible
 
 MAX_LINES = 12  # Of one list as it is shown. JSON has every entry.
 _MAX_STOPPED = 1000  # Distinct requests. These two limits bound the time on a long history.
@@ -107,7 +105,9 @@ def _entry_lines(entries: Sequence[Entry]) -> list[Line]:
     lines = []
     for entry in entries[:MAX_LINES]:
         note = ", ".join(filter(None, (entry.what, f"{entry.count:,} times" * (entry.count > 1))))
-        lines.append(_line(when(entry.time), entry.subject, note + (entry.reason and f": {entry.reason}")))
+        lines.append(
+            _line(clock_time(entry.time), entry.subject, note + (entry.reason and f": {entry.reason}"))
+        )
     return lines + _more(entries)
 
 
@@ -116,16 +116,14 @@ def file_sections(notes: Sequence[FileNote]) -> Iterator[tuple[str, list[Line]]]
         if listed := [note for note in notes if note.what == what]:
             lines = [
                 _line(
-                    when(note.time), f"{note.project}: {note.path} {note.outcome()}", note.origin(), note.undo
+                    clock_time(note.time),
+                    f"{note.project}: {note.path} {note.outcome()}",
+                    note.origin(),
+                    note.undo,
                 )
                 for note in listed[:MAX_LINES]
             ]
             yield heading, lines + _more(listed)
-
-
-def when(moment: float) -> str:
-    form = "%H:%M" if date.fromtimestamp(moment) == date.today() else "%b %d %H:%M"
-    return time.strftime(form, time.localtime(moment))
 
 
 def _more(entries: Sequence[object]) -> list[Line]:

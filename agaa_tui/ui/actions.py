@@ -12,15 +12,18 @@ from agaa_tui.model import Refused
 from agaa_tui.store.history import HistoryError
 from agaa_tui.store.paths import Paths
 from agaa_tui.tasks import in_thread
+from agaa_tui.ui import typing_guard
 from agaa_tui.ui.answering import Answering
 from agaa_tui.ui.drawing import BAD, GOOD, WARN, counted, plain
 from agaa_tui.ui.key_guard import DoesNotApply, Press
 from agaa_tui.ui.keys import Perform
 from agaa_tui.ui.navigation import navigate
+from agaa_tui.ui.panes.changed_files import ChangedFiles
 from agaa_tui.ui.panes.request_details import is_only_a_dot
 from agaa_tui.ui.rule_actions import RuleActions
 from agaa_tui.ui.screen import MainScreen
 from agaa_tui.ui.themes import load_theme, theme_files, use_theme
+from agaa_tui.ui.undoing import Undoing
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +35,9 @@ class Actions:
         self.main, self.engine, self._paths, self._on_done = main, engine, paths, on_done
         answering, rules = Answering(main, engine), RuleActions(main, engine)
         self._answering, self._rules = answering, rules
+        self.files = main.history.files = ChangedFiles(engine, paths, on_done)
+        self._undoing = Undoing(main, engine, self.files)
+        self.put_back, self.undo = self._undoing.put_back, self._undoing.undo
         self._on_a_request: dict[str, Callable[[api.Pending], Awaitable[None]]] = {
             "approve": answering.approve,
             "reject": answering.reject,
@@ -81,6 +87,7 @@ class Actions:
         await act(await self._answering.checked(press, item))
 
     def cancel(self) -> None:
+        self.files.close()
         for task in self._running:
             task.cancel()
 
@@ -112,6 +119,10 @@ class Actions:
             await self.engine.do(api.DismissFailures())
         elif notices.shown():
             notices.dismiss()
+        elif losses := self.main.view.losses if self.main.view else ():
+            await self.main.typing.meant(patience=typing_guard.SLOW)
+            await self.files.dismiss(losses)
+            self.main.say(f"The files stay as they are. {self.main.keymap['summary']} still lists them.")
         elif state.kept_rules and not state.status.read_only:
             await self.engine.do(api.RestoreRules(wanted=False))
             self.main.say(f"Forgot {counted(len(state.kept_rules), 'rule')} from last time.", GOOD)
@@ -187,8 +198,13 @@ class Actions:
         from agaa_tui.ui.dialogs.rule import RuleDialog
         from agaa_tui.ui.dialogs.summary import SummaryDialog
 
-        if rules := await self.main.ask(SummaryDialog(self.engine, self._paths.history, self._started)):
-            await self._rules.add(await self.main.confirm(RuleDialog.for_suggestion(rules)))
+        choice = await self.main.ask(
+            SummaryDialog(self.engine, self._paths.history, self.files, self._started)
+        )
+        if isinstance(choice, list):
+            await self._undoing.put_back_these(choice)
+        elif choice:
+            await self._rules.add(await self.main.confirm(RuleDialog.for_suggestion(choice)))
 
     async def theme(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.menu import Menu

@@ -130,7 +130,9 @@ class AgaaApp(App[str]):
         self._next_draw = None
         if not self.is_running or not self.main.is_attached:
             return
-        view = self._views.of(self.engine.snapshot())
+        view = self._views.of(
+            self.engine.snapshot(), self.actions.files.recent.losses if self.actions else ()
+        )
         if view.config is not self._config:
             self._follow_config(view.config)
         if view.status.read_only:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from textual.content import Content
 
 from agaa_tui.api import Status
+from agaa_tui.text import shorten
 from agaa_tui.ui.drawing import (
     BAD,
     GOOD,
@@ -28,6 +29,7 @@ from agaa_tui.ui.panes.rows import Hints
 from agaa_tui.ui.panes.rules import time_left
 from agaa_tui.ui.view import View
 
+NAMED_LOSSES = 3
 FROM_A_SHELL = "To answer, use agaa-tui pending, agaa-tui approve and agaa-tui reject."
 
 
@@ -35,7 +37,7 @@ def status_line(view: View, width: int) -> Content:
     """Drops what matters least until it fits. Connection, mode and count always stay."""
     for detail in (3, 2, 1, 0):
         left = joined(" ", (_connection(view, detail), *_modes(view, detail)))
-        right = _count(view.status, detail)
+        right = _count(view, detail)
         if left.cell_length + right.cell_length < width:
             break
     return fitted(left, width - right.cell_length) + right
@@ -83,12 +85,19 @@ def _modes(view: View, detail: int) -> list[Content]:
     return [clickable(badge(words, colour), "mode"), *shown]
 
 
-def _count(status: Status, detail: int) -> Content:
+def _count(view: View, detail: int) -> Content:
+    status, words = (
+        view.status,
+        f"lost work in {counted(len(view.losses), 'file')}" if detail > 1 else "lost work",
+    )
+    lost = clickable(plain(words, f"bold {BAD}"), "put_back") if view.losses else None
     if not status.waiting:
-        return plain("all clear", GOOD) if status.all_clear else plain("none seen", MUTED)
+        return lost or (plain("all clear", GOOD) if status.all_clear else plain("none seen", MUTED))
     held = plain(f"{status.held:,} held", f"bold {BAD}") if status.held and detail > 1 else None
     muted = plain(f"{status.muted:,} muted", MUTED) if status.muted and detail > 1 else None
-    return joined(" · ", (plain(f"{status.waiting:,} waiting", f"bold {WARN}"), held, muted))
+    return joined(
+        " · ", (plain(f"{status.waiting:,} waiting", f"bold {WARN}"), held, muted, lost if detail else None)
+    )
 
 
 class ConfigNotices:
@@ -124,8 +133,28 @@ def banner(view: View, keymap: Keymap, notices: ConfigNotices, fold_to: int | No
         *(fitted(one_line(each, WARN), fold_to) if fold_to else block(each, WARN) for each in standing),
         plain(FROM_A_SHELL, WARN) if status.read_only else None,
         *dismissable,
-        _kept_rules(view, keymap, can_forget=not dismissable, is_brief=bool(fold_to)),
+        _losses(view, keymap, can_dismiss=not dismissable, fold_to=fold_to),
+        _kept_rules(view, keymap, can_forget=not (dismissable or view.losses), is_brief=bool(fold_to)),
     )
+
+
+def _losses(view: View, keymap: Keymap, *, can_dismiss: bool, fold_to: int | None) -> Content | None:
+    if not (losses := view.losses):
+        return None
+    named = losses[:NAMED_LOSSES]
+    is_one_project = len({each.project for each in named}) == 1
+    told = ", ".join(
+        f"{each.project}/" * (not is_one_project) + f"{shorten(each.path, 60)} {each.outcome()}"
+        for each in named
+    )
+    told += f", and {len(losses) - len(named):,} more" * (len(losses) > len(named))
+    text = one_line(f"▲ {f'{named[0].project}: ' * is_one_project}{told}. ", BAD)
+    them = "it" if len(losses) == 1 else "them"
+    offer = clickable(key_line(keymap["put_back"], f"puts {them} back"), "put_back")
+    if fold_to:
+        return text.truncate(fold_to - offer.cell_length - 1, ellipsis=True).rstrip() + " " + offer
+    dismissing = clickable(hint(keymap["dismiss"], "dismisses"), "dismiss") if can_dismiss else None
+    return lines(text, "  " + joined("  ", (offer, dismissing)))
 
 
 def _kept_rules(view: View, keymap: Keymap, *, can_forget: bool, is_brief: bool) -> Content | None:

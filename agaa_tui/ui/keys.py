@@ -65,6 +65,8 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("search", "/", "Search the history"),
         Action("filter", "f", "Filter the history"),
         Action("summary", "s", "Summary by project, with suggested rules"),
+        Action("put_back", "z", "Put back the files that were lost"),
+        Action("undo", "Z", "Undo a step, or everything since"),
     ),
     "Move": (
         Action("down", "j,down", "Next row"),

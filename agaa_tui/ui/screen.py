@@ -236,7 +236,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def _guidance(self, view: View) -> Content:
         """The guide speaks of the first request, so it gets the selected one first."""
-        if not self._guide:
+        if not self._guide or view.losses:  # The banner then says what to press.
             return EMPTY
         selected = self.pending.selected_identity
         pending = tuple(sorted(view.pending, key=lambda item: item.id != selected))

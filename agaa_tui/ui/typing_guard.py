@@ -128,11 +128,11 @@ class TypingGuard:
         if self._run and len(self._run[-1].key) == 1:
             self._run[-1].ways_back.append(take_back)
 
-    async def meant(self, *, look_ahead: bool = False) -> None:
+    async def meant(self, *, look_ahead: bool = False, patience: float = 0) -> None:
         """Returns if the last key may approve what is held, make a rule or raise the mode. Raises Refused."""
         if not self._run:
             return
-        wait = self._time_to_tell() or LOOK_AHEAD * look_ahead
+        wait = max(patience, self._time_to_tell() or LOOK_AHEAD * look_ahead)
         self._waiting += 1
         try:
             while wait and not self._strays:

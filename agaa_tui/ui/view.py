@@ -1,6 +1,7 @@
 """What the panes draw: the engine's snapshot, and what the interface looks up for itself."""
 
 import time
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 from textual.message import Message
@@ -8,6 +9,9 @@ from textual.message import Message
 from agaa_tui.api import Snapshot
 from agaa_tui.ide.calls.artifacts import read_progress
 from agaa_tui.model import Endpoint, Progress
+
+if TYPE_CHECKING:
+    from agaa_tui.summary import FileNote
 
 PROGRESS_POLL = 5.0
 SLOW_TICK = 20.0
@@ -19,6 +23,7 @@ class View(Snapshot, frozen=True, kw_only=True):
     progress: dict[str, Progress | None]  # By conversation.
     launch_line: str  # Empty while a port is connected, and in the demo.
     is_demo: bool
+    losses: tuple["FileNote", ...] = ()
 
     @property
     def looks_nowhere(self) -> bool:
@@ -54,7 +59,7 @@ class Views:
         self._read_at = 0.0
         self._line: tuple[tuple[Endpoint, ...] | None, str] = None, ""
 
-    def of(self, snapshot: Snapshot) -> View:
+    def of(self, snapshot: Snapshot, losses: tuple["FileNote", ...] = ()) -> View:
         conversations = {target.conversation for target in snapshot.targets if target.conversation}
         if conversations != self._progress.keys() or time.monotonic() - self._read_at >= PROGRESS_POLL - 0.5:
             self._progress = {conversation: read_progress(conversation) for conversation in conversations}
@@ -62,7 +67,11 @@ class Views:
         is_found = self._is_demo or snapshot.status.connection == "connected"
         line = "" if is_found else self._launch_line(snapshot)
         return View(
-            **structs.asdict(snapshot), progress=self._progress, launch_line=line, is_demo=self._is_demo
+            **structs.asdict(snapshot),
+            progress=self._progress,
+            launch_line=line,
+            is_demo=self._is_demo,
+            losses=losses,
         )
 
     def _launch_line(self, snapshot: Snapshot) -> str:

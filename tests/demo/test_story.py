@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -15,6 +16,9 @@ from agaa_tui.demo.story import load_story
 from agaa_tui.engine.core import Engine
 from agaa_tui.ide.calls.artifacts import read_plan, read_progress
 from agaa_tui.model import KINDS, Answer, Progress
+from agaa_tui.store.paths import Paths
+from agaa_tui.summary import Follower
+from agaa_tui.workspace.restore.points import RestorePoints
 from tests.support.product import write_config
 from tests.support.waiting import until
 
@@ -126,3 +130,15 @@ async def test_the_first_three_requests_are_of_three_projects_with_a_diff_and_a_
     assert "+    return round(" in first["billing"].request.diff and first["blog"].verdict.action == "hold"
     lines = [guide(replace(snapshot, pending=(first[name],))) for name in ("shop", "billing", "blog")]
     assert "approve" in lines[0] and "diff" in lines[1] and "held" in lines[2]
+
+
+async def test_an_approved_script_loses_a_scratch_file_that_undo_brings_back(play):
+    engine = await play(hurried(MAIN, hook_agents=STORY.hook_agents[:1]), mode="auto")
+    folder = Path.home() / "billing"
+    notes = (folder / "NOTES.md").read_bytes()
+    await until(lambda: not (folder / "NOTES.md").exists())
+    with RestorePoints(Paths.under(Path.home() / "agaa"), engine.snapshot().config.restore) as points:
+        [loss] = await until(lambda: Follower(points).look(may_peek=True).losses)
+        points.undo(points.plan_files(loss.workspace, {loss.path: loss.step}))
+    assert (folder / "NOTES.md").read_bytes() == notes
+    assert "round(sum(amounts), 2)" in (folder / "src" / "invoice.py").read_text()

@@ -9,7 +9,17 @@ from textual.content import Content
 from agaa_tui.api import Api, Snapshot
 from agaa_tui.model import Rule
 from agaa_tui.store.history import History, HistoryError
-from agaa_tui.summary import Project, Suggestion, Summary, Waiting, summarise
+from agaa_tui.summary import (
+    FileNote,
+    Line,
+    Project,
+    Suggestion,
+    Summary,
+    Waiting,
+    file_sections,
+    one_for_each_file,
+    summarise,
+)
 from agaa_tui.tasks import in_thread
 from agaa_tui.ui.dialogs.menu import ListDialog
 from agaa_tui.ui.dialogs.rule import in_words
@@ -26,17 +36,27 @@ from agaa_tui.ui.drawing import (
     paragraphs,
     plain,
 )
+from agaa_tui.ui.panes.changed_files import ChangedFiles
 from agaa_tui.ui.panes.rules import rule_words
+from agaa_tui.workspace.restore.points import RestorePoints
 
 
-def _summary(history: History, since: float | None, state: Snapshot) -> Summary:
+def _summary(history: History, since: float | None, state: Snapshot, points: RestorePoints) -> Summary:
     waiting = [Waiting.of(each.request, each.verdict, time.time() - each.since) for each in state.pending]
-    return summarise(history, since, [each.rule for each in state.rules], state.context, waiting=waiting)
+    rules = [each.rule for each in state.rules]
+    return summarise(
+        history, since, rules, state.context, None, waiting, None if state.status.dry_run else points
+    )
 
 
-def _project_lines(project: Project, width: int) -> Iterator[Content]:
-    yield plain(project.name, "bold $primary") + plain(f" · {counted(project.decisions, 'answer')}", MUTED)
-    sections = project.sections()
+def _project_lines(project: Project, width: int) -> Content:
+    answers = f" · {counted(project.decisions, 'answer')}" * bool(project.decisions)
+    return lines(
+        plain(project.name, "bold $primary") + plain(answers, MUTED), *_listed(project.sections(), width)
+    )
+
+
+def _listed(sections: list[tuple[str, list[Line]]], width: int) -> Iterator[Content]:
     column = max((len(entry.lead) for _, entries in sections for entry in entries), default=0) + 2
     for heading, entries in sections:
         yield plain(heading, WARN)
@@ -51,8 +71,8 @@ def _project_lines(project: Project, width: int) -> Iterator[Content]:
                 )
 
 
-class SummaryDialog(ListDialog[tuple[Rule, ...]]):
-    """Reads the history in a thread. Gives the suggested rules that the user picks."""
+class SummaryDialog(ListDialog[tuple[Rule, ...] | list[FileNote]]):
+    """Reads in a thread. Gives the suggested rules that the user picks, or the files to put back."""
 
     WIDEST = 110
     DEFAULT_CSS = """
@@ -61,7 +81,7 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
     SummaryDialog.reading OptionList { max-height: 18vh; }
     """
 
-    def __init__(self, engine: Api, history_file: Path, started: float) -> None:
+    def __init__(self, engine: Api, history_file: Path, files: ChangedFiles, started: float) -> None:
         super().__init__("Summary", EMPTY)
         self.add_class("reading")
         self._engine, self._history_file = engine, history_file
@@ -70,7 +90,11 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
             ("The last 24 hours", time.time() - 86_400),
             ("The whole history", None),
         ]
+        if any(loss.time < started for loss in files.recent.losses):
+            self._periods.append(self._periods.pop(0))
+        self._points = files.points
         self._suggestions: tuple[Suggestion, ...] = ()
+        self._undoable: list[FileNote] = []
 
     def on_mount(self) -> None:
         self._start_reading()
@@ -83,12 +107,14 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
         history, state = History.read_only(self._history_file), self._engine.snapshot()
         since = self._periods[0][1]
         try:
-            summary = await in_thread(lambda: _summary(history, since, state))
+            summary = await in_thread(lambda: _summary(history, since, state, self._points))
         except HistoryError as error:
             self._show(plain(str(error), BAD), ())
             return
-        projects = (lines(*_project_lines(each, self.text_width)) for each in summary.projects)
-        text = paragraphs(*projects, facts(*summary.rows()), plain(summary.caveat(), MUTED))
+        self._undoable = list(one_for_each_file([note for note in summary.files if note.undo]))
+        files = lines(*_listed(list(file_sections(summary.files)), self.text_width))
+        projects = (_project_lines(each, self.text_width) for each in summary.projects)
+        text = paragraphs(files, *projects, facts(*summary.rows()), plain(summary.caveat(), MUTED))
         self._show(text, summary.suggestions)
 
     def _show(self, text: Content, suggestions: tuple[Suggestion, ...]) -> None:
@@ -103,11 +129,14 @@ class SummaryDialog(ListDialog[tuple[Rule, ...]]):
 
     def hints(self) -> list[tuple[str, str, str]]:
         adding = [("enter", "enter", "add this rule")] if self._suggestions else []
-        return [*adding, ("tab", "tab", "period")]
+        undoing = [("put_back", self.keymap["put_back"], "put files back")] if self._undoable else []
+        return [*undoing, *adding, ("tab", "tab", "period")]
 
     def pressed(self, key: str, action: str | None) -> bool:
         if action == "summary":
             self.finish(None)
+        elif action == "put_back" and self._undoable:
+            self.finish(self._undoable)
         elif key == "tab":
             self._periods.append(self._periods.pop(0))
             self._start_reading()

@@ -21,7 +21,7 @@ _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 
 
 @lru_cache(maxsize=2)
-def diff_text(diff: str, subject: str = "") -> Content:
+def diff_text(diff: str, subject: str = "", *, has_headings: bool = True) -> Content:
     """The subject stands above the diff, so a first heading that only repeats it is left out."""
     shown = diff[:LONGEST_TEXT].split("\n")[:MAX_LINES]
     left_out = len(diff.rstrip("\n")) - len("\n".join(shown))
@@ -42,7 +42,7 @@ def diff_text(diff: str, subject: str = "") -> Content:
             continue
         elif line.startswith("+++ "):
             heading = _file_heading(old_name, line[4:].removeprefix("b/"))
-            rows.append(plain(heading if rows or heading != subject else "", "bold"))
+            rows.append(plain(heading if has_headings and (rows or heading != subject) else "", "bold"))
             continue
         rows.append(plain(line.expandtabs(4), {"+": GOOD, "-": BAD, "@": "$accent"}.get(line[:1], MUTED)))
     return lines(*rows, cut_note(left_out))

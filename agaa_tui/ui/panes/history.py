@@ -15,6 +15,7 @@ from agaa_tui.ui.drawing import (
     WARN,
     facts,
     joined,
+    paragraphs,
     plain,
     spread,
 )
@@ -25,6 +26,7 @@ from agaa_tui.ui.view import View
 
 if TYPE_CHECKING:
     from agaa_tui.store.history import History
+    from agaa_tui.ui.panes.changed_files import ChangedFiles
 
 PAGE = 100
 _DECIDERS = {"user": "you", "rule": "rule", "ide": "IDE"}
@@ -57,6 +59,7 @@ class HistoryPane(RowPane[Decision]):
     NAME = "History"
 
     history: "History | None" = None
+    files: "ChangedFiles | None" = None
     narrowing = Narrowing()
     outdated = True
     _has_older = False
@@ -120,7 +123,7 @@ class HistoryPane(RowPane[Decision]):
         )
         window = self.window_column(item.window, width)
         by = plain(_DECIDERS[item.by].rjust(4), "$accent" if item.by == "rule" else MUTED)
-        return spread(left, joined(" ", (window, by)), width)
+        return spread(left, joined(" ", (self.files.mark(item) if self.files else None, window, by)), width)
 
     def footnote(self) -> str:
         position = f"{self.cursor + 1:,} of {len(self.items):,}{'+' * self._has_older}" if self.items else ""
@@ -144,7 +147,10 @@ class HistoryPane(RowPane[Decision]):
                     f"{self.keymap['search']} and {self.keymap['filter']} change the search."
                 )
             return "Next step", plain("Answer a prompt, and it is recorded here with who decided and why.")
-        return f"Decision · {item.window}", subject_block(item.kind, item.subject or item.label)
+        changes = self.files.text_for(item) if self.files else None
+        return f"Decision · {item.window}", paragraphs(
+            subject_block(item.kind, item.subject or item.label), changes
+        )
 
     def background(self, view: View) -> Content:
         if not (item := self.selected):
@@ -164,4 +170,7 @@ class HistoryPane(RowPane[Decision]):
     def hints(self) -> Hints:
         back = ("back", "show all" if self.narrowed else "back")
         rules = [("auto_approve", "always"), ("hold", "never")] if self.selected else []
-        return [("search", "search"), ("filter", "filter"), ("summary", "summary"), *rules, back]
+        undo = (
+            [("undo", "undo")] if self.selected and self.files and self.files.text_for(self.selected) else []
+        )
+        return [*undo, ("search", "search"), ("filter", "filter"), ("summary", "summary"), *rules, back]

@@ -3,6 +3,7 @@
 from textual.content import Content
 
 from agaa_tui.model import Endpoint
+from agaa_tui.text import clock_time
 from agaa_tui.ui.drawing import BAD, GOOD, MUTED, WARN, counted, key_line, lines, paragraphs, plain
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.mode_offers import auto_offer
@@ -29,7 +30,7 @@ def headline(view: View) -> Content:
     if status.connection == "disconnected":
         return plain("The demo has stopped" if view.is_demo else "Not connected to Antigravity", BAD)
     if status.all_clear:
-        return plain("✓ All clear", GOOD)
+        return plain("Nothing waits", MUTED) if view.losses else plain("✓ All clear", GOOD)
     if status.waiting:
         return plain(f"{status.waiting} waiting out of sight", WARN)
     if not status.ports and status.hook:
@@ -39,6 +40,8 @@ def headline(view: View) -> Content:
 
 def next_step(view: View, keymap: Keymap) -> Content:
     status = view.status
+    if view.losses:
+        return _losses(view, keymap)
     if status.connection != "connected":
         return how_to_connect(view, keymap)
     advice = auto_offer(keymap) if view.mode.name == "manual" and not status.read_only else None
@@ -65,6 +68,22 @@ def next_step(view: View, keymap: Keymap) -> Content:
         plain("Not everything can be seen, so a prompt may be waiting."),
         key_line(keymap["targets"], "shows the state of each window"),
     )
+
+
+def _losses(view: View, keymap: Keymap) -> Content:
+    keys = lines(
+        key_line(keymap["put_back"], "shows what it would put back, and asks"),
+        key_line(keymap["summary"], "sums up what has happened"),
+    )
+    listed = (
+        lines(
+            plain(f"{each.project}: {each.path} {each.outcome()}", BAD),
+            plain(f"  {clock_time(each.time)}, {each.origin()}", MUTED),
+        )
+        for each in view.losses[:20]
+    )
+    connecting = how_to_connect(view, keymap) if view.status.connection != "connected" else None
+    return paragraphs(keys, lines(*listed), connecting)
 
 
 def what_the_hook_sees() -> Content:

@@ -1,9 +1,10 @@
 """Tells what the steps changed: their files, their lines and their diffs."""
 
 import hashlib
+import os
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from agaa_tui.masking import mask_diff
 from agaa_tui.model.restore import Change, FileChange, Step
 from agaa_tui.text import visible
 from agaa_tui.workspace.git import Git, NoAnswer, Staged, is_blob
-from agaa_tui.workspace.restore.entries import ABSENT, Entry
+from agaa_tui.workspace.restore.entries import ABSENT, Entry, decode
 from agaa_tui.workspace.restore.store import Store
 from agaa_tui.workspace.restore.survey import GIT_WAIT, repository_of
 
@@ -24,7 +25,13 @@ SELECT steps.id, max(time) AS latest, min(time) < opened + {BLAME_FOR}, subject,
 FROM changes JOIN steps ON steps.id = step WHERE ?2 IN (0, steps.id) AND ?3 IN (0, history_row)
 GROUP BY steps.id HAVING latest >= ?1 ORDER BY latest DESC, steps.id DESC
 """
-Counted = dict[tuple[object, ...], tuple[int, int, int]]  # Lines added, removed and lost, for each change.
+# The edits of a file before a step. A change long after its request may be the user's.
+_EDITS = """
+SELECT old, new FROM changes JOIN steps ON steps.id = step
+WHERE path = ? AND step < ? AND scope = 'paths' AND time < opened + 10 ORDER BY step DESC LIMIT 50
+"""
+Counts = tuple[int, int, int, int]  # Lines added, removed, lost and reworked.
+Counted = dict[tuple[object, ...], Counts]
 MOST_SEARCHED = 100  # Untracked files of a step that are looked for in git, at one run of git each.
 
 
@@ -46,47 +53,58 @@ def bare_steps(store: Store, since: float = 0, step: int = 0, row: int = 0) -> l
 class Reader:
     def __init__(self, store: Store, counted: Counted | None = None) -> None:
         self._store, self._counted = store, {} if counted is None else counted
-        self._index_of = cache(self._read_index)
+        self._index_of, self._written = cache(self._read_index), cache(self._lines_written)
+        self._searched = 0
 
     def files_of(self, step: int, count_lost: bool) -> tuple[FileChange, ...]:
         files, self._searched = [], 0
         for path, old, new in self._changed_files(step):
             if (key := (step, path, old.digest, new.digest, count_lost)) not in self._counted:
-                self._counted[key] = self._count(path, old, new, count_lost)
-            added, removed, lost = self._counted[key]
+                self._counted[key] = self._count(step, path, old, new, count_lost)
+            added, removed, lost, reworked = self._counted[key]
             change: Change = "added" if old is ABSENT else "deleted" if new is ABSENT else "changed"
             is_back = self._store.seen(path)[0].as_file.is_like(old)
-            files.append(FileChange(path, change, added, removed, lost, old.no_copy or new.no_copy, is_back))
+            no_copy, digests = old.no_copy or new.no_copy, (old.digest, new.digest)
+            files.append(FileChange(path, change, added, removed, lost, no_copy, is_back, reworked, *digests))
         return tuple(files)
 
-    def _count(self, path: str, old: Entry, new: Entry, count_lost: bool) -> tuple[int, int, int]:
+    def _count(self, step: int, path: str, old: Entry, new: Entry, count_lost: bool) -> Counts:
         before, after = self._lines(old), self._lines(new)
         if before is None or after is None:
-            return 0, 0, 0
+            return 0, 0, 0, 0
         marks = Counter(line[:1] for line in hunks(before, after)) if before and after else None
         added, removed = (len(after), len(before)) if marks is None else (marks["+"], marks["-"])
         if gone := set(filter(str.strip, before)).difference(after) if count_lost else set():
             gone -= self._lines_in_git(path, old)
-        return added, removed, sum(line in gone for line in before)
+        own: set[str] = set()
+        if gone and self._store.value("SELECT scope FROM steps WHERE id = ?", step) == "paths":
+            for edit in self._store.run(_EDITS, (os.fsencode(path), step)).fetchall():
+                own |= gone & self._written(*edit)
+        return added, removed, sum(line in gone for line in before), sum(line in own for line in before)
 
-    def diff_of(self, step: int) -> Iterator[str]:
+    def _lines_written(self, old: bytes, new: bytes) -> set[str]:
+        return set(self._lines(decode(new)) or ()).difference(self._lines(decode(old)) or ())
+
+    def diff_of(self, step: int, only: Collection[str] = ()) -> Iterator[str]:
         """One text for each file, with its secrets masked."""
-        for path, old, new in self._changed_files(step):
-            before, after, name = self._lines(old), self._lines(new), visible(path)
-            lines = [f"--- {'/dev/null' if old is ABSENT else f'a/{name}'}"]
-            lines += [f"+++ {'/dev/null' if new is ABSENT else f'b/{name}'}"]
-            notes = [f"There is no copy, as {why}." for why in (old.no_copy or new.no_copy,) if why]
-            if before is None or after is None:
-                notes = notes or [f"Binary file: {old.size_and_time[0]:,} → {new.size_and_time[0]:,} bytes."]
-            elif old.digest and new.digest and old.digest != new.digest and before == after:
-                notes.append("Only the line ends or the encoding differ.")
-            if old.kind == new.kind == "file" and old.mode != new.mode:
-                notes.append(f"Permissions: {old.mode:o} → {new.mode:o}.")
-            body = hunks(before, after) if before is not None and after is not None else ()
-            yield "\n".join([mask_diff("\n".join([*lines, *body])), *(f"\\ {note}" for note in notes)])
+        return (self.diff(*each) for each in self._changed_files(step) if not only or each[0] in only)
+
+    def diff(self, path: str, old: Entry, new: Entry) -> str:
+        before, after, name = self._lines(old), self._lines(new), visible(path)
+        lines = [f"--- {'/dev/null' if old is ABSENT else f'a/{name}'}"]
+        lines += [f"+++ {'/dev/null' if new is ABSENT else f'b/{name}'}"]
+        notes = [f"There is no copy, as {why}." for why in (old.no_copy or new.no_copy,) if why]
+        if before is None or after is None:
+            notes = notes or [f"Binary file: {old.size_and_time[0]:,} → {new.size_and_time[0]:,} bytes."]
+        elif old.digest and new.digest and old.digest != new.digest and before == after:
+            notes.append("Only the line ends or the encoding differ.")
+        if old.kind == new.kind == "file" and old.mode != new.mode:
+            notes.append(f"Permissions: {old.mode:o} → {new.mode:o}.")
+        body = hunks(before, after) if before is not None and after is not None else ()
+        return "\n".join([mask_diff("\n".join([*lines, *body])), *(f"\\ {note}" for note in notes)])
 
     def _changed_files(self, step: int) -> Iterator[tuple[str, Entry, Entry]]:
-        for path, (old, new) in self._store.moves("step = ?", step).items():
+        for path, (old, new) in self._store.moves(step).items():
             if not old.as_file.is_like(new.as_file):
                 yield path, old.as_file, new.as_file
 

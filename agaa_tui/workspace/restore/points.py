@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
@@ -17,7 +17,7 @@ from agaa_tui.model.restore import Cover, Step, UndoPlan
 from agaa_tui.store.paths import Paths
 from agaa_tui.text import mask_secrets, shorten, visible
 from agaa_tui.workspace.restore import changes, pruning, undo
-from agaa_tui.workspace.restore.entries import joined, reason_of
+from agaa_tui.workspace.restore.entries import OTHER, ancestors, decode, encode, joined, reason_of
 from agaa_tui.workspace.restore.store import Store, file_for
 from agaa_tui.workspace.restore.survey import why_not_covered
 from agaa_tui.workspace.restore.taking import OnProgress, Point
@@ -159,11 +159,18 @@ class RestorePoints:
         with self._store_of(folder) as store:
             gaps = "SELECT count(*), min(folder), name, no_copy FROM files WHERE no_copy IS NOT NULL"
             count, parent, name, why = store.run(gaps).fetchone()
+            others = store.run("SELECT DISTINCT name FROM files WHERE entry = ?", (encode(OTHER),))
+            names = sorted(
+                {visible(os.fsdecode(name)) for (name,) in others},
+                key=lambda name: (not name.isalpha(), name),
+            )
+        listed = ", ".join(names[:6]) + f" and {len(names) - 6:,} more" * (len(names) > 6)
+        never = f"Never copied, so without undo: {listed}." if names else ""
         if not count:
-            return Cover("full")
+            return Cover("full", never)
         example = f"{visible(joined(os.fsdecode(parent), os.fsdecode(name)))}, as {why}"
         many = f"{count:,} files or folders, such as " if count > 1 else ""
-        return Cover("partly", f"There is no copy of {many}{example}.")
+        return Cover("partly", f"There is no copy of {many}{example}. {never}".strip())
 
     def first_notice(self) -> str:
         """What the user must be told once, after the first point ever. Empty from then on."""
@@ -209,7 +216,20 @@ class RestorePoints:
     def last_change(self, folder: str) -> object:
         """Differs whenever the steps do, and is quick to ask for."""
         with self._store_of(folder) as store:
-            return store.run("SELECT count(*), max(id) FROM changes").fetchone()
+            return store.run(
+                "SELECT count(*), max(id), (SELECT total(history_row) FROM steps) FROM changes"
+            ).fetchone()
+
+    def last_request(self, folder: str) -> float:
+        """When the latest request was let through, or 0."""
+        with self._store_of(folder) as store:
+            return store.value("SELECT opened FROM steps WHERE subject != '' ORDER BY id DESC") or 0.0
+
+    def peek(self, folder: str) -> None:
+        """As `catch_up`, but it closes no step, since the last request may still be running."""
+        if os.path.isdir(folder) and not self.why_no_points(folder):
+            with self._store_of(folder) as store:
+                Point(store, self.settings, self._own_folders).of_open_steps()
 
     def has_step(self, folder: str, step: int) -> bool:
         if not self.has_points(folder):
@@ -223,35 +243,64 @@ class RestorePoints:
                 _step_in(store, step), files=changes.Reader(store).files_of(step, count_lost=False)
             )
 
-    def diffs(self, folder: str, step: int) -> Iterator[str]:
+    def diffs(self, folder: str, step: int, only: Collection[str] = ()) -> Iterator[str]:
         """A unified diff for each file, with its secrets masked. It is untrusted text."""
         with self._store_of(folder) as store:
-            yield from changes.Reader(store).diff_of(step)
+            yield from changes.Reader(store).diff_of(step, only)
 
-    def diff(self, folder: str, step: int) -> str:
+    def diff(self, folder: str, step: int, only: Collection[str] = ()) -> str:
         """As much of the diffs as a pane can show."""
         text = ""
-        for diff in self.diffs(folder, step):
+        for diff in self.diffs(folder, step, only):
             text += f"\n{diff}" if text else diff
             if len(text) > LONGEST_DIFF:
                 return f"{text[:LONGEST_DIFF]}\n\\ `agaa-tui changes {step}` prints the rest."
         return text
 
+    def diff_of_undo(self, plan: UndoPlan, path: str) -> str:
+        """From the file as it is to the file as it will be. Empty if it is left alone."""
+        with self._store_of(plan.workspace) as store:
+            for _, now, wanted in (move for move in plan.moves if move[0] == path):
+                return changes.Reader(store).diff(path, decode(now).as_file, decode(wanted).as_file)
+        return ""
+
     def plan_undo(
-        self, folder: str, step: int = 0, since: float | None = None, files: Sequence[str] = ()
+        self,
+        folder: str,
+        step: int = 0,
+        since: float | None = None,
+        files: Sequence[str] = (),
+        forced: bool = False,
     ) -> UndoPlan:
-        """Takes a point, and says how one step, or all since a time, would be taken back."""
+        """Takes a point, and says how one step, or all since a time, would be taken back.
+
+        If `forced`, the step's plan includes the files that have changed again.
+        """
         if self.has_points(folder):
             self.take(folder)
         with self._store_of(folder) as store:
             if since is None:
-                return undo.plan(store, [_step_in(store, step).id], f"undo {step}", files, everything=False)
+                _step_in(store, step)
+                return undo.plan(store, [step], store.moves(step), f"undo {step}", files, everything=forced)
             steps = changes.bare_steps(store, since)[::-1]
             start = time.strftime("%Y-%m-%d %H:%M", time.localtime(steps[0].time if steps else None))
-            plan = undo.plan(
-                store, [each.id for each in steps], f"undo since {start}", files, everything=True
-            )
+            ids = [each.id for each in steps]
+            plan = undo.plan(store, ids, store.moves(*ids), f"undo since {start}", files, everything=True)
             return replace(plan, note="This takes back every change since then, your own edits too.")
+
+    def plan_files(self, folder: str, files: Mapping[str, int]) -> UndoPlan:
+        """Takes a point, and says how each file would go back to before the step that is given for it."""
+        self.take(folder)
+        steps = sorted(set(files.values()))
+        recorded: undo.Moves = {}
+        with self._store_of(folder) as store:
+            for step in steps:
+                own = {path for path in files if files[path] == step}
+                folders = {each for path in own for each in ancestors(path)} - files.keys() - recorded.keys()
+                moves = store.moves(_step_in(store, step).id)
+                recorded |= {path: moves[path] for path in moves.keys() & (own | folders)}
+            title = shorten(f"undo {', '.join(map(str, steps))}", LONGEST_SUBJECT)
+            return undo.plan(store, steps, dict(sorted(recorded.items())), title, (), everything=True)
 
     def undo(self, plan: UndoPlan) -> UndoPlan:
         """Gives what was done. A file that has changed since the plan was made is left alone."""

@@ -7,6 +7,7 @@ or else the latest step for the whole workspace. Paths are kept as bytes, since 
 
 import contextlib
 import hashlib
+import json
 import os
 import sqlite3
 import time
@@ -197,11 +198,12 @@ class Store:
     def whole_step(self) -> int:
         return self.value("SELECT max(id) FROM steps WHERE scope = 'whole'") or self.open_step("whole")
 
-    def moves(self, condition: str, *values: object) -> dict[str, tuple[Entry, Entry]]:
-        """For each path in the changes that meet the condition, what it was at first and at last."""
+    def moves(self, *steps: int) -> dict[str, tuple[Entry, Entry]]:
+        """For each path that these steps changed, what it was at first and at last."""
         moves: dict[str, tuple[Entry, Entry]] = {}
         for name, old, new in self.run(
-            f"SELECT path, old, new FROM changes WHERE {condition} ORDER BY id", values
+            "SELECT path, old, new FROM changes WHERE step IN (SELECT value FROM json_each(?)) ORDER BY id",
+            (json.dumps(steps),),
         ):
             path = fsdecode(name)
             moves[path] = (moves[path][0] if path in moves else decode(old), decode(new))

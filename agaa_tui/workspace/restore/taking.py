@@ -41,7 +41,7 @@ class Point:
         self._names_in = cache(self._read_names)
         self._found_changes = False
 
-    def of_everything(self, subject: str, row: int, on_progress: OnProgress) -> int:
+    def of_everything(self, subject: str, row: int, on_progress: OnProgress, closes: bool = True) -> int:
         """Gives the step that now begins. Without a subject, none begins unless a file has changed."""
         store, survey = self._store, self._survey
         with store.writing():
@@ -62,12 +62,23 @@ class Point:
             store.run("UPDATE workspace SET last_whole = ?", (started,))
             store.run("UPDATE folders SET touched = NULL WHERE touched IS NOT NULL")
             step = earlier = store.whole_step()
-            if subject or self._found_changes or store.value("SELECT 1 FROM changes WHERE step >= ?", step):
+            has_changes = self._found_changes or store.value("SELECT 1 FROM changes WHERE step >= ?", step)
+            if closes and (subject or has_changes):
                 # A later claim is that of an edit which was let through during this point.
                 store.run("DELETE FROM claims WHERE step <= ?", (last_step,))
                 step = store.open_step("whole", subject, row)
                 store.drop_empty_steps(earlier)
         return step
+
+    def of_open_steps(self) -> None:
+        """Records what the latest requests have done so far. What they do later is still put down to them."""
+        store = self._store
+        if store.value("SELECT subject FROM steps WHERE scope = 'whole' ORDER BY id DESC"):
+            self.of_everything("", 0, lambda done, total: None, closes=False)
+            return
+        with store.writing():
+            for (path,) in store.run("SELECT path FROM claims ORDER BY path").fetchall():
+                self._look(fsdecode(path))
 
     def _begin(self) -> None:
         self._store.run("UPDATE workspace SET last_point = ?", (time.time(),))

@@ -1,6 +1,5 @@
 """Plans an undo, and carries it out. A file goes only if we have a copy of it as it is at that moment."""
 
-import json
 import os
 import stat
 import sys
@@ -8,6 +7,8 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from agaa_tui.files import write_atomically
 from agaa_tui.model import Refused
@@ -31,9 +32,10 @@ CHANGED_AGAIN = "it has changed again since then"
 Moves = dict[str, tuple[Entry, Entry]]  # For each path, what is there and what is to be there.
 
 
-def plan(store: Store, steps: Sequence[int], title: str, named: Sequence[str], everything: bool) -> UndoPlan:
+def plan(
+    store: Store, steps: Sequence[int], recorded: Moves, title: str, named: Sequence[str], everything: bool
+) -> UndoPlan:
     """With `everything`, a file goes back even if it has changed again, as does one that is `named`."""
-    recorded = store.moves("step IN (SELECT value FROM json_each(?))", json.dumps(steps))
     known = {part for path in recorded for part in (*ancestors(path), path)}
     chosen = {_path_called(name, known, store.root) for name in named}
     moves: Moves = {}
@@ -60,8 +62,17 @@ def plan(store: Store, steps: Sequence[int], title: str, named: Sequence[str], e
             if not now.as_file.is_like(wanted.as_file):
                 left[path] = why
     encoded = tuple((path, encode(now), encode(wanted)) for path, (now, wanted) in moves.items())
-    files = tuple(_files(moves, left))
+    again = {path for path, (now, _) in moves.items() if not now.as_file.is_like(recorded[path][1].as_file)}
+    files = tuple(replace(file, changed_again=file.path in again) for file in _files(moves, left))
     return UndoPlan(workspace=store.root, steps=tuple(steps), title=title, files=files, moves=encoded)
+
+
+def without(plan: UndoPlan, paths: Collection[str]) -> UndoPlan:
+    """Leaves these files out, and the folders that they are in."""
+    files = tuple(file for file in plan.files if file.path not in paths)
+    folders = {folder for path in paths for folder in ancestors(path)} - {file.path for file in files}
+    moves = tuple(move for move in plan.moves if move[0] not in paths and move[0] not in folders)
+    return replace(plan, files=files, moves=moves)
 
 
 def _path_called(name: str, known: Collection[str], root: str) -> str:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from agaa_tui.config.schema import Restore
 from agaa_tui.workspace.restore.points import RestorePoints
@@ -85,6 +86,10 @@ class Project(Repository):
     def room(self):
         self.points.close()
         return sum(file.stat().st_size for file in self.points.folder.iterdir())
+
+
+def without_digests(step):
+    return tuple(replace(file, before=b"", after=b"") for file in step.files)
 
 
 def left_alone(plan):

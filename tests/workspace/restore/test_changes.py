@@ -4,7 +4,7 @@ import pytest
 
 from agaa_tui.model.restore import FileChange
 from tests.workspace.repositories import needs_git
-from tests.workspace.restore.project import needs_links, needs_posix
+from tests.workspace.restore.project import needs_links, needs_posix, without_digests
 
 
 def diff_after(project, name, old, new):
@@ -23,7 +23,7 @@ def test_lines_are_counted(project):
     project.remove("deleted")
     project.write("added", "a\n")
     (project.folder / "picture").write_bytes(b"\x89PNG\0\n\n")
-    assert project.steps()[0].files == (
+    assert without_digests(project.steps()[0]) == (
         FileChange("added", "added", 1, 0),
         FileChange("changed", "changed", 2, 1),
         FileChange("deleted", "deleted", 0, 2),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agaa_tui.model.restore import FileChange
 from agaa_tui.workspace.restore.store import file_for
-from tests.workspace.restore.project import FOLDER, left_alone, needs_posix
+from tests.workspace.restore.project import FOLDER, left_alone, needs_posix, without_digests
 
 
 @needs_posix
@@ -24,13 +24,13 @@ def test_its_steps_are_listed_and_undone(project):
     with closing(sqlite3.connect(file)) as db, db:
         db.execute("UPDATE workspace SET root = ?", (os.fsencode(project.root),))
     edit, command = project.points.steps(project.root)
-    assert (edit.subject, edit.row, edit.files) == (
+    assert (edit.subject, edit.row, without_digests(edit)) == (
         "src/café.py",
         8,
         (FileChange("src/café.py", "changed", 1, 1),),
     )
     assert (command.subject, command.row) == ("python clean.py", 7)
-    assert command.files == (
+    assert without_digests(command) == (
         FileChange("large.bin", "deleted", no_copy="it is larger than 0.001 MB"),
         FileChange("link", "added", 1),
         FileChange("notes.md", "deleted", 0, 2),

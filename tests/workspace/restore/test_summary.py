@@ -108,3 +108,59 @@ def test_the_command_leads_with_the_files_and_each_way_to_undo_works_as_printed(
         "a\nb\n",
         "{\n}\n",
     ]
+
+
+def edit(project, name, text):
+    step = project.take(str(project.folder / name), only=[name])
+    project.write(name, text)
+    return step
+
+
+def losses(project):
+    return [note.path for note in notes(project) if note.is_loss and not note.undone]
+
+
+def test_everyday_work_is_no_loss(project):
+    for name in ("old.py", "app.py", "debug.log"):
+        project.write(name, f"{name}\n{DRAFT}")
+    project.take()
+    edit(project, "app.py", f"reworded\n{DRAFT}")
+    edit(project, "new.py", DRAFT)
+    edit(project, "new.py", "shorter\n")
+    edit(project, "try.py", "print(1)\n")
+    project.take("mv old.py moved.py && rm try.py debug.log")
+    (project.folder / "old.py").rename(project.folder / "moved.py")
+    project.remove("try.py")
+    project.remove("debug.log")
+    assert losses(project) == []
+    assert {note.path for note in notes(project)} == {"app.py", "new.py", "try.py", "debug.log"}
+
+
+def test_what_a_command_wipes_is_a_loss_even_if_the_agent_wrote_it(project):
+    project.write("mine.py", DRAFT)
+    project.take()
+    edit(project, "mine.py", DRAFT + "theirs\n" * 200)
+    edit(project, "mine.py", "theirs\n" * 200)
+    edit(project, "a.py", "one\ntwo\n")
+    edit(project, "b.py", "three\n")
+    project.take("make clean")
+    project.write("a.py", "")
+    project.remove("b.py")
+    assert losses(project) == ["b.py", "mine.py", "a.py"]
+
+
+def test_a_loss_stays_undone_after_an_undo_of_everything_and_a_later_edit(lunch):
+    lunch.undo(since=0)
+    lunch.write("app.py", DRAFT + "more\n")
+    assert losses(lunch) == []
+
+
+def test_a_peek_tells_what_a_running_command_did_and_still_blames_it_for_the_rest(project):
+    project.write("a", "a\n")
+    project.write("b", "b\n")
+    project.take("make clean")
+    project.remove("a")
+    project.points.peek(project.root)
+    assert [file.path for step in project.points.steps(project.root) for file in step.files] == ["a"]
+    project.remove("b")
+    assert project.changes() == [("make clean", {"a": "deleted", "b": "deleted"})]

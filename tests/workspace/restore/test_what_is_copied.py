@@ -129,7 +129,7 @@ def test_folders_that_can_be_rebuilt_are_not_copied(project):
     assert project.changes() == [
         ("build", dict.fromkeys(["src/build/rules.py", "debug.log", "yarn.lock"], "added"))
     ]
-    assert project.cover() == Cover("full")
+    assert project.cover() == Cover("full", "Never copied, so without undo: dist, __pycache__.")
 
 
 @needs_git
