@@ -151,7 +151,7 @@ async def test_the_summary_is_by_project_and_counts_what_still_waits(paths, open
     record(paths, ["git push origin main"], by="rule", window="blog", verdict="auto")
     await ui.show("rm -rf ~")
     await ui.press("s")
-    await ui.sees("shop · 0 answers Still waiting", "blog · 1 answer Worth a look", "Held for a person 1")
+    await ui.sees("shop Still waiting", "blog · 1 answer Worth a look", "Held for a person 1")
     await ui.sees("git push origin main (push)", "rm -rf ~ (held: ")
 
 
@@ -159,7 +159,7 @@ async def test_the_summary_suggests_a_rule(paths, open_app):
     record(paths, ["npm test"] * 3)
     ui = await open_app()
     await ui.press("s")
-    await ui.sees("Approved by hand 0")
+    await ui.sees("No request and no loss of files is on record")
     await ui.press("tab")
     await ui.sees("Approved by hand 3", "npm test", "3× by hand")
     await ui.press("enter")
