@@ -77,7 +77,9 @@ def measure(seeds=(1, 2)):
     counts = defaultdict(Counter)
     for kind, command, shell, folder in (each for seed in seeds for each in sample(seed)):
         choices = (Choice("Run", "once"),)
-        request = Request(kind="command", label="Run", subject=command, workspace=str(folder), choices=choices)
+        request = Request(
+            kind="command", label="Run", subject=command, workspace=str(folder), choices=choices
+        )
         verdict = examine(request, (), Context(shell=shell, mode="auto", home=str(Path.home())))
         was_read = bool(verdict.scripts_read)
         for name in (kind, "all"):

@@ -35,8 +35,6 @@ class WhatIs(Question[tuple[Entry, ...]], frozen=True):
 
 class Text(Struct, frozen=True):
     text: str | None  # None if no file is there, or if it is a compiled program.
-    real: str = ""
-    is_cut: bool = False  # The file is too large, and this is its start.
 
 
 class TextOf(Question[Text], frozen=True):
@@ -55,7 +53,7 @@ class Files(Struct, frozen=True):
     files: tuple[File, ...]
     is_cut: bool = False  # There may be more: the limit of time or of files was reached.
     no_git: str = ""  # Why git could not say what it keeps.
-    commits: tuple[str, ...] = ()  # Those that a reset takes off the branch.
+    commits: tuple[str, ...] = ()  # Those that a reset takes off the branch, or that go with a branch.
 
 
 class FilesIn(Question[Files], frozen=True):
@@ -71,11 +69,14 @@ class Discarded(Question[Files], frozen=True):
     """The files that git would remove or put back."""
 
     folder: str
-    what: Literal["changes", "untracked", "ignored", "untracked and ignored", "stash"]
-    pathspecs: tuple[str, ...] = ()  # None stands for the whole repository, or for `clean` the folder.
+    what: Literal["changes", "untracked", "ignored", "untracked and ignored", "stash", "branches"]
+    pathspecs: tuple[
+        str, ...
+    ] = ()  # Or the branches. Empty is the whole repository, or for `clean` the folder.
     source: str = ""  # The commit that files go back to, or the stash. Empty is the index, or all stashes.
     moves_branch: bool = False  # To `source`, as a reset does.
     folders: bool = True  # Whether untracked folders go too.
+    repositories: bool = False  # Whether those that are repositories of their own do.
     excluded: tuple[str, ...] = ()
 
 
@@ -83,7 +84,7 @@ class Update(Struct, frozen=True):
     """What a push does to one branch or tag of the remote, as of the last fetch."""
 
     name: str  # "main", or "refs/tags/v1".
-    is_new: bool = False
+    is_new: bool = False  # The remote has been fetched, and had nothing of this name.
     is_deleted: bool = False
     commits: tuple[str, ...] | None = None  # The short id and subject of each that is sent, if known.
     dropped: tuple[str, ...] | None = None  # The same of those that only the remote has.

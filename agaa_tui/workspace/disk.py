@@ -71,8 +71,7 @@ def script_text(question: TextOf) -> Text | Unseen:
     content = read_bytes(question.path, MAX_SCRIPT_BYTES)
     if content.startswith(_COMPILED):
         return Text(None)
-    text = text_of(content[:MAX_SCRIPT_BYTES], "replace")
-    return Text(text, os.path.realpath(question.path), is_cut=len(content) > MAX_SCRIPT_BYTES)
+    return Unseen("it is too long") if len(content) > MAX_SCRIPT_BYTES else Text(text_of(content, "replace"))
 
 
 def files_in(question: FilesIn, deadline: float) -> Files:
@@ -89,6 +88,7 @@ def files_in(question: FilesIn, deadline: float) -> Files:
 def _walk(question: FilesIn) -> Iterator[File | None]:
     """Gives None for each folder, so that the caller can also stop in a tree without files."""
     folders: deque[tuple[str, bool]] = deque()
+    matching = tuple(pattern.lower() for pattern in question.matching)  # As `find -iname` and PowerShell do.
 
     def visit(path: str, status: os.stat_result, is_wanted: bool) -> File | None:
         if stat.S_ISDIR(status.st_mode) and not _is_link(status):
@@ -109,7 +109,7 @@ def _walk(question: FilesIn) -> Iterator[File | None]:
         try:
             with os.scandir(folder) as entries:
                 for entry in (each for each in entries if not _fits(each.name, question.skipping)):
-                    fits = is_wanted or _fits(entry.name, question.matching)
+                    fits = is_wanted or _fits(entry.name.lower(), matching)
                     yield visit(entry.path, entry.stat(follow_symlinks=False), fits)
         except (PermissionError, FileNotFoundError):
             continue  # The command cannot get at these files either.

@@ -8,7 +8,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from agaa_tui.model.facts import Discarded, File, Files
+from agaa_tui.model.facts import Discarded, File, Files, FilesIn
 from agaa_tui.workspace import disk
 from agaa_tui.workspace.git import Git, NoAnswer, Staged, is_blob
 from agaa_tui.workspace.pushes import commits
@@ -69,7 +69,7 @@ def _content(path: str) -> bytes | None:
     return content if len(content) <= MAX_COMPARED_BYTES else None
 
 
-def _holds(path: str, blob: str | None, staged: Staged) -> bool:
+def _holds(path: str, blob: str, staged: Staged) -> bool:
     """Whether the file has the content of that blob, or is gone and so has nothing to lose."""
     try:
         if staged.is_untouched(os.lstat(path)):
@@ -77,7 +77,7 @@ def _holds(path: str, blob: str | None, staged: Staged) -> bool:
     except (FileNotFoundError, NotADirectoryError):
         return True
     content = _content(path)
-    return content is not None and blob is not None and is_blob(content, blob)
+    return content is not None and is_blob(content, blob)
 
 
 def discarded(question: Discarded, deadline: float) -> Files:
@@ -86,6 +86,11 @@ def discarded(question: Discarded, deadline: float) -> Files:
         return Files(tuple(_stashed(git, question.source)))
     if question.what == "changes":
         return _changes(git, question)
+    if question.what == "branches":
+        going = (f"--exclude={name}" for name in question.pathspecs)
+        tips = (f"refs/heads/{name}" for name in question.pathspecs)
+        staying = ("--not", *going, "--branches", "--remotes", "--tags")
+        return Files((), commits=commits(git, *tips, *staying))
     flags = [*_WHICH_OTHERS[question.what], *(f"--exclude={pattern}" for pattern in question.excluded)]
     if not (question.folders or question.pathspecs):
         flags.append("--directory")
@@ -94,7 +99,11 @@ def discarded(question: Discarded, deadline: float) -> Files:
     names = sorted((name for name in listed if not name.endswith("/")), key=lambda name: name.count("/"))
     paths = (os.path.normpath(git.folder / name) for name in names[: disk.MAX_FILES])
     files = tuple(File(path, os.lstat(path).st_size) for path in paths if os.path.lexists(path))
-    return Files(files, is_cut=len(names) > disk.MAX_FILES)
+    going_whole = (name for name in listed if name.endswith("/") and question.repositories)
+    more = disk.files_in(
+        FilesIn(tuple(os.path.normpath(git.folder / name) for name in going_whole)), deadline
+    )
+    return Files(files + more.files, is_cut=more.is_cut or len(names) > disk.MAX_FILES)
 
 
 def _changes(git: Git, question: Discarded) -> Files:
@@ -107,7 +116,8 @@ def _changes(git: Git, question: Discarded) -> Files:
     for name, entry in index.items():
         if is_cut := len(changed) >= disk.MAX_FILES or time.monotonic() > halfway:
             break
-        if not _holds(path := os.path.normpath(git.folder / name), kept.get(name), entry):
+        path = os.path.normpath(git.folder / name)
+        if entry.blob != kept.get(name) or not _holds(path, entry.blob, entry):
             changed[path] = kept.get(name, "")
     contents = {path: _content(path) for path in changed if time.monotonic() < halfway}
     blobs = git.blobs({changed[path] for path, content in contents.items() if content is not None} - {""})
@@ -116,7 +126,7 @@ def _changes(git: Git, question: Discarded) -> Files:
         for path, blob in changed.items()
     )
     left_behind = commits(git, "HEAD", f"^{question.source}") if question.moves_branch else ()
-    return Files(files, is_cut, commits=left_behind or ())
+    return Files(files, is_cut, commits=left_behind)
 
 
 def _lines_apart(now: bytes | None, kept: bytes) -> tuple[int, int] | None:

@@ -1,5 +1,6 @@
 """Which branches a push would write to, and with which commits, as of the last fetch."""
 
+import contextlib
 from collections.abc import Iterator
 
 from agaa_tui.model.facts import Push, Pushed, Update
@@ -10,12 +11,9 @@ _BRANCH = "refs/heads/"
 _USUAL_DEFAULTS = ("main", "master", "trunk")
 
 
-def commits(git: Git, *revisions: str) -> tuple[str, ...] | None:
-    """The short id and subject of each, newest first. None if git cannot list them in time."""
-    try:
-        return tuple(git.lines("rev-list", "--format=%h %s", *revisions, "--")[1::2])
-    except NoAnswer:
-        return None
+def commits(git: Git, *revisions: str) -> tuple[str, ...]:
+    """The short id and subject of each, newest first."""
+    return tuple(git.lines("rev-list", "--format=%h %s", *revisions, "--")[1::2])
 
 
 class _Repository:
@@ -59,21 +57,19 @@ class _Repository:
             yield source, (target or source).removeprefix(_BRANCH).removeprefix("heads/")
 
     def update(self, source: str, name: str, *, with_commits: bool) -> Update:
-        theirs = self.fetched + name
-        is_new = theirs not in self.refs
-        if not with_commits or source.startswith("-"):
-            return Update(name, is_new, not source)
-        if not source:
-            others = (f"--exclude={self.remote}/{name}", f"--remotes={self.remote}")
-            return Update(
-                name, is_new, True, (), () if is_new else commits(self.git, theirs, "--not", *others)
-            )
-        if is_new:
-            return Update(
-                name, True, False, commits(self.git, source, "--not", f"--remotes={self.remote}"), ()
-            )
-        sent, dropped = commits(self.git, source, f"^{theirs}"), commits(self.git, theirs, f"^{source}")
-        return Update(name, False, False, sent, dropped)
+        git, theirs, remotes = self.git, self.fetched + name, f"--remotes={self.remote}"
+        was_fetched = any(ref.startswith(self.fetched) for ref in self.refs)
+        is_new = was_fetched and theirs not in self.refs
+        if with_commits and was_fetched and not source.startswith("-"):
+            with contextlib.suppress(NoAnswer):  # The branch's name still decides the verdict.
+                if not source:
+                    others = ("--not", f"--exclude={self.remote}/{name}", remotes)
+                    return Update(name, is_new, True, (), () if is_new else commits(git, theirs, *others))
+                if is_new:
+                    return Update(name, True, False, commits(git, source, "--not", remotes), ())
+                sent, dropped = commits(git, source, f"^{theirs}"), commits(git, theirs, f"^{source}")
+                return Update(name, False, False, sent, dropped)
+        return Update(name, is_new, not source)
 
 
 def pushed(question: Push, deadline: float) -> Pushed:

@@ -201,3 +201,84 @@ def test_check_looks_at_a_workspace_that_exists(project):
     assert "    2: git reset --hard" in CliRunner().invoke(check, arguments).output.splitlines()
     answer = json.loads(CliRunner().invoke(check, [*arguments, "--json"]).output)
     assert (answer["check"], answer["effects"][-1]) == ("git-work", "Runs a.sh, which has 2 lines.")
+
+
+@needs_git
+@pytest.mark.parametrize("first", ["git commit --amend -m Again", "git reset HEAD~1", "bash squash.sh"])
+def test_a_forced_push_after_a_rewrite_does_not_say_that_nothing_is_dropped(shop, first):
+    commit(shop, "Add prices")
+    with_remote(shop)
+    shop.write("squash.sh", "git rebase -i HEAD~1\n")
+    assert shop.verdict("git push -f").effects[0].startswith("Drops 0 commits")
+    assert shop.verdict(f"{first} && git push -f").effects[:2] == (
+        "It first rewrites commits, and origin/main loses those that it has of them.",
+        "Pushes to origin/main, the default branch.",
+    )
+
+
+@needs_git
+def test_what_git_cannot_tell_is_said_and_not_guessed(shop):
+    assert shop.verdict("git push -f origin main").effects == (
+        "It is not known what origin/main would lose, as of the last fetch.",
+        "Pushes to origin/main.",
+    )
+    for command, verb in (("git push -f origin $B", "push"), ("git restore $FILE", "discard")):
+        assert shop.verdict(command).effects == (f"agaa-tui cannot tell beforehand what it would {verb}.",)
+    assert "cannot tell" not in str(shop.verdict("B=main; git push -f origin $B").effects)
+
+
+@needs_git
+def test_a_deleted_branch_says_which_commits_go_with_it(shop):
+    shop.git("checkout", "-b", "cart")
+    mine = commit(shop, "Add prices")
+    shop.git("checkout", "main")
+    says = "that no other branch or tag has"
+    assert shop.verdict("git branch -D cart").effects == (f"Deletes 1 commit {says}: {mine}.",)
+    shop.git("branch", "copy", "cart")
+    assert shop.verdict("git branch -D cart").effects == (f"Deletes 0 commits {says}.",)
+    assert shop.verdict("git branch -D cart copy").effects == (f"Deletes 1 commit {says}: {mine}.",)
+
+
+@needs_git
+def test_a_repository_that_goes_is_named_in_place_of_gits_own_files(shop):
+    new_repository(shop.folder / "tool", {"a.py": "a\n"})
+    says = "Deletes the git repository in tool, with all that was never pushed."
+    assert shop.verdict("rm -rf tool").effects == (
+        says,
+        "Deletes 1 file, which git could not bring back: tool/a.py.",
+    )
+    assert shop.verdict("rm -rf tool/.git").effects == (says,)
+    assert [says in shop.verdict(f"git clean {flags}").effects for flags in ("-ffd", "-fd")] == [True, False]
+
+
+@needs_git
+def test_a_reset_also_loses_what_is_only_staged(shop):
+    shop.git("add", "src/b.py")
+    shop.write("src/b.py", "b\n")
+    assert shop.verdict("git reset --hard").effects[0].endswith(": src/b.py.")
+
+
+@pytest.mark.parametrize(
+    ("shell", "command"),
+    [
+        ("powershell", r"Remove-Item data\* -Include *.csv -Recurse"),
+        ("bash", "rm data/**/old/*.csv"),
+        ("bash", "find data -iname '*.CSV' -delete"),
+        ("bash", "find dat* -name '*.csv' -delete"),
+        ("cmd", "del /s /q a.csv"),
+    ],
+)
+def test_a_delete_that_searches_leaves_out_no_file_that_it_would_find(project, shell, command):
+    project.write("data/2024/old/a.csv", "1\n")
+    project.write("data/notes.md", "1\n")
+    assert project.verdict(command, shell=shell).effects == (
+        "May delete 1 file, which git could not bring back: data/2024/old/a.csv.",
+    )
+
+
+def test_what_lies_behind_a_link_is_not_called_build_output(project):
+    project.write("../papers/thesis.md", "mine\n")
+    project.link("dist", project.home / "papers")
+    assert project.verdict("rm -rf dist/").effects == (
+        "Deletes 1 file, which git could not bring back: ~/papers/thesis.md.",
+    )

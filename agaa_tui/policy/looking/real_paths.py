@@ -31,14 +31,15 @@ def entries_of(inquiry: Inquiry, effect: Effect) -> tuple[Entry, ...]:
     return found if isinstance(found, tuple) else ()
 
 
+def goes_through(inquiry: Inquiry, effect: Effect) -> bool:
+    """To delete or move a link leaves what it leads to alone, unless a slash goes through it."""
+    return effect.target.text.endswith(("/", "\\", "/.")) or (effect.recursive and inquiry.places.windows)
+
+
 def behind_links(inquiry: Inquiry, effect: Effect, entries: Sequence[Entry]) -> Iterator[Effect]:
     """The same effect on each place that a link takes it to."""
     for entry in entries:
-        # To delete or move a link leaves what it leads to alone, unless a slash goes through it.
-        goes_through = effect.target.text.endswith(("/", "\\", "/.")) or (
-            effect.recursive and inquiry.places.windows
-        )
-        if entry.is_link and effect.verb in ("deletes", "moves") and not goes_through:
+        if entry.is_link and effect.verb in ("deletes", "moves") and not goes_through(inquiry, effect):
             continue
         if place := inquiry.leads_to(entry.path, entry.real):
             shown = f"{inquiry.shown(entry.path)} (a link to {inquiry.shown(place.absolute or entry.real)})"

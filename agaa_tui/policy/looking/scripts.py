@@ -133,8 +133,8 @@ class Follower:
             return "", None
         paths = _paths_to_try(place, file, self._inquiry.places.windows)
         for path, answer in [(path, self._inquiry.ask(TextOf(path))) for path in paths]:
-            if isinstance(answer, Unseen) or (answer and answer.is_cut):
-                self._cannot_read(path, answer.why if isinstance(answer, Unseen) else "it is too long")
+            if isinstance(answer, Unseen):
+                self._cannot_read(path, answer.why)
                 break
             if answer and answer.text is not None:
                 return path, answer.text

@@ -1,12 +1,13 @@
 """Goes through a request's effects with the facts in hand, and gathers all that they add to its verdict."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from agaa_tui.cached import cached_property
 from agaa_tui.model import Excerpt, Finding, Request
-from agaa_tui.model.facts import Entry, Facts, File, Pushed
+from agaa_tui.model.facts import Discarded, Entry, Facts, File, Push, Pushed
 from agaa_tui.policy import guard
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard.names import is_rebuildable
@@ -31,9 +32,7 @@ class Sight(Inquiry):
         self._follower = Follower(self)
         self._groups: list[Sequence[Effect]] = []
         self.findings: list[Finding] = []  # Those of scripts, and of files that an edit replaces.
-        self.effects: list[
-            Effect
-        ] = []  # Further ones: those of scripts, and on the places that links lead to.
+        self.effects: list[Effect] = []  # Those of scripts, and on the places that links lead to.
         self.leads_outside = False
         self.pushes: list[tuple[Effect, Pushed | None]] = []
         self.too_large: list[str] = []  # Files that it replaces or deletes, and that no restore point holds.
@@ -164,22 +163,17 @@ class Sight(Inquiry):
         paths: list[str] = []
         rebuilt: list[str] = []
         for effect in (each for effects in self._groups for each in effects if each.verb == "deletes"):
-            place = effect.place
-            root, _, pattern = place.absolute.partition("/**/")
-            is_search = effect.by and effect.by.has("/s") and "." in root.rpartition("/")[2]
-            if is_search and not any(entry.kind == "folder" for entry in real_paths.entries_of(self, effect)):
-                root, _, pattern = root.rpartition("/")  # `del /s a.txt` deletes it in every folder.
-            if is_rebuildable(place.below):
+            place, entries = effect.place, real_paths.entries_of(self, effect)
+            if is_rebuildable(place.below) and not any(real_paths.behind_links(self, effect, entries)):
                 rebuilt.append(effect.target.text)
-            elif pattern and self.may_look_at(place):
-                self._note_sizes(losses.tell_of_delete(self, [f"{root}/"], pattern))
+            elif (search := _search_of(effect, entries)) and self.may_look_at(place):
+                self._note_sizes(losses.tell_of_delete(self, [search[0]], search[1]))
             elif place.absolute and place.absolute == self.workspace:
                 paths.append(place.absolute)
             else:
-                through = effect.target.text.endswith(("/", "\\"))
                 paths += (
-                    entry.real if through and entry.is_link else entry.path
-                    for entry in real_paths.entries_of(self, effect)
+                    entry.real if entry.is_link and real_paths.goes_through(self, effect) else entry.path
+                    for entry in entries
                     if effect.recursive or entry.kind != "folder"
                 )
             if self.why_blind:
@@ -187,27 +181,47 @@ class Sight(Inquiry):
         if paths:
             self._note_sizes(losses.tell_of_delete(self, list(dict.fromkeys(paths))))
         if rebuilt and not self.why_blind:
-            self.tell(f"Deletes {first_few(list(dict.fromkeys(rebuilt)))}, which can be made again.")
+            self.tell(
+                f"Deletes {first_few([*map(self.shown, dict.fromkeys(rebuilt))])}, which can be made again."
+            )
 
     def _tell_of_git(self, effects: Sequence[Effect]) -> None:
+        # A command is there as it is written, and again with the line's variables filled in.
+        is_told: dict[tuple[object, str], bool] = {}
         for at, effect in enumerate(effects):
-            if effect.by and effect.tag in ("push", "discard"):
-                place = self.places.locate(".", effect.by.folder, elsewhere=effect.by.part.elsewhere)
-                can_ask = self.why_blind or self.may_look_at(place)
-                if effect.tag == "push":
-                    pushed = self._push(effect.by, place.absolute, effects[:at]) if can_ask else None
-                    self.pushes.append((effect, pushed))
-                elif can_ask and (discard := git_questions.discard_question(effect.by, place.absolute)):
-                    losses.tell_of_discard(self, discard)
+            if not (call := effect.by) or not (
+                effect.tag == "push" or effect.check in ("git-work", "git-history")
+            ):
+                continue
+            place = self.places.locate(".", call.folder, elsewhere=call.part.elsewhere)
+            can_ask = bool(self.why_blind) or self.may_look_at(place)
+            question: Push | Discarded | None
+            if effect.tag == "push":
+                # The order between the commands of different scripts is not kept, so any may come first.
+                others = [each for group in self._groups if group is not effects for each in _calls(group)]
+                can_ask = can_ask and not any(map(git_questions.switches_branch, others))
+                earlier = [*others, *_calls(effects[:at])]
+                question = git_questions.push_question(call, place.absolute, earlier) if can_ask else None
+                self.pushes.append((effect, question and losses.tell_of_push(self, question, call, earlier)))
+            elif question := git_questions.discard_question(call, place.absolute) if can_ask else None:
+                losses.tell_of_discard(self, question)
+            is_told[effect.span, effect.tag] = bool(question) or is_told.get((effect.span, effect.tag), False)
+        for verb in (tag for (_, tag), told in is_told.items() if tag and not told):
+            self.tell(f"agaa-tui cannot tell beforehand what it would {verb}.")
 
-    def _push(self, call: Invocation, folder: str, before: Sequence[Effect]) -> Pushed | None:
-        earlier = [each.by for each in before if each.by and each.verb == "starts"]
-        # The order between the commands of different scripts is not kept, so any of them may come first.
-        others = (group for group in self._groups if not any(each.by is call for each in group))
-        if any(git_questions.switches_branch(each.by) for group in others for each in group if each.by):
-            return None
-        if (question := git_questions.push_question(call, folder, earlier)) is None:
-            return None
-        is_forced = any(each.check == "force-push" for each in call.effects)
-        follows_commit = any(map(git_questions.commits, earlier))
-        return losses.tell_of_push(self, question, is_forced=is_forced, follows_commit=follows_commit)
+
+def _calls(effects: Sequence[Effect]) -> list[Invocation]:
+    return [each.by for each in effects if each.by and each.verb == "starts"]
+
+
+def _search_of(delete: Effect, entries: Sequence[Entry]) -> tuple[str, str] | None:
+    """For a delete that searches: a folder, and a pattern for names, that take in all that it may find."""
+    path = delete.place.absolute
+    folder, _, name = path.rpartition("/")
+    if "/**/" in path:
+        below = delete.target.text.replace("\\", "/")
+        levels = below[re.split(r"[*?]", below)[0].rfind("/") + 1 :].count("/")
+        return f"{folder.rsplit('/', levels)[0]}/", name
+    # `del /s a.txt` deletes it in every folder.
+    is_by_name = delete.by and delete.by.has("/s") and "." in name
+    return (f"{folder}/", name) if is_by_name and all(each.kind != "folder" for each in entries) else None

@@ -1,5 +1,6 @@
 """What to ask a repository about a git command that discards work or pushes it."""
 
+import re
 from collections.abc import Sequence
 
 from agaa_tui.model.facts import Discarded, Push
@@ -25,7 +26,15 @@ def discard_question(call: Invocation, folder: str) -> Discarded | None:
         case "clean":
             excluded = tuple(word.text for word in call.values("-e"))
             what = "ignored" if call.has("-X") else "untracked and ignored" if call.has("-x") else "untracked"
-            return Discarded(folder, what, texts, folders=call.has("-d"), excluded=excluded)  # type: ignore[arg-type]
+            forces = sum(
+                flag.count("f") for flag in call.written_flags if re.fullmatch(r"-\w+|--force", flag)
+            )
+            folders = call.has("-d") or bool(texts)
+            return Discarded(
+                folder, what, texts, folders=folders, repositories=folders and forces > 1, excluded=excluded
+            )  # type: ignore[arg-type]
+        case "branch" if call.has("-D -d --delete") and not call.has("-r --remotes"):
+            return Discarded(folder, "branches", texts)
         case "stash":
             stash = texts[1] if len(texts) > 1 else "0"
             return Discarded(
@@ -57,6 +66,11 @@ def switches_branch(call: Invocation) -> bool:
 
 def commits(call: Invocation) -> bool:
     return call.program == "git" and call.fits("commit|merge|cherry-pick|revert|pull|rebase")
+
+
+def rewrites(call: Invocation) -> bool:
+    """Whether it may take commits off the branch."""
+    return call.program == "git" and call.fits("commit --amend, rebase|reset|filter-branch|filter-repo")
 
 
 def push_question(call: Invocation, folder: str, earlier: Sequence[Invocation]) -> Push | None:
