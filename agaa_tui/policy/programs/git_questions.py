@@ -24,15 +24,18 @@ def discard_question(call: Invocation, folder: str) -> Discarded | None:
     first, rest = texts[: call.before_dashes or 0], texts[call.before_dashes or 0 :]
     match call.name[1] if _is_plain(call) and not any(text.startswith("-") for text in texts) else "":
         case "clean":
-            excluded = tuple(word.text for word in call.values("-e"))
-            what = "ignored" if call.has("-X") else "untracked and ignored" if call.has("-x") else "untracked"
             forces = sum(
                 flag.count("f") for flag in call.written_flags if re.fullmatch(r"-\w+|--force", flag)
             )
             folders = call.has("-d") or bool(texts)
             return Discarded(
-                folder, what, texts, folders=folders, repositories=folders and forces > 1, excluded=excluded
-            )  # type: ignore[arg-type]
+                folder,
+                "ignored" if call.has("-X") else "untracked and ignored" if call.has("-x") else "untracked",
+                texts,
+                folders=folders,
+                repositories=folders and forces > 1,
+                excluded=tuple(word.text for word in call.values("-e")),
+            )
         case "branch" if call.has("-D -d --delete") and not call.has("-r --remotes"):
             return Discarded(folder, "branches", texts)
         case "stash":

@@ -35,7 +35,7 @@ def _evaluates(call: Invocation) -> Effects:
 def interprets(call: Invocation) -> Effects:
     language, part = _LANGUAGES.get(call.program, call.program), call.part
     code, operands = call.role("code"), call.operands
-    if call.program in ("deno", "bun") and call.texts[:1] == ["run"]:
+    if call.program in ("deno", "bun", "tsx") and call.texts[:1] in (["run"], ["watch"]):
         operands = operands[1:]
     if language == "python":
         yield from through_python(call)

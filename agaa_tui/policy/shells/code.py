@@ -40,6 +40,8 @@ _JOINS = re.compile(
     r"(?:[\w.]*\b(?:join|resolve|Path|abspath|realpath|normpath|expanduser|split|(dirname))|str)\s*\("
 )
 _ENDING = re.compile(r"\.(?:(?:resolve|absolute|expanduser|split|strip|trim)\(\)|(parent)|parents\[(\d)\])$")
+# `glob.glob("a/*")`, `os.listdir(a)` or `Path("a").rglob("*.csv")`
+_LISTING = re.compile(r"(?:([\w.]*(?:\([^()\n]*\))?)\.)?(r?glob|iterdir|listdir|readdirSync)\(")
 _KNOWN = {
     r"[\w.()'\"]*(?:Path\.home|homedir)\(\)|[\w.]*env\w*(?:\.get)?\W{1,2}(?:HOME|USERPROFILE)\W{0,2}": "~",
     r"os\.getcwd\(\)|(?:process|[\w.]*Path)\.cwd\(\)": ".",
@@ -165,6 +167,7 @@ class Code:
             any(not function.start <= use.start() < function.end for use in self._uses(r"\b", function.name))
             for function in self._around(at)
             if not function.name.startswith(("__", "test"))
+            and not self.plain.endswith(("(", "(async "), 0, function.start)  # `(function main() {…})()`
         )
 
     def values(self, span: Span, depth: int = 0) -> list[Value]:
@@ -180,8 +183,9 @@ class Code:
     def _values(self, start: int, end: int, depth: int) -> Iterator[Value]:
         source, plain = self.text[start:end], self.plain[start:end]
         known = {
-            "__file__|__filename": self.path or UNKNOWN,
-            "__dirname": f"{self.path or UNKNOWN}/..",
+            r"__file__|__filename|import\.meta\.filename|fileURLToPath\(import\.meta\.url\)": self.path
+            or UNKNOWN,
+            r"__dirname|import\.meta\.dirname": f"{self.path or UNKNOWN}/..",
             **_KNOWN,
         }
         operator = next((each for each in "+/" if len(self.arguments(start, end, each)) > 1), "")
@@ -250,6 +254,7 @@ class Code:
             is_visible = not self.path or all(function in around for function in self._around(use.start()))
             if use[1] and before.endswith(("for", "const", "let", "var")) and is_visible:
                 yield from self._items(use.end(), depth)
+                yield from self._listed(use.end(), at, depth)
             elif not use[1] and not before.endswith((".", "(", ",")) and is_visible:
                 yield from self.values(self.arguments(use.end(), between=",\n")[0], depth)
 
@@ -261,6 +266,21 @@ class Code:
             first = span[1] - len(self.plain[slice(*span)].lstrip())
             if first < span[1]:
                 yield from (value._replace(at=first) for value in self.values(span, depth))
+
+    def _listed(self, start: int, used_at: int, depth: int) -> Iterator[Value]:
+        """A glob for the files that a loop lists, unless its body first picks some of them."""
+        body = re.sub(r"\bif .*is_?file\(.*\):", "", self.plain[start:used_at][:_MAX_EXPRESSION])
+        listing = _LISTING.match(self.plain, start)
+        if listing and start < used_at and not re.search(r"\b(?:if|filter)\b|\)\[", body):
+            folder, how = listing.span(1), listing[2]
+            given = self.values(self.arguments(listing.end())[0], depth)[0].text
+            if how in ("listdir", "readdirSync"):
+                yield Value(("*",))
+            elif listing[1] in (None, "glob"):
+                yield Value((given,))
+            else:
+                below = {"iterdir": "*", "rglob": f"**/{given}"}.get(how, given)
+                yield from (Value((f"{each.text}/{below}",)) for each in self.values(folder, depth))
 
     def _passed(self, function: _Function, name: str, depth: int) -> Iterator[Value]:
         takes_all = name not in function.parameters

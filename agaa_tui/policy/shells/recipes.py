@@ -27,6 +27,14 @@ def package_scripts(text: str, name: str) -> Iterator[tuple[int, str, str]]:
                 yield text.count("\n", 0, key.start() if key else start) + 1, step, command
 
 
+def member_folders(package: str, pnpm_workspace: str) -> list[str]:
+    """The patterns for the folders of a monorepo's packages, given the two files that may list them."""
+    listed = re.search(r'"workspaces"\s*:\s*(?:\{[^\[\]]*)?\[([^\]]*)', package)
+    patterns = re.findall(r'"([^"]+)"', listed[1]) if listed else []
+    patterns += re.findall(r"""(?m)^ *- +['"]?([^\s'"]+)""", pnpm_workspace)
+    return [each.removeprefix("./").rstrip("/") for each in patterns if not each.startswith(("!", "/"))]
+
+
 def make_recipes(text: str, arguments: Sequence[str]) -> Iterator[tuple[int, str]]:
     """The commands of these targets, or of the first, and of all that they depend on."""
     variables = {"MAKE": "make", "RM": "rm -f", "CURDIR": ".", "PWD": ".", "HOME": "~"}
@@ -47,6 +55,8 @@ def make_recipes(text: str, arguments: Sequence[str]) -> Iterator[tuple[int, str
         if line.startswith("\t"):
             for target in targets:
                 recipes.setdefault(target, []).append((number, line))
+        elif line.startswith(("ifeq", "ifneq", "else ")):
+            continue  # The recipe goes on.
         elif assigned := _ASSIGNMENT.match(line):
             name, how, value = assigned.groups()
             is_plain = name not in variables and how in ("", ":", "::", "?")
