@@ -136,7 +136,7 @@ class Window:
                 # A panel in a process of its own goes on asking while its window hangs.
                 doubted = not workspace.folder and not (self.question and self.question.answer is not None)
                 requests = (
-                    self._place(request, target.id, (workspace, doubted), placed)
+                    self._place(request, target, (workspace, doubted), placed)
                     for request in document.requests.values()
                     if request.target == pane.suffix
                 )
@@ -196,19 +196,26 @@ class Window:
     def _place(
         self,
         request: Request,
-        target_id: str,
+        target: Target,
         where: tuple[Workspace, bool],
         known: dict[str, tuple[Request, tuple[Workspace, bool], Request]],
     ) -> Request:
         """The request with its window filled in; the same object as last time if nothing changed."""
         entry = known.get(request.id)
-        if entry is None or entry[0] is not request or entry[1] != where:
+        project = "" if where[0].folder else target.workspace
+        if (
+            entry is None
+            or entry[0] is not request
+            or entry[1] != where
+            or entry[2].project_folder != project
+        ):
             workspace, doubted = where
             placed = replace(
                 request,
-                target=target_id,
+                target=target.id,
                 window=workspace.name,
                 workspace=workspace.folder,
+                project_folder=project,
                 multi_root=workspace.multi_root,
                 remote=workspace.remote,
                 doubt=request.doubt or (UNKNOWN_WORKSPACE if doubted else ""),

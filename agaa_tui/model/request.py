@@ -42,6 +42,7 @@ class Request(Struct, frozen=True, kw_only=True):
     target: str = ""
     window: str = ""
     workspace: str = ""  # The folder, where the source can tell it.
+    project_folder: str = ""  # Without `workspace`: that of the desktop app's project, going by its name.
     other_folders: tuple[str, ...] = ()  # Further folders of the same workspace.
     multi_root: bool = False  # The window has several folders open, and does not say which.
     remote: str = ""  # The kind of remote (wsl, ssh-remote), if the workspace is on one.

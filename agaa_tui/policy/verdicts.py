@@ -9,6 +9,7 @@ from agaa_tui.model.facts import Facts, Question
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.changes import files_changed_by
 from agaa_tui.policy.context import Context
+from agaa_tui.policy.looking.likely_folder import at_the_root, is_half_known, likely_folder
 from agaa_tui.policy.rules.matching import has_label, has_subject, names_label, subjects_of
 from agaa_tui.policy.rules.prefixes import NO_RULE, Coverage
 from agaa_tui.policy.rules.wording import describe, is_general, merged
@@ -37,6 +38,32 @@ def inquire(
     request: Request, rules: Sequence[Rule], context: Context, facts: Facts
 ) -> tuple[Verdict, list[Question[object]]]:
     """The verdict with these facts, and the questions that they leave open."""
+    verdict, questions = _inquire(request, rules, context, facts)
+    if not is_half_known(request):
+        return verdict, questions
+    # A folder that is only likely may make the verdict stricter, and nothing else rests on it.
+    verdict = replace(verdict, changes_only=())
+    if not (facts or _inquire(at_the_root(request), rules, context, {})[1]):
+        return verdict, []
+    likely = likely_folder(request, facts, context.home)
+    if likely.request is None:
+        return replace(verdict, needs_facts=bool(likely.questions)), list(likely.questions)
+    there, questions = _inquire(likely.request, rules, context, facts)
+    is_as_strict = _BY_STRICTNESS.index(there.action) >= _BY_STRICTNESS.index(verdict.action)
+    return replace(
+        there if is_as_strict and there.action != "auto" else verdict,
+        is_safe=there.is_safe and verdict.is_safe,
+        changes_only=(),
+        needs_facts=there.needs_facts,
+        effects=(*there.effects, likely.sentence) if there.effects and likely.sentence else there.effects,
+        excerpts=there.excerpts,
+        scripts_read=there.scripts_read,
+    ), questions
+
+
+def _inquire(
+    request: Request, rules: Sequence[Rule], context: Context, facts: Facts
+) -> tuple[Verdict, list[Question[object]]]:
     case = Case(request, context, facts)
     verdict, sight = decide(case, rules), case.sight
     if case.behind_links:

@@ -214,11 +214,13 @@ def save_project(file, name, *resources, encoding="utf-8"):
     return projects
 
 
-async def test_the_apps_target_has_its_projects_folder_and_its_requests_do_not(app, start_watching):
+async def test_the_projects_folder_is_passed_on_but_not_as_a_requests_workspace(app, start_watching):
     save_project("a", "shop", {"gitFolder": {"folderUri": "file:///home/me/shop"}})
     await app.show("bar", "ls")
     seen = await start_watching()
-    assert ((await seen.only()).workspace, seen.targets[0].workspace) == ("", "/home/me/shop")
+    request = await seen.only()
+    assert (request.workspace, request.project_folder) == ("", "/home/me/shop")
+    assert seen.targets[0].workspace == "/home/me/shop"
 
 
 def test_a_project_has_a_folder_only_if_there_is_one_on_this_machine():

@@ -7,6 +7,7 @@ from typing import cast
 from agaa_tui.model import Excerpt, Request
 from agaa_tui.model.facts import Answer, Entry, Facts, Question, Unseen, WhatIs
 from agaa_tui.policy.context import Context
+from agaa_tui.policy.looking.likely_folder import is_half_known
 from agaa_tui.policy.parts import Word
 from agaa_tui.policy.paths import Place, Places, tidy
 from agaa_tui.text import mask_secrets, shorten
@@ -47,6 +48,8 @@ class Inquiry:
             self.why_blind = f"the workspace is on a remote ({request.remote})"
         elif not self.workspace:
             self.why_blind = "the folder of the workspace is not known"
+        elif is_half_known(request):
+            self.why_blind = "its card does not show enough of its folder"
         elif isinstance(root, tuple) and root[0].kind != "folder":
             self.why_blind = "the workspace is no folder on this computer"
 

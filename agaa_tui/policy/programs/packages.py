@@ -53,9 +53,8 @@ def runs_script(call: Invocation) -> Effects:
         yield from map(_script, ("install", "prepare") if len(words) < 2 else ())
     elif call.fits("workspace|workspaces"):
         yield from _ships(call, words[2:4])
-        yield from (
-            _script(word.text) for word in words[2:4] if call.fits("workspace") and word.text != "run"
-        )
+        named = [word.text for word in words[2:4] if word.text != "run"][:1]
+        yield from map(_script, named if call.fits("workspace") and named != ["add"] else ())
     elif call.fits("version *, pack") and call.program == "npm":
         yield _script(words[0].text)
     elif call.fits("run|run-script|task, test|t|start|stop|restart") or call.program != "npm":
