@@ -20,6 +20,7 @@ class FileChange(Struct, frozen=True):
     no_copy: str = ""  # Why it cannot be undone, such as "it is larger than 25 MB".
     is_back: bool = False  # At the latest point, the file was again as before the step.
     lines_reworked: int = 0  # Of the lost lines, those that one edit of the agent wrote and another replaced.
+    in_git: bool = False  # Git has the file as it was. Like the lost lines, it is looked up only on request.
     before: bytes = b""  # Digests of the contents. Empty if there was no file, or there is no copy.
     after: bytes = b""
 

@@ -125,7 +125,7 @@ def _is_loss(file: FileChange) -> bool:
     if policy.is_rebuildable(file.path.rpartition("/")[2].lower()):
         return False
     if file.change == "deleted":
-        return bool(file.lines_lost or not file.lines_removed)  # Git is not asked about a binary file.
+        return bool(file.lines_lost or not (file.lines_removed or file.in_git))  # A picture has no lines.
     is_rewording = file.lines_added >= file.lines_removed
     return file.lines_lost - file.lines_reworked >= (REWORDING if is_rewording else 1)
 
@@ -182,6 +182,8 @@ def file_notes(points: RestorePoints, wanted: Filter) -> tuple[list[FileNote], l
         ):
             try:
                 points.catch_up(folder)
+                if (cover := points.cover(folder)).state == "partly":
+                    problems.append(f"{project_name('', folder)} has undo only in part. {cover.why}")
             except Refused as error:
                 problems.append(f"The latest changes to files may be missing. {error}")
             with suppress(Refused):  # Then the point has failed too, and said why.

@@ -38,7 +38,7 @@ class UndoDialog(ListDialog[UndoPlan]):
     WIDEST = 110
     DEFAULT_CSS = """
     UndoDialog.danger #frame { border: round $warning; }
-    UndoDialog.reading #reader { max-height: 36vh; }
+    UndoDialog.reading #reader { max-height: 40vh; border-top: solid $frame; }
     UndoDialog.reading OptionList { max-height: 32vh; }
     """
 
@@ -57,6 +57,7 @@ class UndoDialog(ListDialog[UndoPlan]):
         yield self.options
 
     def on_mount(self) -> None:
+        self.query_one("#frame").move_child(self.reader, after=self.options)
         self._start_planning()
 
     def _start_planning(self) -> None:
@@ -136,7 +137,7 @@ class UndoDialog(ListDialog[UndoPlan]):
             )
             hints.append(("confirm", self.keymap["confirm"], doing))
         if self._files:
-            hints.append(("mark", self.keymap["mark"], "tick"))
+            hints.append(("mark", self.keymap["mark"], "choose"))
         return hints + [("tab", "tab", scope.name) for scope in self._scopes[1:2]]
 
     async def take_key(self, event: events.Key) -> bool:

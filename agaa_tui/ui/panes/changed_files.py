@@ -49,7 +49,7 @@ class ChangedFiles:
         while True:
             started = time.monotonic()
             await self.refresh()
-            await asyncio.sleep(max(POLL, min(30, 10 * (time.monotonic() - started))))
+            await asyncio.sleep(max(POLL, min(10, 5 * (time.monotonic() - started))))
 
     async def refresh(self) -> None:
         state = self._engine.snapshot()

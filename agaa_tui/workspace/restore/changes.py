@@ -3,18 +3,20 @@
 import hashlib
 import os
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from agaa_tui.diffs import hunks, lines_of
 from agaa_tui.files import text_of
 from agaa_tui.masking import mask_diff
 from agaa_tui.model.restore import Change, FileChange, Step
 from agaa_tui.text import visible
-from agaa_tui.workspace.git import Git, NoAnswer, Staged, is_blob
+from agaa_tui.workspace.git import Git, NoAnswer, Staged
 from agaa_tui.workspace.restore.entries import ABSENT, Entry, decode
 from agaa_tui.workspace.restore.store import Store
 from agaa_tui.workspace.restore.survey import GIT_WAIT, repository_of
@@ -30,9 +32,7 @@ _EDITS = """
 SELECT old, new FROM changes JOIN steps ON steps.id = step
 WHERE path = ? AND step < ? AND scope = 'paths' AND time < opened + 10 ORDER BY step DESC LIMIT 50
 """
-Counts = tuple[int, int, int, int]  # Lines added, removed, lost and reworked.
-Counted = dict[tuple[object, ...], Counts]
-MOST_SEARCHED = 100  # Untracked files of a step that are looked for in git, at one run of git each.
+Counted = dict[tuple[int, bool], dict[tuple[str, Entry, Entry], FileChange]]  # By step, to be read only once.
 
 
 def bare_steps(store: Store, since: float = 0, step: int = 0, row: int = 0) -> list[Step]:
@@ -54,33 +54,39 @@ class Reader:
     def __init__(self, store: Store, counted: Counted | None = None) -> None:
         self._store, self._counted = store, {} if counted is None else counted
         self._index_of, self._written = cache(self._read_index), cache(self._lines_written)
-        self._searched = 0
 
     def files_of(self, step: int, count_lost: bool) -> tuple[FileChange, ...]:
-        files, self._searched = [], 0
-        for path, old, new in self._changed_files(step):
-            if (key := (step, path, old.digest, new.digest, count_lost)) not in self._counted:
-                self._counted[key] = self._count(step, path, old, new, count_lost)
-            added, removed, lost, reworked = self._counted[key]
-            change: Change = "added" if old is ABSENT else "deleted" if new is ABSENT else "changed"
-            is_back = self._store.seen(path)[0].as_file.is_like(old)
-            no_copy, digests = old.no_copy or new.no_copy, (old.digest, new.digest)
-            files.append(FileChange(path, change, added, removed, lost, no_copy, is_back, reworked, *digests))
-        return tuple(files)
+        changed, counted = list(self._changed_files(step)), self._counted.setdefault((step, count_lost), {})
+        unread = [each for each in changed if each not in counted]
+        in_git = self._known_to_git({path: old for path, old, _ in unread if count_lost and old.digest})
+        for path, old, new in unread:
+            file = self._count(step, path, old, new, count_lost and path not in in_git)
+            counted[path, old, new] = replace(file, in_git=path in in_git)
+        return tuple(
+            replace(counted[path, old, new], is_back=self._store.seen(path)[0].as_file.is_like(old))
+            for path, old, new in changed
+        )
 
-    def _count(self, step: int, path: str, old: Entry, new: Entry, count_lost: bool) -> Counts:
+    def _count(self, step: int, path: str, old: Entry, new: Entry, count_lost: bool) -> FileChange:
+        change: Change = "added" if old is ABSENT else "deleted" if new is ABSENT else "changed"
+        file = FileChange(
+            path, change, no_copy=old.no_copy or new.no_copy, before=old.digest, after=new.digest
+        )
         before, after = self._lines(old), self._lines(new)
         if before is None or after is None:
-            return 0, 0, 0, 0
+            return file
         marks = Counter(line[:1] for line in hunks(before, after)) if before and after else None
         added, removed = (len(after), len(before)) if marks is None else (marks["+"], marks["-"])
         if gone := set(filter(str.strip, before)).difference(after) if count_lost else set():
-            gone -= self._lines_in_git(path, old)
+            gone -= self._staged_lines(path)
         own: set[str] = set()
         if gone and self._store.value("SELECT scope FROM steps WHERE id = ?", step) == "paths":
             for edit in self._store.run(_EDITS, (os.fsencode(path), step)).fetchall():
                 own |= gone & self._written(*edit)
-        return added, removed, sum(line in gone for line in before), sum(line in own for line in before)
+        lost, reworked = (sum(line in lines for line in before) for lines in (gone, own))
+        return replace(
+            file, lines_added=added, lines_removed=removed, lines_lost=lost, lines_reworked=reworked
+        )
 
     def _lines_written(self, old: bytes, new: bytes) -> set[str]:
         return set(self._lines(decode(new)) or ()).difference(self._lines(decode(old)) or ())
@@ -116,24 +122,34 @@ class Reader:
         text = text_of(content, "backslashreplace")
         return [f"a link to {text}"] if entry.kind == "link" else lines_of(text)
 
-    def _lines_in_git(self, path: str, old: Entry) -> set[str]:
-        """Those of the file in git's index, or all of `old` if git has ever been given that very version."""
-        content = self._store.copy_of(old) or b""
-        if not (repository := repository_of(self._store.root, path)):
-            return set()
-        top = repository[0]
-        staged = self._index_of(top).get(path.removeprefix(f"{top}/"))
-        self._searched += not staged
-        if not staged and self._searched > MOST_SEARCHED:
-            return set()
-        known = [content]
-        if not (staged and is_blob(content, staged.blob)):
-            forms = {content, content.replace(b"\r\n", b"\n")}
-            ids = [hashlib.sha1(b"blob %d\0%b" % (len(form), form)).hexdigest() for form in forms]
-            known = []
+    def _known_to_git(self, versions: dict[str, Entry]) -> set[str]:
+        """The paths of which git has been given that very version, on any branch."""
+        asked: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        for path, entry in versions.items():
+            if (repository := repository_of(self._store.root, path)) and (
+                content := self._store.copy_of(entry)
+            ):
+                for form in {content, content.replace(b"\r\n", b"\n")}:
+                    blob = hashlib.sha1(b"blob %d\0%b" % (len(form), form), usedforsecurity=False).hexdigest()
+                    asked[repository[0]].append((path, blob))
+        known = set()
+        for top, pairs in asked.items():
             with suppress(NoAnswer):
-                known += self._git(top).blobs([*ids, staged.blob] if staged else ids).values()
-        return {line for each in known for line in lines_of(text_of(each, "backslashreplace"))}
+                question = "".join(f"{blob}\n" for _, blob in pairs).encode()
+                answers = self._git(top).run("cat-file", "--batch-check", given=question).splitlines()
+                known |= {
+                    path for (path, _), answer in zip(pairs, answers, strict=False) if b" blob " in answer
+                }
+        return known
+
+    def _staged_lines(self, path: str) -> set[str]:
+        if repository := repository_of(self._store.root, path):
+            top = repository[0]
+            if staged := self._index_of(top).get(path.removeprefix(f"{top}/")):
+                with suppress(NoAnswer):
+                    content = self._git(top).blobs([staged.blob]).get(staged.blob, b"")
+                    return set(lines_of(text_of(content, "backslashreplace")))
+        return set()
 
     def _read_index(self, top: str) -> dict[str, Staged]:
         with suppress(NoAnswer):

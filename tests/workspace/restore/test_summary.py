@@ -69,6 +69,23 @@ def test_what_git_has_is_no_loss(project):
     assert [note.is_loss for note in notes(project)] == [False, True]
 
 
+@needs_git
+def test_a_change_of_branch_loses_nothing_but_a_deleted_picture_is_a_loss(project):
+    project.git("init", "--initial-branch=main")
+    project.write("a", "a\n")
+    project.commit(".")
+    project.git("checkout", "-b", "feature")
+    for number in range(150):
+        project.write(f"new/{number}.py", f"line {number}\n")
+    project.write("logo.png", "\0logo")
+    project.commit(".")
+    project.write("photo.png", "\0photo")
+    project.take("git checkout main && make clean")
+    project.git("checkout", "main")
+    project.remove("photo.png")
+    assert losses(project) == ["photo.png"]
+
+
 def test_a_command_that_ran_25_times_is_one_line_with_its_greatest_loss(project):
     project.write("out.txt", "first\n")
     steps = []
