@@ -26,7 +26,7 @@ def check_rule(path: Path, key: str, rule: Rule) -> None:
     if not matchers and (rule.action == "allow" or not (rule.workspace or rule.outside_sandbox)):
         raise config_error(path, key, f"say what to {rule.action}: add one of {', '.join(_MATCHERS)}")
     subjects = [name for name in matchers if name in _KINDS_WITH]
-    if subjects == ["command", "host"] and rule.action == "allow" and rule.access is None:
+    if subjects == ["command", "host"] and rule.action == "allow" and rule.access != "read":
         if not all(map(policy.takes_host, listed(rule.command))):
             problem = (
                 "in a rule with a command, host is only for curl, Invoke-WebRequest and Invoke-RestMethod"

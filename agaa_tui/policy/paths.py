@@ -55,6 +55,16 @@ _OUR_USUAL_FOLDERS = re.compile(
     r"/agaa(?:-tui|[\w-]*[*?][^/]*)(?:/|$)|/tmp/agaa-tui-[\d*$]"
 )
 _JOIN_PATH = re.compile(r"""\(join-path ['"]?([^\s'"]+)['"]? ['"]?([^\s'"-][^\s'"]*)['"]?\)""", re.I)
+# `[IO.Path]::Combine($PWD, 'a.txt')`
+_COMBINE = re.compile(
+    r"""(?i)\(?\[(?:system\.)?io\.path\]::combine\(['"]?([^\s'",]+)['"]?, ?['"]([\w.][\w./-]*)['"]\)\)?"""
+)
+# `([IO.Path]::GetTempPath())` or `$((Get-Location).Path)`
+_FOLDER_BY_CALL = re.compile(
+    r"""(?ix) (?:\$?\()?\[(?:system\.)?io\.path\]::(gettemp(?:path|filename))\(\)\)?(?=[/\s,]|$)
+    | (?:\$\()?\((get-location)\)\.path\)?(?=[/\s,])"""
+)
+_FOLDERS_BY_CALL = {"gettemppath": "/tmp", "gettempfilename": "/tmp/new", "get-location": "."}
 _RESOLVE_PATH = re.compile(
     r"""(?i)\((?:(?:resolve-path|get-item) ['"]?([^\s'"()-][^\s'"()]*)['"]?|get-location)\)"""
     r"(?:\.path|\.fullname)?"
@@ -221,7 +231,9 @@ class Places:
             path = re.sub(r"(?i)^(?:[\w.]+/)?filesystem::", "", path)
         if not expands:
             return path, False
-        if joined := _JOIN_PATH.fullmatch(path):
+        if "(" in path:
+            path = _FOLDER_BY_CALL.sub(lambda call: _FOLDERS_BY_CALL[(call[1] or call[2]).lower()], path)
+        if joined := _JOIN_PATH.fullmatch(path) or _COMBINE.fullmatch(path):
             path = f"{joined[1]}/{joined[2]}"
         elif resolved := _RESOLVE_PATH.fullmatch(path):
             path = resolved[1] or "."

@@ -10,6 +10,10 @@ from agaa_tui.policy.programs import invocation_of
 
 _USE = re.compile(r"\$\{(?:env:)?(\w+)(?:%%?\.[\w*]+)?\}|\$(?:env:)?(\w+)|%(\w+)%", re.I)
 _COMMAND_AND_ARGUMENTS = re.compile(r"(?s)^((?:\$?\()?[A-Za-z][\w-]*).*")
+# `Join-Path $a b`, or `[IO.Path]::GetTempFileName()`
+_GIVES_A_PATH = re.compile(
+    r"(?i)(?:join|resolve)-path |get-location$|new-temporaryfile$|\[(?:system\.)?io\.path\]::gettemp\w+\(\)$"
+)
 _DECLARES = ("export", "local", "declare", "readonly", "set")
 # PowerShell refuses to set $home and goes on with the line. In bash, `pwd=x` leaves $PWD alone.
 _MAY_STAY_AS_IT_WAS = ("home", "pshome", "pwd")
@@ -36,9 +40,7 @@ class Variables:
             elif part.program in ("read", "unset"):
                 assigned.append((word.text, _UNKNOWN))
         for name, value in assigned:
-            if part.substituted and re.match(
-                r"(?i)(?:join|resolve)-path |get-location$|new-temporaryfile$", value.text
-            ):
+            if part.substituted and _GIVES_A_PATH.match(value.text):
                 value = Word(f"({value.text})", computed=True)
             elif any(map(_fetches, part.substituted)):  # It holds a server's answer, and not the token sent.
                 value = replace(value, text=_COMMAND_AND_ARGUMENTS.sub(r"\1…", value.text))

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from agaa_tui.model import Rule, Verdict
-from agaa_tui.policy import judge, offers
+from agaa_tui.policy import describe, judge, offers
 from tests.policy.cases import WINDOWS, context, request, suggest_rules
 
 AUTO = context(mode="auto")
@@ -13,12 +13,15 @@ LEAVING = """
     stripe/create_refund stripe/refund_payment stripe/create_payment_intent bank/transfer_funds
     shop/place_order drive/share_file drive/create_permission s3/upload_object github/push_files
     github/add_issue_comment github/create_pull_request x/tweet twilio/sendSMS gmail/send_draft
-    mail/reply_to_thread mail/find_and_forward
+    mail/reply_to_thread mail/find_and_forward slack/slack_add_reaction github/issue_write
+    github/pull_request_review_write github/fork_repository calendar/create_event linear/save_comment
+    wallet/swap_tokens outlook/respond_to_event travel/book_flight twilio/make_call discord/dm_user
 """
 STAYING = """
     stripe/list_refunds stripe/stripe_get_charge gmail/search_messages gmail/create_draft blog/get_post
     playwright/browser_navigate_forward selenium/send_keys github/get_pull_request_comments
-    memory/create_entities chrome-devtools/click postgres/query filesystem/write_file
+    memory/create_entities chrome-devtools/click postgres/query filesystem/write_file ide/add_function_call
+    godot/create_event git/git_checkout calendar/list_events github/issue_read
 """
 
 
@@ -138,6 +141,27 @@ def test_a_command_without_undo_asks_until_a_allows_it_for_the_project(line):
 def test_its_harmless_neighbours_run(line):
     asked, surroundings = scene(line)
     assert judge(asked, (), surroundings).action == "auto"
+
+
+@pytest.mark.parametrize(
+    ("other", "action"),
+    [
+        ("curl -sX PUT -H 'Authorization: a' --json '{\"b\": \"/c\"}' https://a.example/d", "auto"),
+        ("curl -F f=@out/a.zip https://a.example/b", "auto"),
+        ("curl -d a=1 https://b.example/b", "ask"),
+        ("curl -d a=1 https://a.example/b other", "ask"),
+        ('curl -d a=1 https://a.example/b "$URL"', "ask"),
+        ("curl -d a=1 -x b.example:80 https://a.example/b", "ask"),
+        ("curl -d a=1 --connect-to ::b.example: https://a.example/b", "ask"),
+        ("curl -F f=@/home/dev/taxes.pdf https://a.example/b", "ask"),
+        ("curl -T ../taxes.pdf https://a.example/b", "ask"),
+    ],
+)
+def test_allowing_one_upload_allows_sending_the_projects_data_to_that_site(other, action):
+    (rule,) = suggest_rules(request("curl -d a=1 https://a.example/b"), AUTO)[0]
+    assert describe(rule) == "allow curl … if it only fetches from or sends to a.example in ~/project"
+    assert judge(request(other), [rule], AUTO).action == action
+    assert judge(request(other), [replace(rule, access=None)], AUTO).action == "ask"
 
 
 def test_only_the_part_without_undo_needs_a_rule():

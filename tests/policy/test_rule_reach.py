@@ -5,6 +5,7 @@ import unicodedata
 import pytest
 
 from agaa_tui.config.edit import save_rules
+from agaa_tui.config.rule_check import check_rule
 from agaa_tui.config.rule_text import rule_from_text
 from agaa_tui.model import Decision, Refused, Rule
 from agaa_tui.policy import judge, offers, request_of, rule_warnings, typed_rules
@@ -179,3 +180,25 @@ def test_a_line_that_first_reloads_path_gets_a_prefix(mode):
     rules = suggest_rules(request(f"{reload}; npm run build", workspace=WINDOWS), context(None, mode=mode))[0]
     assert [rule.command for rule in rules] == ["npm run build"]
     assert verdict('$env:Path = ".;" + $env:Path; npm run build', None, rules).action == "ask"
+
+
+@pytest.mark.parametrize("more", ["left-pad", "-D left-pad", "@a/b", "./a.tgz", "-g"])
+def test_allowing_a_bare_install_allows_no_package(more):
+    rules = suggest_rules(request("npm install && npm run build"), context())[0]
+    assert verdict("npm install --no-audit", rules=rules).action == "auto"
+    assert verdict(f"npm install {more}", rules=rules).action == "ask"
+
+
+def test_allowing_a_read_in_the_workspace_allows_the_others_there_and_no_more():
+    def read(path):
+        return request(path, "path", access="read")
+
+    rules = suggest_rules(read(f"{POSIX}/src/a.py"), context())[0]
+    others = (read(f"{POSIX}/docs/b.md"), read(f"{POSIX}/.env"), read("/home/dev/blog/a.md"), read("../a.md"))
+    assert [judge(each, rules, context()).action for each in others] == ["auto", "hold", "ask", "ask"]
+
+
+def test_a_rule_that_sends_to_one_site_can_be_saved(tmp_path):
+    (rule,) = suggest_rules(request("curl -d a=1 https://a.example/b"), context())[0]
+    check_rule(tmp_path / "config.toml", "rules[1]", rule)
+    assert (rule.host, rule.access) == ("a.example", "write")

@@ -124,7 +124,8 @@ def _writing(effect: Effect, checked: Collection[str]) -> Findings:
 
 def _deleting(effect: Effect, places: Places, recursive: bool) -> Findings:
     word, shown, place = effect.target, named(effect.target), effect.place
-    yield from protected("deletes", shown, place)
+    if not (place.zone == "workspace" and place.below == ".git/index.lock"):  # A killed git leaves it behind.
+        yield from protected("deletes", shown, place)
     if is_env_file(place.path) and place.zone != "temp":
         yield Finding("secrets", f"deletes {shown}, whose keys and passwords git cannot bring back")
     if place.zone in ("outside", "unknown", "null"):

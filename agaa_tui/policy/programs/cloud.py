@@ -148,10 +148,12 @@ ROWS: list[Row] = [
         azcopy: copy|sync * https://*
         rclone: copy|copyto * *:*
         s3cmd: put
+        clasp: push|deploy
     """),
     *Effect("sends", tag="share", says="tells or changes something that other people see").when("""
         gh|glab: pr|mr|issue create|comment|note|review|approve|close|reopen|edit !--web,
             repo create|fork !--public, repo sync * !--force
+        git: send-email
         aws: ses|sesv2|sns|sqs send-*|publish
         stripe|twilio: ... create|*:create|post|confirm|capture|pay|cancel
     """),
@@ -176,6 +178,7 @@ ROWS: list[Row] = [
     """),
     Habit("subcommands", "terraform|tofu|pulumi|firebase|vercel|supabase|wrangler"),
     Habit("subcommands", "gh|glab|aws", "2"),
+    Habit("last subcommand", "gh run"),
     Habit("subcommands", "az|gcloud", "3"),
     Habit("subcommands", "heroku|railway|fly|flyctl"),
     Habit("takes actions", "heroku|railway|fly|flyctl"),

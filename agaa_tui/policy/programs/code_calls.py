@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from agaa_tui.policy.parts import Word
 from agaa_tui.policy.programs.databases import document_effects, sql_effects
-from agaa_tui.policy.programs.effects import Effect, held
+from agaa_tui.policy.programs.effects import EVERY_VARIABLE, Effect, held
 from agaa_tui.policy.shells.code import UNKNOWN, Code, Span, Value, literals
 
 Found = Iterator[tuple[int, Effect]]  # Each with its offset in the code.
@@ -17,9 +17,12 @@ Found = Iterator[tuple[int, Effect]]  # Each with its offset in the code.
 MAX_INLINE_CALLS = 60
 INLINE = "inline"  # The tag of an effect that comes from the generous reading of inline code.
 
+_TREE_DELETE = held("delete-tree", "its inline code deletes a folder and all that is in it")
 _DELETES_TREE = r"""(?x) \b(?:rmtree|remove_tree|removedirs|rimraf(?:\.sync|Sync)?|rm_rf?|remove_dir
     |remove_entry\w*|emptyDir(?:Sync)?|removeSync|fse?\.remove)\b"""
 _DELETES_IF_TOLD = r"\b(?:rm|rmdir|remove|unlink)(?:Sync)?\s*\("  # fs.rmSync(…, { recursive: true })
+# A tree delete that spells out a path below the current folder: `shutil.rmtree('dist')`.
+_DELETES_NAMED_TREE = r"""\b(?:rmtree|rmSync)\s*\(\s*(['"])([\w.][\w./-]*)\1(?=\s*[,)])"""
 _DELETES = r"\b(?:os\.remove|unlink(?:Sync)?|rmSync|fs\.rm|File\.delete|FileUtils\.rm(?:_f)?)\b\s*\(?"
 _WRITES = r"""(?x) \b(?:(?:write|(append))File(?:Sync)?|writeTextFile(?:Sync)?|createWriteStream
     |file_put_contents|File\.write)\s*\("""
@@ -35,6 +38,9 @@ _SPAWNS = r"""(?x) (?: (?<!asyncio\.)(?<!/\.)\b(exec|run|call)
 _ASKS_A_SERVER = (
     r"(?:(?:\b(requests|httpx|axios|got|ky))?\.(delete|post|put)|\b(?:fetch|[Rr]equest|axios))\s*\("
 )
+_SENDS_MAIL = r"\.send_?[Mm]ail\s*\("
+# print(os.environ) or console.log(process.env)
+_PRINTS_ENVIRONMENT = r"\b(?:p?print|console\.log)\s*\(\s*(?:dict\()?(?:os\.environ|process\.env)\s*\)"
 _EVALUATES = r"(?<![\w.])(?:exec|eval|Function|instance_eval)\s*\(|\.then\(eval\)"
 _RUNS_A_FILE = r"(?:\brunpy\.run_path|\bexec\(open|\bfork)\s*\("
 _FETCHES = r"urlopen|requests\.get|httpx\.get|\bfetch\s*\(|https?'?\)?\.get|Net::HTTP"
@@ -57,9 +63,13 @@ def inline_effects(text: str, language: str, shell: str) -> Iterator[Effect]:
         elif re.search(_DECODES, text):
             yield held("unreadable", "its inline code runs encoded text")
         calls = text
-    deletes_tree = re.search(rf"{_DELETES_TREE}|{_DELETES_IF_TOLD}[^;]{{0,300}}?\brecursive\b", calls)
-    if deletes_tree or re.search(r"require\(.rimraf.\)", text):
-        yield held("delete-tree", "its inline code deletes a folder and all that is in it")
+    for found in re.finditer(rf"{_DELETES_TREE}|{_DELETES_IF_TOLD}[^;]{{0,300}}?\brecursive\b", calls):
+        if "chdir" not in text and (named := re.compile(_DELETES_NAMED_TREE).match(text, found.start())):
+            yield Effect("deletes", Word(named[2]), recursive=True)
+        else:
+            yield _TREE_DELETE
+    if re.search(r"require\(.rimraf.\)", text):
+        yield _TREE_DELETE
     if re.search(_CHANGES_A_FILE, code.plain) and re.search(_SETTINGS, "/".join(literals(text))):
         yield held("own-config", "its inline code may change the settings of agaa-tui or Antigravity")
     patterns = (_SPAWNS, _DELETES, _WRITES, _COPIES, _OPENS, _ASKS_A_SERVER)
@@ -190,7 +200,10 @@ class _Reader:
         for found, spans in self._calls(_ASKS_A_SERVER):
             source = code.source((spans[0][0], spans[-1][1]))
             deletes = found[2] == "delete" or re.search(r"(?i)(?:^|method\W{1,4})['\"`]delete['\"`]", source)
-            uploads = found[2] in ("post", "put") and re.search(r"\bfiles\s*=|\bopen\(|ReadStream\(", source)
+            posts = found[2] in ("post", "put") or re.search(r"(?i)method\W{1,4}(?:post|put)\b", source)
+            # A script posts to services as its ordinary work, so there only a file counts.
+            has_file = re.search(r"\bfiles\s*=|\bopen\(|ReadStream\(", source)
+            uploads = posts and (has_file or not self._code.path)
             values = (
                 [value for span in spans[:2] for value in code.values(span)] if deletes or uploads else []
             )
@@ -199,6 +212,10 @@ class _Reader:
             for url in urls or ([Value((UNKNOWN,))] if deletes and is_http and not self._code.path else []):
                 line = f"curl {'-X DELETE' if deletes else '-T file'} {_quoted(url.text)}"
                 yield url.at or found.start(), Effect("evaluates", Word(line), language="bash")
+        for found, _ in self._calls(_SENDS_MAIL):
+            yield found.start(), Effect("sends", tag="upload", says="its code sends mail")
+        for found, _ in self._calls(_PRINTS_ENVIRONMENT):
+            yield found.start(), Effect("prints", EVERY_VARIABLE)
 
     def only_in_scripts(self) -> Found:
         """What inline code is held for at a mere hint."""

@@ -251,7 +251,7 @@ ROWS: list[Row] = [
     *table("""
         rsync: -n|--dry-run -e|--rsh=bash --rsync-path= -f|--filter|--exclude|--include=pattern
             --exclude-from= --files-from= source*
-        scp: -iF=private -oPJ= -S=bash source*
+        scp|pscp: -iF=private -oPJ= -S=bash source*
     """).where(does=_remote_copy, rehearses=True),
     # Writing.
     Program("touch", "-acm -dt= -r|--reference=names --date=", "writes+", complete=True),

@@ -32,11 +32,21 @@ def _evaluates(call: Invocation) -> Effects:
         yield from (replace(effect, tag=INLINE) for effect in effects)
 
 
+def _checks_syntax(call: Invocation) -> bool:
+    """Whether it only parses one file, as `node --check a.js` does."""
+    if len(call.texts) != 2 or call.texts[1].startswith("-"):
+        return False
+    return (call.program, call.texts[0]) in (("node", "--check"), ("node", "-c"), ("php", "-l"))
+
+
 def interprets(call: Invocation) -> Effects:
     language, part = _LANGUAGES.get(call.program, call.program), call.part
     code, operands = call.role("code"), call.operands
     if call.program in ("deno", "bun", "tsx") and call.texts[:1] in (["run"], ["watch"]):
         operands = operands[1:]
+    if _checks_syntax(call):
+        yield Effect("reads", call.words[1])
+        return
     if language == "python":
         yield from through_python(call)
     elif call.program == "osascript":
@@ -64,8 +74,10 @@ ROWS: list[Row] = [
     Program("python|py|pypy", "-WX= -c=code -m=tool", does=interprets, launches=True),
     Program(
         "node",
-        f"-e|-p|--eval|--print=code -r=preload {_PRELOADS}",
+        f"-e|-p|--eval|--print=code -c|--check -r=preload {_PRELOADS}",
+        "script*",
         does=interprets,
+        complete=_checks_syntax,
         launches="format install init console copy",
     ),
     Program(

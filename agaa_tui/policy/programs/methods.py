@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from agaa_tui.policy.parts import Part, stages
-from agaa_tui.policy.programs.effects import HERE, UNKNOWN_FILES, Effect
+from agaa_tui.policy.programs.effects import EVERY_VARIABLE, HERE, UNKNOWN_FILES, Effect
 from agaa_tui.policy.programs.files import copying, moving
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.powershell import deletes_its_input
@@ -25,6 +25,10 @@ def _copies_or_moves(call: Invocation) -> Effects:
 
 def _deletes_first(call: Invocation) -> Effects:
     yield Effect("deletes", (*call.words, UNKNOWN_FILES)[0], recursive="directory" in call.program)
+
+
+def _prints_every_variable(_: Invocation) -> Effects:
+    yield Effect("prints", EVERY_VARIABLE)
 
 
 def replaces_text(
@@ -57,7 +61,7 @@ ROWS: list[Row] = [
         [regex]::match|[regex]::matches|[regex]::ismatch|[regex]::escape|[regex]::split|
         [regex]::replace: text*
         [io.path]::combine|[io.path]::getfilename*|[io.path]::getdirectoryname|[io.path]::getextension|
-        [io.path]::getfullpath|[io.path]::getrelativepath: text*
+        [io.path]::getfullpath|[io.path]::getrelativepath|[io.path]::gettemppath: text*
         [text.encoding]::new|[text.encoding]::getencoding|[text.utf8encoding]::new: text*
         [environment]::getenvironmentvariable: prints! text
         [io.file]::exists|[io.directory]::exists|[io.directory]::getfiles|
@@ -70,6 +74,7 @@ ROWS: list[Row] = [
         [io.file]::create*|[io.file]::openwrite|[io.file]::setattributes: writes
         [io.directory]::createdirectory: writes
     """).where(style="plain"),
+    Program("[environment]::getenvironmentvariables", style="plain", does=_prints_every_variable),
     Program("[io.file]::copy|[io.file]::move|[io.directory]::move", style="plain", does=_copies_or_moves),
     *table("""
         [io.file]::delete|[io.directory]::delete|[microsoft.visualbasic.fileio.filesystem]::delete*:

@@ -16,7 +16,8 @@ _BEFORE_FILE = re.compile(r"(?:^[\w.-]+=|^-\w(?=@)|^)[@<]?(?:file://)?")
 # `https://a.example`, `a.example/b`, `localhost`, `:3000/b` and `$base/b`.
 _LIKE_AN_ADDRESS = re.compile(r"\w+://|[\w.-]*:\d|[\w-]+\.[\w.-]+(?:/|$)|localhost|\[::|[$%(\"']")
 _LOOPBACK = re.compile(
-    r"(?i)[(\"']*(?:\w+://)?(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0|(?=:\d))(?::[^/@]*)?(?:[/?#]|$)"
+    r"(?i)[(\"']*(?:\w+://)?(?:(?:[\w-]+\.)*localhost|127(?:\.\d+){3}|\[::1\]|0\.0\.0\.0|(?=:\d)"
+    r"|host\.docker\.internal)(?::[^/@]*)?(?:[/?#]|$)"
 )
 _DELETE_BY_POST = re.compile(
     r"(?i)_method=delete|method-override: *delete|^http\S*/(?:delete|destroy|purge)\b"
@@ -152,7 +153,7 @@ ROWS: list[Row] = [
     Program(".downloadfile", "", "text writes", "plain", does=_fetches),
     Program("telnet", does=may_upload, remote=True),
     Program("ftp|mail|mailx|sendmail|msmtp|mutt|croc|wormhole|send-mailmessage", does=_delivers, remote=True),
-    Program("sftp", "-i=private", does=_delivers, remote=True),
+    Program("sftp|psftp", "-i=private", does=_delivers, remote=True),
     Program(".uploadfile|.uploadstring", style="plain", does=_delivers, remote=True),
     Inquiry("curl|wget", "--version --help"),
     *held("download-and-run", "fetches a program from the network to run it").when("""
@@ -160,6 +161,12 @@ ROWS: list[Row] = [
         rundll32: ... javascript:*|*http*
         certutil: -urlcache
         bitsadmin: /transfer
+    """),
+    *Effect("sends", tag="share", says="opens this machine to the internet").when("""
+        ngrok: http|tcp|tls|start
+        cloudflared: tunnel --url, tunnel run
+        localtunnel|lt: -p|--port
+        tailscale: funnel !status
     """),
     Habit("by argument", "wget|invoke-webrequest|invoke-restmethod|http"),
 ]

@@ -12,14 +12,19 @@ from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row,
 from agaa_tui.policy.programs.wrappers import wrapping
 
 _SHIPS = {"deploy", "redeploy", "release", "publish", "ship"}
-_SHIPS_NOTHING = r"tests?|spec|check|dry|notes|lint|verify|validate|status|local|logs?|changelog|config"
+_SHIPS_NOTHING = re.compile(
+    "tests?|spec|check|dry|notes|lint|verify|validate|status|local|logs?|changelog|config|get|list|show|find"
+    "|fetch|download|inspect|debug|audit|smoke|poll|wait|monitor|fix"
+)
+# Beside one of these, `release` is a kind of build, as in `compileReleaseKotlin`.
+_BUILDS = re.compile("build|assemble|bundle|install|run|compile|package|process|generate|merge|sign|start")
 
 
 def is_named_for_shipping(name: str) -> bool:
     """As `deploy:web` and `make_release.py` are, and `test_deploy.py` and `build:release` are not."""
     words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    ships = _SHIPS - ({"release"} if words & {"build", "assemble", "bundle", "install", "run"} else set())
-    return bool(words & ships) and not any(re.fullmatch(_SHIPS_NOTHING, word) for word in words)
+    ships = _SHIPS - ({"release"} if any(map(_BUILDS.fullmatch, words)) else set())
+    return bool(words & ships) and not any(map(_SHIPS_NOTHING.fullmatch, words))
 
 
 def _ships(call: Invocation, tasks: Iterable[Word]) -> Effects:
@@ -203,14 +208,14 @@ ROWS: list[Row] = [
         "subcommands",
         """npm|pnpm|yarn|pip|pipx|uv|poetry|pdm|conda|cargo|rustup|go|dotnet|mvn|mvnw|gradle|gradlew|make,
         just|task|rake|rails|bundle|gem|composer|mix|swift|flutter|dart|ng|nx|turbo|next|playwright|adb,
-        bun|deno run""",
+        bun|deno run, ollama""",
     ),
     Habit("subcommands", "yarn workspace", "2"),
     Habit("by argument", "nvm"),
+    Habit("one job", "cmake|ninja|ffmpeg"),
     Habit("last subcommand", "cargo|go|dotnet|flutter run"),
     Habit("one job", "pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|tsc|mypy|pyright|javac|msbuild"),
     Habit("needs operand", "npm|pnpm install|i, yarn|pip install, uv pip install"),
-    Habit("mode", "npm|pnpm install|i, yarn|pip install, uv pip install", "-r= -e="),
     Habit("takes actions", "make|just|task|rake|mvn|mvnw|gradle|gradlew, go run, bun install"),
     Habit("takes actions", "npm audit|version|create|init"),
     Habit("stronger", "npm|pnpm install|i|add, bun add", "--global"),

@@ -129,7 +129,7 @@ Trait = Literal[
     "takes actions",  # Each further word is another target, package or change.
     "idle",  # Beside a command that has a rule, it needs none.
     "filters",  # In a pipe and given no file, it needs no rule.
-    "mode",  # A flag of `detail` that comes first is part of its name. With `=`, so is its value.
+    "mode",  # A flag of `detail` that comes first is part of its name.
     "restrained",  # The words of `detail` keep it from doing more.
     "stronger",  # The flags of `detail` make it do more. The name may be any word or two of a prefix.
     "diverts",  # A word that matches `detail` names another program to run, or another target.

@@ -31,6 +31,7 @@ def apple_script(call: Invocation) -> Effects:
 ROWS: list[Row] = [
     Program("[environment]::setenvironmentvariable", style="plain", does=_lasting_variable),
     Program("set-executionpolicy", style="cmdlet", does=_execution_policy),
+    Habit("idle", "set-executionpolicy"),
     Program("certutil", "", "reads*", "word"),
     # Reading.
     Inquiry("nginx", "-v"),

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from agaa_tui.policy.parts import Word
+from agaa_tui.policy.parts import Word, is_nowhere
 from agaa_tui.policy.programs.builtins import prints_environment
-from agaa_tui.policy.programs.effects import held
+from agaa_tui.policy.programs.effects import Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.rows import Effects, Program, Row, spelled, table
 from agaa_tui.policy.programs.shells import piped_script
@@ -70,6 +70,13 @@ def wrapper(names: str, flags: str = "", operands: str = "command", **traits: bo
 
 def _command(call: Invocation) -> Iterator[Inner]:
     return iter(()) if call.has("-v -V") else wrapping(same_shell=True)(call)
+
+
+def _sends_piped_files(call: Invocation) -> Effects:
+    piped = (effect for part in call.part.fed_by for effect in call.about(part).effects)
+    from_file = any(not is_nowhere(word, call.part.shell) for word in call.part.reads)
+    if from_file or any(effect.verb == "reads" for effect in piped):
+        yield Effect("sends", tag="upload", says=f"{call.program} sends files to another machine")
 
 
 def _xargs(call: Invocation) -> Iterator[Inner]:
@@ -174,7 +181,7 @@ ROWS: list[Row] = [
     """),
     *table("""
         ssh: -BbcDEeFIJLlmOopQRSWw= -i=private private command
-    """).where(remote=True, opens=wrapping(joins=True, elsewhere=True, shell=True)),
+    """).where(remote=True, does=_sends_piped_files, opens=wrapping(joins=True, elsewhere=True, shell=True)),
     wrapper("adb shell", joins=True, elsewhere=True),
     *table("""
         wsl: -d|--distribution= -u|--user= --shell-type= --cd=folder command

@@ -18,6 +18,7 @@ _ADDRESS = re.compile(
 )
 _REPOSITORY = re.compile(r"[\w-]+/[\w-]+(?:#.*)?")  # To a package manager, `a/b` may be on GitHub.
 _FLAG_NAME = re.compile(r"--?[\w-]+[=:]|-[A-Za-z](?=[/~.])|\w+=")  # Of `--out=/a`, `-o/a` and `DEST=/a`.
+_STARTS_A_PATH = re.compile(r"[\w.~$%{}:-]*[/\\]")  # `~/a` or `C:\a`, and not the JSON that is sent.
 _ACTION = re.compile(r":?[A-Za-z][\w:-]*|[A-Za-z][\w.-]*[=<>~]=.*|\S*(?:://|\w@)\S*")
 
 
@@ -41,6 +42,20 @@ def fetched_urls(part: Part) -> list[str]:
     if part.more_arguments or any(word.computed for word in part.words) or call.incomplete_by() is not None:
         return []
     return [word.text for word in call.role("address")]
+
+
+def urls_sent_to(part: Part, places: Places) -> list[str]:
+    """Nothing unless each address is spelled out, and all that it sends or saves lies in the workspace."""
+    call = invocation_of(part)
+    addresses = call.role("address")
+    if part.more_arguments or call.unexplained or not any(each.verb == "sends" for each in call.effects):
+        return []
+    if any(word.computed for word in addresses) or (call.row.style == "dash" and call.has("-x")):  # A proxy.
+        return []
+    files = (each.target for each in call.effects if each.verb in ("reads", "writes"))
+    paths = (word for word in files if _STARTS_A_PATH.match(word.text))
+    zones = {places.locate(word.text, part.folder, expands=word.computed).zone for word in paths}
+    return [] if zones & {"outside", "unknown"} else [word.text for word in addresses]
 
 
 def words_outside(part: Part, named: int, places: Places) -> list[int]:
@@ -70,9 +85,11 @@ def further_actions(part: Part, named: int) -> list[int]:
     File names, numbers and the values of flags are none: `make test clean` has one, `tool.py a.csv` has not.
     """
     texts = texts_of(part)
+    takes_packages = habit("needs operand", part.program, *texts[1:named])  # As after a bare `npm install`.
     return [
         at
         for at in range(max(named, 1), len(texts))
         if _DESTRUCTIVE.fullmatch(texts[at])
+        or (takes_packages and not texts[at].startswith("-"))
         or (_ACTION.fullmatch(texts[at]) and not re.fullmatch(r"-[^=:]+", texts[at - 1]))
     ]

@@ -78,7 +78,8 @@ def is_helper(part: Part, places: Places) -> bool:
             or re.fullmatch(SHELL_OPTIONS, " ".join(word.text for word in arguments)) is not None
         )
     if habit("idle", part.program) or part.program in LEAVING:
-        return not any(_expands(word) for word in arguments)
+        is_held = any(effect.check for effect in invocation_of(part).effects)
+        return not is_held and not any(_expands(word) for word in arguments)
     return bool(part.fed_by) and _is_filter(part)
 
 

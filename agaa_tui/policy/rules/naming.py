@@ -18,7 +18,7 @@ _TAKES_NO_VALUE = re.compile(r"-[sqy]|-j\d+|--(?:no-[\w-]+|silent|quiet|yes|offl
 _GROUP = re.compile(
     "run|run-script|compose|container|image|volume|network|system|stash|remote|worktree|submodule|pip|tool|mod"
     "|ef|workspace|pub|config|migrate|db|migrations|database|cache|rollout|state|repo|env|lfs|notes|nuget"
-    "|buildx|functions|secrets|user-secrets|pkg|python|context|plugin"
+    "|buildx|functions|secrets|user-secrets|pkg|python|context|plugin|subtree"
 )
 
 
@@ -80,8 +80,7 @@ def _naming_length(program: str, texts: list[str]) -> int:
 def mode_length(program: str, texts: list[str], named: int) -> int:
     """How many words after the name belong to it, as `-b` does to `git checkout`."""
     modes = habit("mode", program, *subcommands_in(texts[:named])).split()
-    flag = "".join(texts[named : named + 1])
-    return 1 if flag in modes else min(2, len(texts) - named) if f"{flag}=" in modes else 0
+    return int("".join(texts[named : named + 1]) in modes)
 
 
 def through_script(program: str, texts: list[str]) -> int:

@@ -76,7 +76,7 @@ def _for_this_project(rules: Rules, case: Case) -> Rules:
 def _only_reads(rule: Rule) -> bool:
     if rule.tool is not None:
         return not any(map(may_write, listed(rule.tool)))
-    return rule.access == "read" or (rule.command is not None and rule.unless is None)
+    return rule.access == "read" or (rule.command is not None and rule.unless is rule.access is None)
 
 
 def _offer(rules: Rules) -> Offer:
@@ -219,6 +219,9 @@ def _for_subject(case: Case) -> tuple[list[Rules], Rules]:
         notes := _AGENTS_NOTES.match(request.subject.strip().replace("\\", "/"))
     ):
         preferred = (Rule("allow", kind="path", path=f"{glob.escape(notes[0])}**", access=access),)
+        rungs.append(preferred)
+    elif request.kind == "path" and access and case.sight.places.knows_workspace and not case.why_not_safe:
+        preferred = (Rule("allow", kind="path", path="**", access=access),)
         rungs.append(preferred)
     elif request.kind == "path" and access and len(rungs) > 1 and _is_in_a_project(request.subject):
         preferred = rungs[1]

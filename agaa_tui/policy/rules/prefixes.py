@@ -11,7 +11,13 @@ from agaa_tui.model.rule import listed
 from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.parts import Part
 from agaa_tui.policy.rules.as_meant import with_plain_dashes
-from agaa_tui.policy.rules.further_words import diverting_word, fetched_urls, further_actions, words_outside
+from agaa_tui.policy.rules.further_words import (
+    diverting_word,
+    fetched_urls,
+    further_actions,
+    urls_sent_to,
+    words_outside,
+)
 from agaa_tui.policy.rules.harmless import changes_environment, is_helper, obstacle, without_plain_settings
 from agaa_tui.policy.rules.matching import has_host
 from agaa_tui.policy.rules.wording import ANOTHER_ACTION, DEFAULT_BRANCH, OUTSIDE
@@ -89,7 +95,7 @@ def _best_prefix(step: Step, line: Line, index: dict[str, list[Prefix]], tests: 
             if (
                 not starts_with(part, prefix.words)
                 or _is_excepted(part, prefix, line)
-                or not _has_hosts(part, rule)
+                or not _has_hosts(part, rule, line)
                 or (DEFAULT_BRANCH in listed(rule.unless) and tests.pushes_for_good(step))
             ):
                 continue
@@ -98,10 +104,10 @@ def _best_prefix(step: Step, line: Line, index: dict[str, list[Prefix]], tests: 
     return None
 
 
-def _has_hosts(part: Part, rule: Rule) -> bool:
+def _has_hosts(part: Part, rule: Rule, line: Line) -> bool:
     if rule.host is None:
         return True
-    urls = fetched_urls(part)
+    urls = fetched_urls(part) or (urls_sent_to(part, line.places) if rule.access == "write" else [])
     return bool(urls) and all(
         any(has_host(host, url, strict=True) for host in listed(rule.host)) for url in urls
     )

@@ -14,15 +14,24 @@ _WRITES = words("""
     deploy apply execute exec run drop publish close reply assign cancel start stop restart replace share
     invite forward pay refund charge transfer notify submit
 """)
-_MAKES = r"\b(?:create|add|make|new|place|submit|issue|schedule|confirm|capture|finalize|process|execute)\b.*"
+_MAKES = (
+    r"\b(?:create|add|make|new|place|submit|issue|schedule|confirm|capture|finalize|process|execute|save)\b.*"
+)
+_SEEN_BY_OTHERS = (
+    r"\b(?:comment|message|issue|pull request|merge request|pr|review|discussion|reaction|meeting)s?"
+)
 # Matched against a name's words, joined by spaces: `send email`, `create payment intent`.
 _LEAVES = {
     "moves money": rf"\b(?:pay|refund|charge|payout|purchase|buy|sell|withdraw|transfer)\b"
-    rf"|{_MAKES}\b(?:payment|invoice|order|subscription|transaction|trade)s?\b|cancel (?:subscription|order)",
+    rf"|{_MAKES}\b(?:payment|invoice|order|subscription|transaction|trade|booking|reservation)s?\b"
+    r"|cancel (?:subscription|order)|\b(?:book|reserve) (?:flight|hotel|room|table|ticket|ride|appointment)"
+    r"|\b(?:swap|bridge|stake) tokens?\b|checkout cart|cart checkout",
     "sends something to other people": r"\b(?:send(?! (?:keys?|input|command|text|prompt)\b)|sendmail|reply"
-    r"|forward(?! port)|post|tweet|retweet|notify|broadcast)\b|^(?:e?mail|sms|comment)(?: on\b|$)"
-    rf"|{_MAKES}\b(?:comment|message|issue|pull request|merge request|pr|review|discussion|call)s?$",
-    "shares something": r"\b(?:share|invite|upload|push)\b|\bcreate or update file\b"
+    r"|forward(?! port)|post|tweet|retweet|notify|broadcast|dm|rsvp|respond to)\b"
+    r"|^(?:e?mail|sms|comment)(?: on\b|$)"
+    rf"|{_MAKES}{_SEEN_BY_OTHERS}$|{_SEEN_BY_OTHERS} (?:write|create|add)$"
+    r"|\b(?:make|place|create|start) (?:(?:phone|voice|outbound) )?call$",
+    "shares something": r"\b(?:share|invite|upload|push|fork repo\w*)\b|\bcreate or update file\b"
     rf"|{_MAKES}\b(?:gist|repo|repository|permission|collaborator|invitation|shar(?:ed|ing) link)s?\b",
 }
 _IS_LOCAL = re.compile(r"\bdraft$|\b(?:go|navigate|step|port) forward\b|\b(?:stash|console) ")
@@ -48,4 +57,6 @@ def how_it_leaves(tool: str) -> str:
     spelled = " ".join(names)
     if not may_write(tool) or (_IS_LOCAL.search(spelled) and "send" not in names):
         return ""
+    if "calendar" in tool.lower() and re.search(rf"{_MAKES}\bevents?$", spelled):
+        return "can send invitations to other people"
     return next((says for says, pattern in _LEAVES.items() if re.search(pattern, spelled)), "")

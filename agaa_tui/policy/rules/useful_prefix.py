@@ -13,7 +13,13 @@ from agaa_tui.policy.parts import Part
 from agaa_tui.policy.programs import CATALOGUE, invocation_of
 from agaa_tui.policy.programs.packages import LINTERS, routines_of
 from agaa_tui.policy.rules import naming
-from agaa_tui.policy.rules.further_words import fetched_urls, further_actions, words_outside
+from agaa_tui.policy.rules.further_words import (
+    fetched_urls,
+    further_actions,
+    takes_host,
+    urls_sent_to,
+    words_outside,
+)
 from agaa_tui.policy.rules.matching import host_pattern
 from agaa_tui.policy.rules.naming import SCRIPT, habit, is_known, runs_anything, subcommands_in
 from agaa_tui.policy.rules.wording import ANOTHER_ACTION, DEFAULT_BRANCH, OUTSIDE
@@ -35,9 +41,11 @@ def useful_rule(step: Step, case: Case) -> Rule | None:
     if not part.program or case.line is None:
         return None
     steps = case.line.steps
-    if urls := fetched_urls(part):
+    sent_to = urls_sent_to(part, case.line.places) if takes_host(part.program) else []
+    if urls := fetched_urls(part) or sent_to:
         hosts = tuple(dict.fromkeys(host_pattern(url, with_port=True) for url in urls))
-        return _rule(part, 1, host=hosts if len(hosts) > 1 else hosts[0]) if all(hosts) else None
+        rule = _rule(part, 1, host=hosts if len(hosts) > 1 else hosts[0], access="write" if sent_to else None)
+        return rule if all(hosts) else None
     if case.only_reads(step) and not (naming.wrapped(step, steps) and CATALOGUE.is_wrapper(part.program)):
         length = naming.naming_length(step, steps)
         feeds_another = any(each is part for other in steps for each in other.part.substituted)
@@ -84,7 +92,7 @@ def _takes_actions(step: Step, steps: Sequence[Step]) -> bool:
         program, texts = program_name(texts[1]), texts[1:]
     name = (program, *subcommands_in(texts)[:1])
     installs = habit("needs operand", *name) or habit("needs operand", program, *subcommands_in(texts)[:2])
-    names_a_list = installs and ("-r" in texts or "-e" in texts)
+    names_a_list = installs and ("-r" in texts or "-e" in texts or all(text[:1] == "-" for text in texts[2:]))
     if habit("takes actions", program) or habit("takes actions", *name) or names_a_list:
         return True
     runs_script = not habit("subcommands", program) and any(map(SCRIPT.fullmatch, texts[:4]))
@@ -140,7 +148,7 @@ def _with_subcommand(program: str, texts: list[str]) -> int:
         return length + mode
     subcommands = subcommands_in(texts[:length])
     lacks_operand = all(text.startswith("-") for text in texts[length:])
-    if lacks_operand and habit("needs operand", program, *subcommands):
+    if lacks_operand and habit("needs operand", program, *subcommands) and length > 2:
         return 0
     return 0 if habit("by argument", program, *subcommands[:1]) else length
 

@@ -68,11 +68,10 @@ def _everything(rule: Rule) -> str:
 def _subjects(rule: Rule) -> str:
     if rule.command is not None:
         prefixes = ", ".join(f"{mask_secrets(prefix)} …" for prefix in listed(rule.command))
-        return (
-            prefixes
-            + (f" if it only fetches from {', '.join(listed(rule.host))}" if rule.host else "")
-            + _only_if(rule, "if it")
-        )
+        if rule.host:
+            does = "fetches from or sends to" if rule.access == "write" else "fetches from"
+            return f"{prefixes} if it only {does} {', '.join(listed(rule.host))}"
+        return prefixes + _only_if(rule, "if it")
     if rule.exact is not None:
         return "exactly " + ", ".join(map(_on_one_line, listed(rule.exact))) + _only_if(rule, "if it")
     if rule.tool is not None:
@@ -81,7 +80,9 @@ def _subjects(rule: Rule) -> str:
         verb = {None: "", "read": "reading ", "write": "acting on "}[rule.access]
         return verb + _named("site", listed(rule.host))
     verb = {None: "access to", "read": "reading", "write": "writing"}[rule.access]
-    return f"{'edits to' if rule.kind == 'edit' else verb} {', '.join(listed(rule.path))}"
+    is_all = rule.action == "allow" and rule.path == "**"
+    paths = "any file in the workspace" if is_all else ", ".join(listed(rule.path))
+    return f"{'edits to' if rule.kind == 'edit' else verb} {paths}"
 
 
 def _named(noun: str, names: tuple[str, ...]) -> str:

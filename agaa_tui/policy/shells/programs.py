@@ -57,6 +57,8 @@ def is_computed(part: Part) -> bool:
     name = part.words[0]
     if part.more_arguments and "{}" in name.text:
         return True
+    if part.shell == "powershell" and not name.computed and re.fullmatch(r"[.*+?]+", name.text):
+        return False  # Such as `(.*?)` after a `\"` that ended its string. No program has this name.
     return name.wildcard or (name.computed and not _UNDER_KNOWN_FOLDER.fullmatch(name.text))
 
 

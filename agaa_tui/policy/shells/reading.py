@@ -227,7 +227,9 @@ class Reading:
         return found[0] if found[0].is_sure_in(self._scope) and not may_differ else None
 
     def _program_behind(self, part: Part) -> str:
-        """The program that `$tool` or `$folder/tool` starts, if the line itself says which."""
+        """The program that `$tool`, `$folder/tool` or `(Get-Command a).Source` starts, if that is sure."""
+        if part.words and part.words[0].expression and part.words[0].text.startswith("("):
+            return program_in(part.words[0], "", part.shell)
         use = part.words and part.words[0].computed and _VARIABLE_AND_PATH.fullmatch(part.words[0].text)
         value = self._sole_value(Word(use[1], computed=True)) if use else None
         return program_in(value, use[2], part.shell) if use and value else ""
