@@ -23,16 +23,9 @@ class Source(Protocol):
     async def answer(self, request: Request, answer: Answer, *, again: bool) -> ClickResult:
         """Answer if the request still stands. Only with `again` may it take a second answer.
 
-        The answer counts as confirmed once the source reports the target without the request.
+        The answer counts as confirmed once the source reports the target without the request. A request with
+        `may_hand_back` also takes `HAND_BACK`.
         """
-
-
-@runtime_checkable
-class HandsBack(Protocol):
-    """What a source adds if it reports requests with `may_hand_back`."""
-
-    def hand_back(self, request: Request) -> bool:
-        """Lets Antigravity decide, and stops reporting the request. False if nobody waits for it any more."""
 
 
 @runtime_checkable

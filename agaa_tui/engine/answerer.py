@@ -14,9 +14,8 @@ from agaa_tui.engine.judging import Judging
 from agaa_tui.engine.planner import Planner
 from agaa_tui.engine.queue import Entry, Queue, may_except
 from agaa_tui.engine.restoring import Restoring
-from agaa_tui.engine.ticket import GONE, HAND_BACK, State
-from agaa_tui.model import Answer, ClickResult, Decider, Refused, Verdict, Via
-from agaa_tui.source import HandsBack
+from agaa_tui.engine.ticket import GONE, State
+from agaa_tui.model import HAND_BACK, Answer, ClickResult, Decider, Refused, Verdict, Via
 
 LAST_ANSWERS = 2.0  # Seconds for the answers under way when we quit.
 FAILED = "agaa-tui failed while it answered, so the answer may or may not have arrived."
@@ -135,9 +134,9 @@ class Answerer:
 
     async def _carry_out(self, entry: Entry, answer: Answer) -> None:
         plan, source = entry.ticket.plan, entry.lane.source
-        if answer == HAND_BACK and entry.only_reads and isinstance(source, HandsBack):
+        if answer == HAND_BACK and entry.only_reads:
             entry.ticket.handed_back()
-            source.hand_back(entry.ticket.request)
+            await source.answer(entry.ticket.request, answer, again=False)
             return
         rule = rule_words(plan.verdict) if plan.by == "rule" else ""
         await self._send(entry, answer, plan.by, "hook" if plan.by == "user" else "", rule, automatic=True)
@@ -177,11 +176,7 @@ class Answerer:
         row = self._outcomes.begin(entry, answer, by, via, rule)
         ticket.sent(row, automatic=automatic)
         self._planner.review(entry)
-        if answer == HAND_BACK and isinstance(source, HandsBack):
-            is_heard = source.hand_back(ticket.request)
-            result = ClickResult("clicked") if is_heard else ClickResult("stale", "the agent no longer waits")
-        else:
-            result = await source.answer(ticket.request, answer, again=again)
+        result = await source.answer(ticket.request, answer, again=again)
         if result.state in ("clicked", "lost") and not answer.rejects:
             self._restoring.let_through(ticket.request, row.id)
         patience = timings.confirm if result.state == "clicked" else timings.click_deadline

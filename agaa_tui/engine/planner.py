@@ -17,8 +17,8 @@ from agaa_tui.engine.judging import Judging
 from agaa_tui.engine.pacing import Pacing
 from agaa_tui.engine.queue import Entry, Filed, Queue
 from agaa_tui.engine.rulebook import Rulebook
-from agaa_tui.engine.ticket import HAND_BACK, Plan, State, Ticket
-from agaa_tui.model import Answer, Verdict
+from agaa_tui.engine.ticket import Plan, State, Ticket
+from agaa_tui.model import HAND_BACK, Answer, Verdict
 from agaa_tui.wording import pending_line
 
 STAND_STILL = 0.25  # Seconds for which a subject that may still grow must stay the same.

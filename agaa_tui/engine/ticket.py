@@ -5,14 +5,23 @@ import math
 
 from msgspec import Struct
 
-from agaa_tui.model import Answer, ClickResult, Decider, Decision, Outcome, Refused, Request, Verdict
+from agaa_tui.model import (
+    HAND_BACK,
+    Answer,
+    ClickResult,
+    Decider,
+    Decision,
+    Outcome,
+    Refused,
+    Request,
+    Verdict,
+)
 
 MOST_MISSES = 3  # Automatic answers that provably came too late, before a person is asked.
 UNKNOWN_DELAY = 0.6  # A panel says that it waits a moment before it shows what for.
 GONE = "That request has changed or gone, so nothing was answered."
 STAYED = "The prompt stayed after the click."
 UNSEEN = "The window did not show what became of the click."
-HAND_BACK = Answer(())  # No opinion on a call, so that Antigravity decides.
 
 
 class State(enum.Enum):

@@ -31,25 +31,28 @@ POINT_SECONDS = 5.0  # For which a call waits for its restore point.
 _REASONS = {
     "allowed": "agaa-tui was not running, and the guard had no objection, so this was left to Antigravity",
     "asked": "agaa-tui was not running, so Antigravity was told to ask you first",
-    "denied": "agaa-tui was not running, and the hook is installed with --required, so this was denied",
+    "required": "agaa-tui was not running, and the hook is installed with --required, so this was denied",
+    "lost": "agaa-tui ended or fell silent while this waited, so it was denied",
 }
+_DENYING_RULES = {"required": "hook install --required", "lost": "deny a call that nobody answers"}
 
 
-def main(config: str, state: str, log: str, runtime: str, required: str = "") -> None:
-    """Reads the call from the input, and prints the hook's answer."""
+def main(config: str, state: str, log: str, runtime: str, denied: str = "") -> None:
+    """Reads the call from the input, and prints the hook's answer. `denied`: why the client denies it."""
     paths = Paths(Path(config), Path(state), Path(log), Path(runtime))
-    sys.stdout.buffer.write(answer(sys.stdin.buffer.read(), paths, required=bool(required)))
+    sys.stdout.buffer.write(answer(sys.stdin.buffer.read(), paths, denied))
 
 
-def answer(call: bytes, paths: Paths, *, required: bool) -> bytes:
+def answer(call: bytes, paths: Paths, denied: str) -> bytes:
     message = read_message(call)
     if message is None or (request := message.request) is None:
         return client.NO_OPINION
     config, verdict = _judge(request, paths)
-    got: meanwhile.Got = "denied" if required else "asked" if verdict.action == "hold" else "allowed"
-    if verdict.action == "hold" or verdict.may_change_files:
-        meanwhile.note(paths, got, request.for_the_record().subject)
-        _record(_row(request.for_the_record(), verdict, got), request, verdict, paths, config)
+    got: meanwhile.Got = "denied" if denied else "asked" if verdict.action == "hold" else "allowed"
+    if verdict.action == "hold" or verdict.may_change_files or request.housekeeping:
+        row = _row(request.for_the_record(), verdict, denied or got)
+        meanwhile.note(paths, got, row.subject)
+        _record(row, request, verdict, paths, config)
     if got == "allowed":
         return client.NO_OPINION
     reason = f"agaa-tui holds this call: {shorten(mask_secrets(verdict.reason), LONGEST_REASON)}"
@@ -68,23 +71,23 @@ def _judge(request: Request, paths: Paths) -> tuple[Config, Verdict]:
     return config, verdict
 
 
-def _row(request: Request, verdict: Verdict, got: meanwhile.Got) -> Decision:
-    return Decision(
+def _row(request: Request, verdict: Verdict, why: str) -> Decision:
+    row = Decision(
         time=time.time(),
         window=request.window,
         workspace=request.workspace,
         kind=request.kind,
         label=request.label,
         subject=request.subject,
-        by="rule" if got == "denied" else "ide",
-        rule="hook install --required" if got == "denied" else "",
-        choice="Reject" if got == "denied" else "",
-        role="reject" if got == "denied" else "",
-        outcome="confirmed" if got == "denied" else "external",
+        by="ide",
+        outcome="external",
         verdict=verdict.action,
-        reason=f"{_REASONS[got]}: {verdict.reason}." if verdict.action == "hold" else f"{_REASONS[got]}.",
+        reason=f"{_REASONS[why]}: {verdict.reason}." if verdict.action == "hold" else f"{_REASONS[why]}.",
         source="hook",
     )
+    if rule := _DENYING_RULES.get(why):
+        return replace(row, by="rule", rule=rule, choice="Reject", role="reject", outcome="confirmed")
+    return row
 
 
 def _record(row: Decision, request: Request, verdict: Verdict, paths: Paths, config: Config) -> None:

@@ -119,7 +119,7 @@ def has_ended(parent: int) -> bool:
 
 
 def ask(link: _socket.socket, call: bytes, parent: int) -> bytes:
-    """The instance has the call from here on. It may be holding it, so any failure is a denial."""
+    """Empty if the instance fails. It may be holding the call by then, so that must end in a denial."""
     try:
         link.settimeout(SILENT_SECONDS)
         link.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
@@ -134,10 +134,10 @@ def ask(link: _socket.socket, call: bytes, parent: int) -> bytes:
             except TimeoutError:
                 silent += 1
             if has_ended(parent):
-                break
+                return NOBODY_ANSWERED
     except OSError:
         pass
-    return NOBODY_ANSWERED
+    return b""
 
 
 def judge_alone(judge: list[str], call: bytes) -> bytes:
@@ -155,6 +155,13 @@ def judge_alone(judge: list[str], call: bytes) -> bytes:
     if result.returncode == NO_PACKAGE:
         return NO_OPINION
     return result.stdout if result.stdout.startswith(b'{"decision"') and not result.returncode else NOT_JUDGED
+
+
+def deny(answer: bytes, judge: list[str], call: bytes) -> bytes:
+    """The judge is started only to write the call's row of history."""
+    if call != TRIAL:
+        judge_alone(judge, call)
+    return answer
 
 
 def note_arrival(file: str) -> None:
@@ -175,11 +182,12 @@ def main(runtime_folder: str, last_call_file: str, required: bool, judge: list[s
     link = find_instance(os.environ.get("AGAA_RUNTIME_DIR") or runtime_folder)
     if link:
         answer = ask(link, call, parent)
+        link.close()  # So that an instance that wakes up cannot take its own answer for delivered.
+        answer = answer or deny(NOBODY_ANSWERED, [*judge, "lost"], call)
     elif call == TRIAL:
         answer = TRIAL_ALONE
     elif required:
-        judge_alone([*judge, "required"], call)  # For its row of history.
-        answer = NOT_RUNNING
+        answer = deny(NOT_RUNNING, [*judge, "required"], call)
     else:
         answer = judge_alone(judge, call)
     sys.stdout.buffer.write(answer + b"\n")

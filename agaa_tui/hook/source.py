@@ -15,7 +15,16 @@ from agaa_tui.hook.installed import RENEW, Installed, InstallWatcher
 from agaa_tui.hook.messages import Message, read_message, unreadable
 from agaa_tui.hook.server import Caller, Server
 from agaa_tui.hook.status import TRIAL_ANSWER, note_unknown_tool
-from agaa_tui.model import Answer, CallListener, ClickResult, Endpoint, HookState, Request, Withdrawal
+from agaa_tui.model import (
+    HAND_BACK,
+    Answer,
+    CallListener,
+    ClickResult,
+    Endpoint,
+    HookState,
+    Request,
+    Withdrawal,
+)
 from agaa_tui.store.paths import Paths
 
 CHECK_INTERVAL = 1.0
@@ -130,7 +139,9 @@ class HookSource:
         self._config = config
 
     async def answer(self, request: Request, answer: Answer, *, again: bool) -> ClickResult:
-        if answer.choices == (request.choice("once"),):
+        if answer == HAND_BACK:
+            reply = client.NO_OPINION
+        elif answer.choices == (request.choice("once"),):
             reply = AUTO_APPROVE if self._config.hook.auto_approve else client.NO_OPINION
         elif answer.choices == (request.choice("reject"),):
             reason = f"{REJECTED} Their note: {answer.note}" if answer.note.strip() else REJECTED
@@ -141,10 +152,6 @@ class HookSource:
         if caller and caller.reply(reply):
             return ClickResult("clicked")
         return ClickResult("stale", "the agent no longer waits for it")
-
-    def hand_back(self, request: Request) -> bool:
-        caller = self._callers.get(request.id)
-        return caller is not None and caller.reply(client.NO_OPINION)
 
 
 async def _read(data: bytes) -> Message | None:

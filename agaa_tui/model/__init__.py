@@ -3,6 +3,7 @@
 from agaa_tui.model.decision import Decider, Decision, Outcome, Refused, Via
 from agaa_tui.model.request import (
     ALLOWABLE_KINDS,
+    HAND_BACK,
     KINDS,
     ROUTINE_KINDS,
     Access,
@@ -27,8 +28,8 @@ from agaa_tui.model.target import (
 )
 
 __all__ = [
-    "ALLOWABLE_KINDS", "KINDS", "ROUTINE_KINDS", "Access", "Action", "Activity", "Answer", "CallListener",
-    "Choice", "ClickResult", "Conversation", "Decider", "Decision", "Endpoint", "Excerpt", "Finding",
-    "HookState", "Kind", "Lifetime", "Listener", "Mode", "Origin", "Outcome", "Progress", "Refused",
-    "Request", "Rule", "Shell", "Target", "Verdict", "Via", "Withdrawal",
+    "ALLOWABLE_KINDS", "HAND_BACK", "KINDS", "ROUTINE_KINDS", "Access", "Action", "Activity", "Answer",
+    "CallListener", "Choice", "ClickResult", "Conversation", "Decider", "Decision", "Endpoint", "Excerpt",
+    "Finding", "HookState", "Kind", "Lifetime", "Listener", "Mode", "Origin", "Outcome", "Progress",
+    "Refused", "Request", "Rule", "Shell", "Target", "Verdict", "Via", "Withdrawal",
 ]  # fmt: skip

@@ -101,6 +101,9 @@ class Answer(Struct, frozen=True):
         return bool(self.choices) and all(choice.role == "reject" for choice in self.choices)
 
 
+HAND_BACK = Answer(())  # No opinion on a call, so that Antigravity decides.
+
+
 class ClickResult(Struct, frozen=True):
     """`stale`, `late` and `no_choice` mean that no answer was given; `lost` that we never heard back."""
 

@@ -15,11 +15,11 @@ import pytest
 from msgspec.structs import replace
 
 from agaa_tui.api import AnswerRequest, SetMode, SetPaused
-from agaa_tui.model import Answer, ClickResult, Refused
+from agaa_tui.model import HAND_BACK, Answer, ClickResult, Refused
 from agaa_tui.store.history import History, HistoryError
 from agaa_tui.store.locks import Lock
 from tests.engine.scene import playing
-from tests.support.memory import SHOP
+from tests.support.memory import SHOP, MemoryCalls
 from tests.support.observing import stored
 from tests.support.product import write_config
 
@@ -142,6 +142,9 @@ class Day:
     async def answer_unreliably(self, request, answer, *, again):
         """Checks the answer as it arrives, then carries it out, or not, and says so, or not."""
         source = self.hook if request.source == "hook" else self.page
+        if answer == HAND_BACK:
+            self.broken += [("not handed back while paused", name_of(request))] * self.paused
+            return await MemoryCalls.answer(source, request, answer, again=again)
         self.sent[name_of(request)] += 1
         self.check_answer(request, answer.choices[0].role, again)
         await asyncio.sleep(self.chance.choice([0, 0, 0.1, 2]))

@@ -119,7 +119,7 @@ async def test_a_call_that_ends_without_our_answer_gets_a_row_that_says_what_the
 @pytest.mark.parametrize("mode", ["manual", "auto"])
 async def test_a_caller_that_hangs_up_just_before_our_answer_has_one_row_and_it_is_stale(play, mode):
     scene = await play(mode=mode)
-    scene.hook.result, scene.hook.hand_back = ClickResult("stale", "nobody waits"), lambda request: False
+    scene.hook.result = ClickResult("stale", "nobody waits")
     call = await scene.show("rm NOTES.md", source=scene.hook)
     scene.hook.listener.withdrawn(call, "hung up")
     scene.hook.withdraw(call)

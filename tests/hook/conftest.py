@@ -5,7 +5,7 @@ import pytest
 from agaa_tui import tasks
 from agaa_tui.config.schema import Config
 from agaa_tui.hook import source as hook_source
-from agaa_tui.model import Answer
+from agaa_tui.model import HAND_BACK, Answer
 from tests.support.waiting import until
 
 
@@ -44,6 +44,9 @@ class Instance:
 
     async def next_request(self):
         return (await until(lambda: self.requests))[0]
+
+    async def hand_back(self, request):
+        return (await self.source.answer(request, HAND_BACK, again=False)).state
 
     async def answer(self, request, role, note=""):
         return (await self.source.answer(request, Answer((request.choice(role),), note), again=False)).state

@@ -71,6 +71,13 @@ def test_a_broken_config_asks_but_a_broken_history_changes_no_answer(paths):
     assert "hold rules cannot be read" in answer(command("make"))["reason"]
 
 
+def test_the_same_calls_leave_a_row_as_with_an_instance(paths):
+    install()
+    for payload in (command("ls"), call("read_file", {"Path": "a"}), call("manage_task", {"Action": "kill"})):
+        assert answer(payload) == {"decision": "allow"}
+    assert [row.subject for row in rows(paths)] == ["manage_task"]
+
+
 def test_a_required_hook_records_what_it_denied(paths):
     install("--required")
     assert answer(command("make"))["decision"] == "deny"

@@ -181,6 +181,8 @@ async def test_when_the_instance_is_killed_its_call_is_denied_and_another_takes_
     answer = await run.answer()
     assert answer["decision"] == "deny" and "Nobody answered" in answer["reason"]
     assert await decision(command("npm test")) == "auto_approve"
+    (row,) = [row for row in await listed("history") if row["subject"] == "rm -rf ~"]
+    assert (row["choice"], row["outcome"]) == ("Reject", "confirmed") and "ended or fell" in row["reason"]
 
 
 async def test_the_card_for_a_call_that_the_user_approved_does_not_ask_again(agaa, replica):

@@ -23,6 +23,10 @@ def read(payload):
     return read_message(encoded(payload))
 
 
+def verdict_on(request):
+    return judge(request, (), Context(mode="auto"))
+
+
 @pytest.mark.parametrize(
     ("payload", "expected"),
     [
@@ -137,8 +141,20 @@ STRANGE = {
 @pytest.mark.parametrize("name", STRANGE)
 def test_what_is_ambiguous_or_unreadable_is_held(name):
     request = read(STRANGE[name]).request
-    assert judge(request, (), Context(mode="auto")).action == "hold"
+    assert verdict_on(request).action == "hold"
     assert request.subject and not request.only_looks and not request.housekeeping
+
+
+@pytest.mark.parametrize(
+    ("includes", "action"),
+    [
+        *((globs, "hold") for globs in ([".env"], ".env", ["*.ts", "**/.ENV*"], ["*.{ts,pem}"], [".e*"])),
+        *((globs, "auto") for globs in ([], ["*"], ["*.{ts,json}"], ["!.env"], [".env.example"], [7])),
+    ],
+)
+def test_a_search_that_picks_out_secret_files_is_held(includes, action):
+    request = read(call("grep_search", {"SearchPath": SHOP, "Query": "KEY", "includes": includes})).request
+    assert verdict_on(request).action == action
 
 
 @pytest.mark.parametrize("data", [b"", b" \r\n", b"{}"])

@@ -125,7 +125,7 @@ async def test_an_answer_does_not_count_if_the_client_hung_up_while_the_loop_was
     link.sendall(b"%d\n%b" % (len(data), data))
     request = await instance.next_request()
     link.close()  # The loop gets no turn between this and the answers.
-    assert not instance.source.hand_back(request)
+    assert await instance.hand_back(request) == "stale"
     assert await instance.answer(request, "once") == "stale"
     await until(lambda: instance.withdrawals == [("make", "hung up")])
 
@@ -177,7 +177,7 @@ async def test_a_task_with_a_sub_agent_finishes_once(start_instance, has_transcr
         append(encoded(first), "helper")
         append(encoded({"source": "USER_EXPLICIT", "content": "Go."}), "neighbour")
     run = await start(call("invoke_subagent", {"Subagents": []}))
-    instance.source.hand_back(await instance.next_request())
+    await instance.hand_back(await instance.next_request())
     await run.answer()
     await decision(stop("NO_TOOL_CALL", fullyIdle=False), "Stop")
     await decision(stop("NO_TOOL_CALL", fullyIdle=True, conversationId="helper"), "Stop")
@@ -218,7 +218,7 @@ async def test_idle_conversations_are_forgotten_but_not_one_that_waits(start_ins
     await until(lambda: list(instance.targets) == ["hook-waits", "hook-new"])
     monkeypatch.setattr(conversations, "IDLE_SECONDS", 0)
     await until(lambda: list(instance.targets) == ["hook-waits"])
-    instance.source.hand_back(request)
+    await instance.hand_back(request)
     assert await run.answer() == {"decision": "allow"}
 
 
@@ -226,7 +226,7 @@ async def test_status_names_a_tool_that_we_did_not_know(start_instance, paths):
     install()
     instance = await start_instance()
     run = await start(call("teleport", {}))
-    instance.source.hand_back(await instance.next_request())
+    await instance.hand_back(await instance.next_request())
     await run.answer()
     assert (await asyncio.to_thread(hook_status, paths)).unknown_tools == ("teleport",)
 

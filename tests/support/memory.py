@@ -5,7 +5,7 @@ import itertools
 
 from msgspec import structs
 
-from agaa_tui.model import Choice, ClickResult, Conversation, Endpoint, Request, Target
+from agaa_tui.model import HAND_BACK, Choice, ClickResult, Conversation, Endpoint, Request, Target
 
 PORT = 45_678  # Only a name: nothing connects to it.
 RUN, REJECT = Choice("Run", "once"), Choice("Reject", "reject")
@@ -82,16 +82,14 @@ class MemoryCalls:
         await asyncio.Event().wait()
 
     async def answer(self, request, answer, *, again):
-        if self.result.state == "clicked":
+        if answer == HAND_BACK and self.result.state == "clicked":
+            self.handed_back.append(request.subject)
+            asyncio.get_running_loop().call_soon(self.withdraw, request)
+        elif self.result.state == "clicked":
             self.answers.append((request, answer))
             if not self.ignores_clicks:
                 asyncio.get_running_loop().call_soon(self.withdraw, request)
         return self.result
-
-    def hand_back(self, request):
-        self.handed_back.append(request.subject)
-        asyncio.get_running_loop().call_soon(self.withdraw, request)
-        return True
 
     async def settled(self):
         pass

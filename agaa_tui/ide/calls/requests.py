@@ -104,7 +104,7 @@ def _read(call: ToolCall, path: str) -> Request:
         label="Allow",
         subject=path,
         access="read",
-        arguments=as_json({"Includes": includes}) if includes else "",
+        arguments=as_json({"Files": includes}) if includes else "",
         doubt=_doubt_about(path),
     )
 

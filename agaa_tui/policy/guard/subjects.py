@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
+from agaa_tui.masking.secret_files import often_holds_secrets
 from agaa_tui.model import Finding, Request
 from agaa_tui.policy.guard import names
 from agaa_tui.policy.guard.files import Findings, objections, protected, running_unasked
@@ -11,7 +12,7 @@ from agaa_tui.policy.line_check import line_in
 from agaa_tui.policy.line_effects import placed
 from agaa_tui.policy.paths import Places, from_file_url
 from agaa_tui.policy.programs.tools import GUESSED, argument_effects, name_effects
-from agaa_tui.policy.secrets import METADATA_HOSTS, is_credential_store, is_secret
+from agaa_tui.policy.secrets import METADATA_HOSTS, is_credential_store, is_secret, may_be_secret
 from agaa_tui.text import shorten
 
 _ROOTED = re.compile(r"[/\\~]|[a-z]:(?:[/\\]|$)|\.\.?[/\\]|\$\{?[\w:]+\}?[/\\]|%\w+%", re.I)
@@ -19,6 +20,7 @@ _ROOTED = re.compile(r"[/\\~]|[a-z]:(?:[/\\]|$)|\.\.?[/\\]|\$\{?[\w:]+\}?[/\\]|%
 _COMMAND_LINE = re.compile(
     r"""[\n;|<>`"]|&&|\$\(|\s--?[a-z]|\s[/\\~$]|\s\.\.?(?:[/\\]|$)|\s[a-z]+:[/\\]""", re.I
 )
+_BRACES = re.compile(r"\{([^{}]{0,200})\}")  # `*.{ts,pem}`
 _HOST = re.compile(r"(?:\*\.)?[\w-]+(?:\.[\w-]+)*\.?|[\da-f:]+")
 _TOOL = re.compile(r"[\w@][\w.@:-]*(?: ?/ ?[\w.@:*-]+)*|[\w.-]+(?: [A-Z][\w.-]*){1,3}/[\w.-]+")
 
@@ -32,7 +34,7 @@ def inspect_subject(request: Request, places: Places) -> Iterable[Finding]:
     elif not subject:
         return [Finding("unreadable", "the card does not show what it asks about")]
     elif request.kind == "path":
-        findings = list(_path(subject, places, reads=request.access == "read"))
+        findings = [*_path(subject, places, reads=request.access == "read"), *_picked(request.arguments)]
     elif request.kind == "url":
         findings = list(_url(subject, places))
     else:
@@ -95,6 +97,16 @@ def _path(subject: str, places: Places, *, reads: bool = False) -> Findings:
         yield Finding("sensitive-path", f"opens {shown}, which belongs to the system")
     elif names.holds_all_settings(place.path):
         yield Finding("sensitive-path", f"opens {shown}, where programs keep their settings and logins")
+
+
+def _picked(arguments: str) -> Findings:
+    """The globs that narrow a search. One that picks out secrets prints their lines."""
+    globs = (effect.target.text for effect in argument_effects("search", arguments))
+    for glob in (each for each in globs if not each.startswith("!")):
+        found = _BRACES.search(glob)
+        for name in [glob.replace(found[0], each) for each in found[1].split(",")] if found else [glob]:
+            if may_be_secret(name) and not often_holds_secrets(name.lower()):
+                yield Finding("secrets", f"searches {shorten(name, 80)}, which may hold keys or passwords")
 
 
 def _edit(name: str, places: Places) -> Findings:
