@@ -30,7 +30,7 @@ from agaa_tui.ui.panes.rules import time_left
 from agaa_tui.ui.view import View
 
 NAMED_LOSSES = 3
-FROM_A_SHELL = "To answer, use agaa-tui pending, agaa-tui approve and agaa-tui reject."
+FROM_A_SHELL = "  From a shell: agaa-tui pending, approve, reject"
 
 
 def status_line(view: View, width: int) -> Content:
@@ -117,7 +117,8 @@ class ConfigNotices:
 def banner(view: View, keymap: Keymap, notices: ConfigNotices, fold_to: int | None = None) -> Content:
     """What stands until its cause is over. The dismiss key is named on the one thing that it would take.
 
-    With `fold_to`, a warning that cannot be dismissed takes one row of that width.
+    With `fold_to`, a warning that cannot be dismissed takes one row of that width, and pause is left to the
+    status line and the sentence below it.
     """
     status = view.status
     paused = f" PAUSED. {keymap['pause']} resumes. "
@@ -128,7 +129,7 @@ def banner(view: View, keymap: Keymap, notices: ConfigNotices, fold_to: int | No
         dismissable[-1] += plain(" ") + clickable(hint(keymap["dismiss"], "dismisses"), "dismiss")
     standing = [f"▲ {each}" for each in status.warnings if each not in told]
     return lines(
-        plain(paused, f"bold $background on {WARN}") if status.paused else None,
+        plain(paused, f"bold $background on {WARN}") if status.paused and not fold_to else None,
         block(f"Automatic answers have stopped. {status.stopped}", BAD) if status.stopped else None,
         *(fitted(one_line(each, WARN), fold_to) if fold_to else block(each, WARN) for each in standing),
         plain(FROM_A_SHELL, WARN) if status.read_only else None,

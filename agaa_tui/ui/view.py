@@ -31,7 +31,9 @@ class View(Snapshot, frozen=True, kw_only=True):
 
     @property
     def has_only_the_hook(self) -> bool:
-        return self.status.hook and not self.status.ports and not self.is_demo
+        """Without a port, the hook is all that another instance can be answering."""
+        status = self.status
+        return (status.hook or status.read_only) and not status.ports and not self.is_demo
 
     def next_tick(self) -> float | None:
         """In how many seconds a clock on the screen moves; None while there is none."""

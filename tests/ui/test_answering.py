@@ -10,7 +10,8 @@ WIPE = "npm test && rm -rf ~"
 
 
 @pytest.mark.parametrize(("key", "choice"), [("a", RADIO[0]), ("r", RADIO[2])])
-async def test_one_key_takes_the_narrowest_answer(ui, key, choice):
+async def test_one_key_takes_the_narrowest_answer(open_app, key, choice):
+    ui = await open_app((80, 24))
     await ui.show("npm test", choices=RADIO)
     await ui.sees("1 waiting", "$ npm test", "Yes, and always allow (also next time)")
     await ui.press(key)

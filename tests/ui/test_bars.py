@@ -8,6 +8,7 @@ from agaa_tui.api import ActiveMode
 from agaa_tui.ui.bars import hint_lines, status_line
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.layout import share_rows
+from agaa_tui.ui.panes.nothing_pending import headline
 
 
 async def test_the_status_line_keeps_connection_mode_and_count_at_40_columns(ui):
@@ -47,3 +48,18 @@ def test_hints_never_overflow_and_always_offer_help():
         assert max(map(len, rows)) <= width
         assert rows[0].startswith("a approve")
         assert rows[-1].endswith("? help")
+
+
+async def test_at_50_columns_a_waiting_request_gets_the_rows_of_what_is_said_elsewhere(open_app):
+    ui = await open_app((50, 24))
+    await ui.press("p")
+    await ui.sees("PAUSED. p resumes")
+    await ui.show("make")
+    await ui.loses("PAUSED. p resumes")
+    await ui.sees("PAUSED", "While paused", "p resume")
+
+
+async def test_beside_an_instance_that_has_only_the_hook_no_panel_is_missed(ui):
+    view = ui.app.main.view
+    view = replace(view, status=replace(view.status, read_only=True, ports=(), panels=0, all_clear=False))
+    assert "hook only" in status_line(view, 78).plain and "No tool call waits" in headline(view).plain

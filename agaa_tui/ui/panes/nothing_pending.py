@@ -33,7 +33,7 @@ def headline(view: View) -> Content:
         return plain("Nothing waits", MUTED) if view.losses else plain("✓ All clear", GOOD)
     if status.waiting:
         return plain(f"{status.waiting} waiting out of sight", WARN)
-    if not status.ports and status.hook:
+    if view.has_only_the_hook:
         return plain("No tool call waits here", MUTED)
     return plain("Cannot tell if anything waits" if status.panels else "No agent panel is open", WARN)
 
@@ -46,7 +46,7 @@ def next_step(view: View, keymap: Keymap) -> Content:
         return how_to_connect(view, keymap)
     advice = auto_offer(keymap) if view.mode.name == "manual" and not status.read_only else None
     if view.has_only_the_hook:
-        return paragraphs(what_the_hook_sees(), advice)
+        return paragraphs(what_the_hook_sees(view), advice)
     if status.all_clear or view.is_demo:
         watching = f"Watching {counted(status.panels, 'agent panel')}{' and the hook' * status.hook}."
         return paragraphs(
@@ -86,8 +86,10 @@ def _losses(view: View, keymap: Keymap) -> Content:
     return paragraphs(keys, lines(*listed), connecting)
 
 
-def what_the_hook_sees() -> Content:
+def what_the_hook_sees(view: View) -> Content:
     reach = "Tool calls reach agaa-tui through Antigravity's hook."
+    if not view.targets:
+        reach += " None has come lately. If the hook is new, restart Antigravity so that it loads it."
     return paragraphs(plain(reach), plain(_UNSEEN_BY_THE_HOOK, MUTED))
 
 

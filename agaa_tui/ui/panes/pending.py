@@ -50,6 +50,7 @@ _SHORT_KINDS = {
     "url": "site",
     "expand": "open",
 }
+FOLLOWS_WITHIN = 1.5  # Seconds. The engine lists a request only once it is judged, or after a second.
 _TITLES = {"mcp": "Tool", "url": "Site", "unknown": "Prompt"}
 
 
@@ -76,17 +77,25 @@ class PendingPane(RowPane[Pending]):
         self._git_diffs = GitDiffs(on_diff)
         self._offers = ModeOffers()
         self.marked: frozenset[str] = frozenset()  # Ids, so a mark goes when its request changes.
+        self._gone: tuple[Pending, float] | None = None  # The selected request that went last, and when.
 
     def show(self, view: View) -> None:
-        known = {item.id for item in self.items}
+        known, before = {item.id for item in self.items}, self.selected
         self.marked &= {item.id for item in view.pending}
         super().show(view)
-        # A new request does not move the selection, unless the selected request is muted.
-        if self.selected and self.selected.verdict.action == "muted":
-            for at, item in enumerate(self.items):
-                if item.id not in known and item.verdict.action in ("ask", "hold"):
-                    self.move_to(at)
-                    break
+        if before and before.id != self.selected_identity:
+            self._gone = (before, time.monotonic())
+        for at, item in enumerate(self.items):
+            if item.id not in known and self._takes_the_selection(item):
+                self.move_to(at)
+                break
+
+    def _takes_the_selection(self, new: Pending) -> bool:
+        """A new request does so only from a muted one, or if it goes on from the one that was selected."""
+        if self._gone and time.monotonic() < self._gone[1] + FOLLOWS_WITHIN and _follows(new, self._gone[0]):
+            return True
+        is_muted = self.selected is not None and self.selected.verdict.action == "muted"
+        return is_muted and new.verdict.action in ("ask", "hold")
 
     def toggle_mark(self) -> None:
         if item := self.selected:
@@ -108,10 +117,6 @@ class PendingPane(RowPane[Pending]):
         return item.id
 
     def successor(self, items: Sequence[Pending]) -> int:
-        if gone := self.selected:
-            for at, item in enumerate(items):
-                if _follows(item, gone):
-                    return at
         return min(self.cursor, sum(item.verdict.action != "muted" for item in items) - 1)
 
     def row(self, item: Pending, width: int) -> Content:

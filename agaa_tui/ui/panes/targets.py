@@ -103,7 +103,7 @@ class TargetsPane(RowPane[TargetRow]):
             if view.status.connection != "connected":
                 return "Next step", how_to_connect(view, self.keymap)
             if view.has_only_the_hook:
-                return "Next step", what_the_hook_sees()
+                return "Next step", what_the_hook_sees(view)
             return "Next step", plain("Connected, but Antigravity shows no window. Open one.")
         target = item.target
         if item.conversation:
