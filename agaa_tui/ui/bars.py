@@ -30,7 +30,7 @@ from agaa_tui.ui.panes.rules import time_left
 from agaa_tui.ui.view import View
 
 NAMED_LOSSES = 3
-FROM_A_SHELL = "  From a shell: agaa-tui pending, approve, reject"
+FROM_A_SHELL = "  Use agaa-tui pending, approve, reject."
 
 
 def status_line(view: View, width: int) -> Content:

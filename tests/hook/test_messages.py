@@ -149,6 +149,7 @@ def test_what_is_ambiguous_or_unreadable_is_held(name):
     ("includes", "action"),
     [
         *((globs, "hold") for globs in ([".env"], ".env", ["*.ts", "**/.ENV*"], ["*.{ts,pem}"], [".e*"])),
+        ([*["*.ts"] * 30_000, ".env"], "hold"),
         *((globs, "auto") for globs in ([], ["*"], ["*.{ts,json}"], ["!.env"], [".env.example"], [7])),
     ],
 )

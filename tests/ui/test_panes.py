@@ -201,9 +201,7 @@ async def test_a_second_instance_says_that_it_is_read_only(ui, open_app):
     await second.sees("run make", "safe", "Reads run")
     await second.settle()
     await second.press("a")
-    await second.sees(
-        "READ-ONLY", "Nothing was answered", "agaa-tui pending, agaa-tui approve and agaa-tui reject"
-    )
+    await second.sees("READ-ONLY", "Nothing was answered", "agaa-tui pending, approve, reject")
     assert second.text().count("Read-only:") == 1
     assert "a approve" not in second.text()
     assert not second.source.answers

@@ -150,8 +150,10 @@ async def test_a_huge_subject_wraps_and_can_be_read_to_its_end(ui):
     await ui.show("echo " + "x" * 19_980 + " the-end")
     await ui.sees("…", "more lines (J)")
     await ui.press("J", "K", "enter", "G")
-    await ui.sees("the-end", "Since")
+    await ui.sees("Since")
     await ui.loses("more line")
+    await ui.press("K")
+    await ui.sees("the-end")
 
 
 async def test_500_requests_at_once(ui):

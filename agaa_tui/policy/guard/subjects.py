@@ -101,8 +101,10 @@ def _path(subject: str, places: Places, *, reads: bool = False) -> Findings:
 
 def _picked(arguments: str) -> Findings:
     """The globs that narrow a search. One that picks out secrets prints their lines."""
-    globs = (effect.target.text for effect in argument_effects("search", arguments))
-    for glob in (each for each in globs if not each.startswith("!")):
+    for effect in argument_effects("search", arguments):
+        if effect.check:
+            yield Finding(effect.check, f"in the tool's arguments: {effect.says}")
+        glob = "" if effect.target.text.startswith("!") else effect.target.text
         found = _BRACES.search(glob)
         for name in [glob.replace(found[0], each) for each in found[1].split(",")] if found else [glob]:
             if may_be_secret(name) and not often_holds_secrets(name.lower()):
