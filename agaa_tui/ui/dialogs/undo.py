@@ -38,8 +38,8 @@ class UndoDialog(ListDialog[UndoPlan]):
     WIDEST = 110
     DEFAULT_CSS = """
     UndoDialog.danger #frame { border: round $warning; }
-    UndoDialog.reading #reader { max-height: 40vh; border-top: solid $frame; }
-    UndoDialog.reading OptionList { max-height: 32vh; }
+    UndoDialog.reading #reader { max-height: 35vh; border-top: solid $frame; }
+    UndoDialog.reading OptionList { max-height: 30vh; }
     """
 
     def __init__(self, title: str, points: RestorePoints, *scopes: Scope) -> None:
@@ -97,7 +97,7 @@ class UndoDialog(ListDialog[UndoPlan]):
         return sum(file.action != "leave" and file.path not in self._unticked for file in files)
 
     def numbered(self, index: int, entry: Content) -> Content:
-        return hanging(entry, self.text_width + 3, 4)
+        return hanging(entry, self.text_width - 1, 4)
 
     def _entry(self, file: UndoFile) -> Content:
         if file.action == "leave":
