@@ -30,7 +30,9 @@ _STORE_IN_HOME = r"""(?x)
       \.(?:npmrc|yarnrc\.yml|pypirc|docker|terraformrc|gradle/gradle\.properties|databrickscfg|sentryclirc
            |kaggle/kaggle\.json|fly/config\.yml|railway/config\.json|dbt/profiles\.yml|snowsql/config
            |bundle/config|wakatime\.cfg|authinfo|msmtprc|mylogin\.cnf|pg_service\.conf|(?:config/)?netlify/config\.json
-           |(?:config/\.)?wrangler/config/\w+\.toml|subversion/auth/.*)
+           |(?:config/\.)?wrangler/config/\w+\.toml|subversion/auth/.*
+           |expo/state\.json|mc/config\.json|config/helm/(?:registry/config\.json|repositories\.yaml)
+           |config/(?:pip/pip\.conf|argocd/config|hcloud/cli\.toml|scw/config\.yaml)|modal\.toml|cloudflared/.*)
     | (?:appdata/roaming|\.nuget|\.config)/nuget/nuget\.config
     | (?!.*/(?:brain|scratch|knowledge|worktrees|temp|node_modules|site-packages)/)
       (?:\.[^/]+|library|appdata)/(?:[^/]+/){0,4}(?:[\w.-]*[._-])?
@@ -44,7 +46,9 @@ _OFTEN_SECRET = r"""(?x) \.npmrc | \.yarnrc\.yml | .*\.tfvars(?:\.json)? | .*\.t
     | auth\.(?:json|toml) | (?:\.?secrets?|credentials)\.(?:ini|cfg|conf|properties|xml|enc|php)
     | tokens?\.(?:json|txt|pickle) | local\.settings\.json | (?:key|keystore|signing)\.properties
     | wp-config\.php | local_settings\.py | \.?mcp(?:_config)?\.json
-    | \.sentryclirc | \.secrets | \.flaskenv | .*\.(?:publishsettings|ovpn)"""
+    | \.sentryclirc | \.secrets | \.flaskenv | .*\.(?:publishsettings|ovpn|pkrvars\.hcl)
+    | (?:gradle|local|sentry)\.properties | appsettings\.(?:development|production|staging|local)\.json
+    | database\.ya?ml | nuget\.config | pip\.(?:conf|ini)"""
 # What only looks like one: `.env.example`, `id_rsa.pub`, `cert.pem`.
 _HARMLESS = r"""(?x) .*[.-](?:pub|example|sample|template|dist|defaults?|schema|d\.ts|md) | known_hosts
     | (?:example|sample|process|import\.meta)\.env | public\.key
@@ -66,7 +70,8 @@ def is_project_secret(path: str) -> bool:
 
 
 def often_holds_secrets(path: str) -> bool:
-    return _is_named(_OFTEN_SECRET, path)
+    """A repository's settings count too, since the address of a remote may have a token in it."""
+    return _is_named(_OFTEN_SECRET, path) or f"/{path}".endswith("/.git/config")
 
 
 def is_secret_file(path: str) -> bool:

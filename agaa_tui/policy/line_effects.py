@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from agaa_tui.model import Finding, Shell
-from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.parts import Part, Word, is_nowhere
 from agaa_tui.policy.paths import Place, Places
 from agaa_tui.policy.programs import invocation_of
 from agaa_tui.policy.programs.effects import ON_PATHS, REDIRECT, Effect
@@ -125,7 +125,9 @@ def _with_redirects(call: Invocation) -> Iterator[Effect]:
     yield from (Effect("reads", word, tag=REDIRECT) for word in part.reads)
     yield from call.effects
     yield from call.loose_words()
-    yield from (Effect("writes", word, replaces=not word.appended, tag=REDIRECT) for word in part.writes)
+    for word in part.writes:
+        if not is_nowhere(word, part.shell):
+            yield Effect("writes", word, replaces=not word.appended, tag=REDIRECT)
 
 
 def _is_one_path(shell: Shell, value: Word) -> bool:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from agaa_tui.masking.named import certainty_of
 from agaa_tui.masking.secret_files import is_project_secret, is_store, often_holds_secrets
 from agaa_tui.policy.paths import ANY_HOME
+from agaa_tui.text import words
 
 METADATA_HOSTS = ("169.254.169.254", "169.254.170.2", "metadata.google.internal", "fd00:ec2::254")
 # A search for one of these words is a search for secrets.
@@ -19,13 +20,17 @@ _BELOW_HOME = re.compile(rf"{ANY_HOME}/(.*)")
 _ENV_FILE = re.compile(r"\.env(?:\.(?!test|bak|backup|tmp|old)[\w.]+)?")
 # What a glob is tried on. `\0` stands for any name.
 _USUAL_FILES = (".env", ".env.local", ".envrc", ".npmrc", "\0.pem", "\0.key", "\0.tfvars")
-_USUAL_VARIABLES = ("OPENAI_API_KEY", "GITHUB_TOKEN", "AWS_SECRET_ACCESS_KEY", "DB_PASSWORD")
+_USUAL_VARIABLES = words("""
+    API_KEY OPENAI_API_KEY GEMINI_API_KEY GOOGLE_API_KEY ANTHROPIC_API_KEY GITHUB_TOKEN GH_TOKEN HF_TOKEN
+    AWS_SECRET_ACCESS_KEY AZURE_CLIENT_SECRET STRIPE_SECRET_KEY DB_PASSWORD
+""")
 _ENDS_IN_SECRET = re.compile(
     rf"(?i)(?:{TELLING_WORD.pattern[4:]})(?:ord|d|(?<=credential)s)?(?:_(?:key|id|base))?$"
 )
 # Settings that carry a password inside them: `DATABASE_URL`, `SENTRY_DSN`.
 _CARRIES_SECRET = re.compile(
-    r"(?i)_(?:key|sk|pat|pass|pwd|dsn|auth)$|connection_?string|(?:database|db|redis|mongo|postgres|amqp)\w*_ur[il]"
+    r"(?i)_(?:key|sk|pat|pass|pwd|dsn|auth)$|connection_?string|webhook"
+    r"|(?:database|db|redis|mongo|postgres|amqp)\w*_ur[il]"
 )
 _LONGEST_NAME = 200
 

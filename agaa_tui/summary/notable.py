@@ -15,7 +15,7 @@ _LISTED_AS = {"share": "push"}
 _MAX_COMMANDS = 2000
 _MAX_CHARACTERS = 400_000
 
-_LIKELY = re.compile(r"push|deploy|publish|release|apply|install|upgrade|vercel|\b(?:add|i|up|sync)\b", re.I)
+_LIKELY = re.compile(r"push|deploy|publish|release|apply|install|upgrade|--prod|\b(?:add|i|up|sync)\b", re.I)
 
 
 def find_notable(approved: Sequence[Repeated], context: Context) -> tuple[list[tuple[Repeated, str]], int]:

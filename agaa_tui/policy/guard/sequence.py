@@ -34,7 +34,7 @@ class Sequel:
     def _takes_download(self, effects: Sequence[Effect]) -> bool:
         return any(
             each.verb == "fetches"
-            or (each.verb in ("reads", "moves") and each.place.path in self._downloaded)
+            or ((each.to or each.verb in ("reads", "moves")) and each.place.path in self._downloaded)
             for each in effects
         )
 

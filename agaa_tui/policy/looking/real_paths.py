@@ -10,7 +10,7 @@ from agaa_tui.policy.looking.inquiry import Inquiry
 from agaa_tui.policy.looking.scripts import INSTALLED
 from agaa_tui.policy.parts import Word
 from agaa_tui.policy.paths import Place
-from agaa_tui.policy.programs.effects import CHANGES, INPUT, LOOKS, WITHIN, Effect
+from agaa_tui.policy.programs.effects import CHANGES, INPUT, LOOKS, SEARCH, WITHIN, Effect
 from agaa_tui.policy.secrets import may_be_secret
 
 _NOT_SEARCHED = (".git", "node_modules", "site-packages")
@@ -64,6 +64,8 @@ def _check_read(inquiry: Inquiry, shown: str, written: Place, real: Place, *, pr
 def check_search(inquiry: Inquiry, effect: Effect) -> None:
     """A command that prints from all the files in a folder also prints from the secret ones."""
     root, _, pattern = effect.place.absolute.partition("/**/")
+    if effect.verb == "reads" and effect.target.wildcard and not pattern:
+        _check_matches(inquiry, effect)
     if effect.verb != "reads" or effect.to or not (effect.recursive or pattern) or not effect.by:
         return
     globs = [glob.removeprefix("**/").removesuffix("/**").rstrip("/") for glob in effect.arguments]
@@ -77,12 +79,23 @@ def check_search(inquiry: Inquiry, effect: Effect) -> None:
         if roots and root
         else None
     )
+    takes_all = root == inquiry.workspace and matching in ((), ("*",)) and ".*" not in skipping
+    if inquiry.why_blind and takes_all and effect.tag != SEARCH:
+        inquiry.why_not_safe = "it also reads hidden files, which could not be checked for secrets"
     if isinstance(found, Unseen) or (found and found.is_cut):
         inquiry.why_not_safe = f"{inquiry.shown(root)} holds more files than could be checked for secrets"
     for file in found.files if isinstance(found, Files) else ():
         if may_be_secret(file.path) or (file.leads_to and may_be_secret(file.leads_to)):
             inquiry.why_not_safe = f"it also reads {inquiry.shown(file.path)}, which may hold secrets"
             break
+
+
+def _check_matches(inquiry: Inquiry, effect: Effect) -> None:
+    """On Windows `*` also matches `.env`."""
+    for entry in entries_of(inquiry, effect):
+        is_hidden = "/." in entry.path[entry.path.rfind("/") :] and not inquiry.places.windows
+        if entry.kind == "file" and may_be_secret(entry.path) and not is_hidden:
+            inquiry.why_not_safe = f"it also reads {inquiry.shown(entry.path)}, which may hold secrets"
 
 
 def as_it_is(effect: Effect, entries: Sequence[Entry], earlier: Sequence[Effect]) -> Effect:

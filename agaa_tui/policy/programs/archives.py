@@ -40,6 +40,8 @@ def _tar(call: Invocation) -> Effects:
 
 
 def _zip(call: Invocation) -> Effects:
+    tests = (word for flag, word in zip(call.texts, call.words[1:], strict=False) if flag == "-TT")
+    yield from (Effect("evaluates", word, language="bash") for word in tests)
     left_out = call.words[call.texts.index("-x") :] if "-x" in call.texts else ()
     paths = [word for word in call.operands if not any(word is each for each in left_out)]
     yield from (Effect("writes", word, replaces=True) for word in paths[:1])

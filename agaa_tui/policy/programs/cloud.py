@@ -69,11 +69,15 @@ ROWS: list[Row] = [
         "--version --help",
     ),
     Inquiry("gh|az|gcloud|terraform|tofu|pulumi|fly|flyctl", "version"),
+    Inquiry("gh|gcloud|az|supabase *, gh|gcloud|az|supabase * *, terraform *", "--help"),
     Inquiry("terraform", "-v -version"),
     Inquiry("vercel|wrangler|railway|heroku, fly|flyctl auth", "whoami"),
     Inquiry("netlify|railway", "status"),
     Inquiry("firebase", "projects:list apps:list login:list"),
-    Inquiry("gcloud auth|projects, gcloud run services, az account|group, terraform workspace", "list"),
+    Inquiry("wrangler deployments, supabase projects|functions|migration", "list"),
+    Inquiry(
+        "gcloud auth|projects|config, gcloud run services, az account|group, terraform workspace", "list"
+    ),
     Inquiry("az account, terraform workspace", "show"),
     *table(f"""
         gh pr|issue|run|release|repo|workflow|label list: -RLsAlaBHSbe= -q|--jq=query --repo= --limit=
@@ -133,6 +137,11 @@ ROWS: list[Row] = [
     *Effect("sends", tag="deploy", says="changes what is running in a cloud").when("""
         netlify|ntl|dep|convex|modal|shopify|sf|databricks|eas: ... deploy|publish !--prod
         fab: deploy*|release
+        gcloud: builds submit
+        heroku: container:push|container:release
+        kamal: redeploy|setup|rollback
+        nomad: run, job run
+        dokku: ps:rebuild|git:sync
         hardhat: run|deploy|ignition --network !localhost|hardhat
         forge: script --broadcast
         firebase: hosting:channel:deploy
@@ -165,7 +174,7 @@ ROWS: list[Row] = [
     *held("secrets", "reveals stored keys or passwords").when("""
         vault: read, kv get, print token
         doppler|infisical: secrets
-        gh|glab: auth token, auth status -t|--show-token
+        gh|glab: auth token|git-credential, auth status -t|--show-token
         aws: secretsmanager *get-secret-value, ssm get-parameter* --with-decryption, kms decrypt,
             configure export-credentials, configure get *secret*|*token*, iam create-access-key,
             sts get-session-token, ecr get-login-password, eks get-token

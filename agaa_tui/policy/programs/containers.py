@@ -12,7 +12,10 @@ from agaa_tui.policy.programs.wrappers import wrapping
 _MOUNTED = re.compile(r"(?:source|src)=([^,]+)|^(\w:[/\\][^:]*|\$env:[^:]+|[^:]+):")
 _FULL_RIGHTS = re.compile(r"(?i)--privileged|--pid[= ]host|--cap-add[= ](?:all|sys_admin)")
 # A container's whole description has its environment. `{{.State.Status}}` does not.
-_PLAIN_FIELD = r"\{\{ ?(?:json )?\.(?:State|Name|Id|NetworkSettings|Mounts|Created|Config\.Image)[\w.]* ?\}\}"
+_PLAIN_FIELD = (
+    r"{{ ?(?:json )?\.(?:State|Name|Id|Size|NetworkSettings|Mounts|Created|Config\.Image)[\w.]* ?}}"
+)
+_WORKLOADS = r"all|po|pods?|deploy\w*|sts|statefulsets?|ds|daemonsets?|\w*jobs?"
 
 
 def _starts_container(call: Invocation) -> Effects:
@@ -38,12 +41,11 @@ def _cluster(call: Invocation) -> Effects:
 
 
 def _shows_no_settings(call: Invocation) -> bool:
-    """Secrets and config maps may be listed, but not printed."""
-    prints_all = call.fits("describe") or any(word.text not in ("name", "wide") for word in call.values("-o"))
-    names_them = any(
-        re.search(r"(?i)(?:^|,)(?:secrets?|cm|configmaps?)\b", word.text) for word in call.operands
-    )
-    return not (call.has("--raw") or (prints_all and names_them))
+    """Secrets and config maps may be listed, but not printed. Nor may a container's whole description."""
+    prints_all = any(word.text not in ("name", "wide") for word in call.values("-o"))
+    kinds = "secrets?|cm|configmaps?" + f"|{_WORKLOADS}" * prints_all
+    names_them = any(re.search(rf"(?i)(?:^|,)(?:{kinds})\b", word.text) for word in call.operands)
+    return not (call.has("--raw") or ((prints_all or call.fits("describe")) and names_them))
 
 
 _CONTAINER = """-e|--env= --env-file= -u|--user= -w|--workdir= --detach-keys= --index= -v|--volume|--mount=
@@ -72,15 +74,17 @@ ROWS: list[Row] = [
         lxc|incus|multipass exec: --env= --cwd= --user= text command
     """).where(opens=wrapping(elsewhere=True)),
     # Reading.
-    Inquiry("docker|docker-compose|podman, docker compose", "--version --help"),
+    Inquiry("docker|docker-compose|podman", "--version --help"),
+    Inquiry("docker compose", "--version"),
     Inquiry("docker|podman", "-v"),
-    Inquiry("kubectl|helm|minikube|kind", "--help"),
+    Inquiry("kubectl|helm|minikube|kind, docker|kubectl|helm *", "--help"),
     # With -o, `helm status` prints the release's values.
     *table(f"""
-        docker|podman ps|images|history|top|port|diff, docker|podman container|image ls|list: {_LISTS} name*
-        docker|podman volume|network|context ls, docker|podman image history: {_LISTS} name*
+        docker|podman ps|images|top|port|diff, docker|podman container|image ls|list: {_LISTS} name*
+        docker|podman volume|network|context ls: {_LISTS} name*
+        docker|podman history, docker|podman image history: -q --quiet name
         docker|podman logs, docker|podman container logs: {_LOGS} name
-        docker|podman image|network|volume inspect, docker|podman info|version, docker|podman system df: -v
+        docker|podman network|volume inspect, docker|podman info|version, docker|podman system df: -v
             -f|--format= name*
         docker stats: -a --all --no-stream --format= name*
         docker compose ps|ls|images|top|version, docker-compose ps|ls|images|top|version: -aq --all --quiet
@@ -94,7 +98,9 @@ ROWS: list[Row] = [
         helm list|ls|history|version, helm repo list: -Aa -no= --namespace= --all-namespaces --short name
         helm status: -n|--namespace= name
     """).where(shapes=_SHAPES, complete=True),
-    Program("docker|podman inspect", "-f|--format=fields", "name*", shapes=_SHAPES, complete="--format"),
+    *table("""
+        docker|podman inspect, docker|podman image inspect: -f|--format=fields name*
+    """).where(shapes=_SHAPES, complete="--format"),
     *table("""
         docker compose config, docker-compose config: -q|--quiet --services
     """).where(shapes=_SHAPES, complete="-q|--services"),

@@ -106,7 +106,8 @@ ROWS: list[Row] = [
     Program("pg_dump", "-f|--file=writes"),
     Program("pg_isready", "-q -hpUd=", complete=True),
     Inquiry("psql|mysql|sqlite3|mongosh|mongod|redis-cli|redis-server|pg_dump", "--version"),
-    Inquiry("psql|mysql", "-V"),
+    Inquiry("psql|mysql", "-V --help"),
+    Inquiry("sqlite3", "-version"),
     Inquiry("redis-cli", "ping"),
     *held("data-loss", "drops or empties stored data").when("""
         dropdb|dropuser|pg_dropcluster|pg_resetwal:

@@ -177,6 +177,7 @@ ROWS: list[Row] = [
         options=_OPTIONS, shapes={"setting": _DISPLAY, "key": _is_plain_setting}, does=_git, rehearses=True
     ),
     Inquiry("git", "--version -v version --help"),
+    Inquiry("git lfs", "version --version"),
     # Reading.
     *table("""
         git status: -sbvzunoal --short --branch --porcelain --long --verbose --ignored --untracked-files

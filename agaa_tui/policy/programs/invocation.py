@@ -148,8 +148,11 @@ class Invocation:
 
     @cached_property
     def is_inquiry(self) -> bool:
-        spelled = " ".join((*self.name, *self.texts[self.named :])) if len(self.texts) < 5 else ""
-        return spelled in self.catalogue.inquiries and not self.part.more_arguments
+        if not 0 < len(self.texts) < 5 or self.part.more_arguments:
+            return False
+        spelled = " ".join((*self.name, *self.texts[self.named :]))
+        with_stars = re.sub(r" [a-z][a-z-]*(?= )", " *", spelled)
+        return "*" not in spelled and not self.catalogue.inquiries.isdisjoint((spelled, with_stars))
 
     @property
     def is_wrapper(self) -> bool:

@@ -2,9 +2,8 @@
 
 from agaa_tui.policy.programs.rows import Inquiry, Program, Row, spelled, table
 
-# Not every class only reads: listing Win32_Product repairs the installed programs.
-_CLASS = """(?:win32_(?:process|processor|operatingsystem|computersystem|logicaldisk|videocontroller|service
-    |bios|physicalmemory|diskdrive|baseboard|battery|pnpentity|networkadapter|volume|sounddevice))"""
+# Listing Win32_Product repairs the installed programs, and Win32_Environment has every variable.
+_CLASS = r"win32_(?!product\b|\w*environment)\w+"
 # `wmic process where name='x.exe' get processid,name /format:list`
 _WMIC = rf"""(?ix) (?:process|os|cpu|logicaldisk|diskdrive|memorychip|computersystem|bios|path\ {_CLASS})
     (?:\ where\ [^\s/]+)? \ (?:get\ [\w, ]+|list\ brief) (?:\ /(?:value|format:(?:list|csv|table)))?"""
@@ -68,6 +67,7 @@ ROWS: list[Row] = [
         get-nettcpconnection|get-netudpendpoint: -LocalPort= -RemotePort= -LocalAddress= -State=
             -OwningProcess=
         get-netipaddress|get-netipconfiguration: -AddressFamily= -InterfaceAlias=
+        get-winevent|get-eventlog: -LogName= -MaxEvents= -Newest= -EntryType= -Source= LogName
         get-pnpdevice: -Class= -FriendlyName= -Status= -PresentOnly
     """).where(style="cmdlet", shapes=_SHAPES, complete=True),
 ]

@@ -6,11 +6,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from agaa_tui.policy.parts import Word
-from agaa_tui.policy.programs.effects import Effect, held
+from agaa_tui.policy.programs.effects import INPUT, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, spelled, table
 from agaa_tui.policy.programs.wrappers import wrapping
 
+# Subcommands that say little until the next word.
+GROUP = re.compile(
+    "run|run-script|compose|container|image|volume|network|system|stash|remote|worktree|submodule|pip|tool|mod"
+    "|ef|workspace|pub|config|migrate|db|migrations|database|cache|rollout|state|repo|env|lfs|notes|nuget"
+    "|buildx|functions|secrets|user-secrets|pkg|python|context|plugin|subtree"
+)
 _SHIPS = {"deploy", "redeploy", "release", "publish", "ship"}
 _SHIPS_NOTHING = re.compile(
     "tests?|spec|check|dry|notes|lint|verify|validate|status|local|logs?|changelog|config|get|list|show|find"
@@ -75,6 +81,13 @@ def _runs_each(call: Invocation) -> Effects:
     yield from (_script(word.text) for word in call.operands)
 
 
+def _runs_python_file(call: Invocation) -> Effects:
+    if call.rest and re.fullmatch(r".*\.py|https?://.*", call.rest[0].text):
+        yield Effect("runs", call.rest[0], language="python")
+    elif call.texts[-1:] == ["-"] and not call.rest:
+        yield Effect("runs", INPUT, language="python")
+
+
 def _scaffolds(call: Invocation) -> Effects:
     if any(re.fullmatch(r"--overwrite(?:=(?:yes|true))?|--force", text) for text in call.texts):
         yield held("delete-tree", "empties the folder before it makes a new project there")
@@ -112,18 +125,21 @@ ROWS: list[Row] = [
         npx|pnpx|bunx, npm exec|x, bun x: -p|--package= -w|--workspace= --prefix= --registry= -c|--call=line
             command
         pnpm|yarn exec|dlx: -p|--package= -F|--filter= command
-        uv run, uvx, uv tool run: {_UV} command
+        uvx, uv tool run: {_UV} command
         pipx run: --spec= --python= command
         poetry|pipenv|pdm|hatch|rye|pixi|volta run, bundle|composer|asdf|rbenv|pyenv exec: command
         corepack|fvm|xcrun: command
         conda|mamba|micromamba run: -n|--name= -p|--prefix= --cwd=folder command
         rustup run: text command
     """).where(opens=wrapping(runner=True)),
+    Program("uv run", _UV, "command", does=_runs_python_file, opens=wrapping(runner=True)),
     # Reading.
     Inquiry("".join(_TOOLS.split()), "--version --help"),
-    Inquiry("pytest|rails|bundle|gradle", "--version"),
-    Inquiry("node|npm|npx|pnpm|yarn|bun|tsc|ruby|gem|bundle|php|perl|mvn|ollama", "-v"),
-    Inquiry("python|py|pip|uv|poetry|cargo|composer", "-V"),
+    Inquiry("pytest|rails|bundle|gradle|nvcc|pm2, cargo clippy|fmt", "--version"),
+    Inquiry("python|py -m pytest|uv|ruff|black|mypy|poetry", "--version"),
+    Inquiry("npm|pip|uv|ollama *", "--help"),
+    Inquiry("node|npm|npx|pnpm|yarn|bun|tsc|ruby|gem|bundle|php|perl|mvn|gradle|ollama", "-v"),
+    Inquiry("python|py|pip|uv|poetry|cargo|composer|deno|rustup", "-V"),
     Inquiry("java|javac|mvn|kotlinc|ffmpeg|ffprobe|xcodebuild", "-version"),
     Inquiry("go|zig|hugo|nvm", "version"),
     Inquiry("dotnet", "--info --list-sdks --list-runtimes"),
@@ -173,6 +189,7 @@ ROWS: list[Row] = [
         npm|pnpm|yarn|bun: publish|unpublish|deprecate, npm publish, workspace * publish,
             workspace * npm publish, workspaces foreach ... publish, dist-tag|owner add|rm|remove,
             access set|grant|revoke|public
+        npm: pu|pub|publ|publi|publis|unp|unpu|unpub
         lerna|changeset|changesets|jsr|deno|vsce|ovsx|rush: publish|unpublish
         poetry|uv|flit|hatch|pdm|rye|maturin|expo: publish
         semantic-release|release-it|np|gh-pages|surge: !--version
@@ -203,7 +220,6 @@ ROWS: list[Row] = [
         conda|mamba: env remove, remove --all
     """),
     *held("secrets", "reveals stored keys or passwords").when("npm: token create, config get *token*"),
-    *held("download-and-run", "fetches a program from the network to run it").when("uv: run http*://*"),
     Habit(
         "subcommands",
         """npm|pnpm|yarn|pip|pipx|uv|poetry|pdm|conda|cargo|rustup|go|dotnet|mvn|mvnw|gradle|gradlew|make,

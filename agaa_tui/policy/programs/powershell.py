@@ -5,11 +5,12 @@ import re
 from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.archives import packing, unpacking
 from agaa_tui.policy.programs.builtins import its_words, prints_variables
-from agaa_tui.policy.programs.effects import EVERY_VARIABLE, HERE, UNKNOWN_FILES, Effect, Verb, held
+from agaa_tui.policy.programs.effects import EVERY_VARIABLE, HERE, SEARCH, UNKNOWN_FILES, Effect, Verb, held
 from agaa_tui.policy.programs.files import checks_existence, copies, moving, sources_and_destination
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row, Table, table
-from agaa_tui.policy.programs.selections import anywhere_below, inside, listed_by, with_input
+from agaa_tui.policy.programs.selections import anywhere_below, at_any_depth, inside, listed_by, with_input
+from agaa_tui.policy.programs.text import hunts_for_secrets
 from agaa_tui.policy.programs.windows import onto_one_name, renaming
 
 _SESSION_DRIVE = re.compile(r"(?i)(?:env|variable|alias|function):")
@@ -44,7 +45,14 @@ def _test_path(call: Invocation) -> Effects:
 
 
 def _reading(call: Invocation) -> Effects:
-    return _looking(call, "reads") if call.row.piped or call.role("path") or call.role("glob") else iter(())
+    if call.row.piped or call.role("path") or call.role("glob"):
+        yield from _looking(call, "reads")
+    listing = call.about(call.part.fed_by[0]) if call.part.fed_by and not call.role("path") else None
+    if listing and listing.program == "get-childitem" and listing.has("-Recurse"):
+        tag = SEARCH if call.role("pattern") and not hunts_for_secrets(call) else ""
+        for word in listed_by(call, call.part.fed_by):
+            if word is not UNKNOWN_FILES:
+                yield Effect("reads", at_any_depth(word), tag=tag)
 
 
 def _listed(call: Invocation) -> list[Word]:

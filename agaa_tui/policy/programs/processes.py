@@ -18,7 +18,8 @@ _SHARED = re.compile(
 )
 # A condition that may pick out one process, with its value: `$_.Path -like '*shop*'`.
 _PICKS = re.compile(
-    r"""(?i)\b(?:id|path|commandline|mainwindowtitle)\)? -(?:eq|in|like|match)\b ?(['"][^'"]*|\S*)"""
+    r"(?i)\b(?:(?:parent)?(?:process)?id|(?:executable)?path|commandline|mainwindowtitle)\)?"
+    r""" -(?:eq|in|like|match)\b ?(['"][^'"]*|\S*)"""
     r"|\bstarttime -g|-contains \$_\.id"
 )
 # What stands around a shared name in a path: `*Google*Chrome*`, `C:\Program Files\nodejs\*`.
@@ -54,13 +55,25 @@ def _taskkill(call: Invocation) -> Effects:
     return _matching(name for word in call.values("/im /fi") for name in word.text.split()[-1:])
 
 
+def _lists_processes(stage: Invocation) -> bool:
+    return stage.program == "get-process" or "win32_process" in " ".join(stage.texts).lower().split()
+
+
+def _condition_of(stage: Invocation) -> str:
+    """A filter such as `Name like 'node%'` is given as Where-Object would have it."""
+    if stage.program == "where-object":
+        return " ".join(stage.texts)
+    query = " ".join(word.text for word in stage.values("-Filter -Query")).replace("%", "*")
+    return re.sub(r"(?i) (like|or) ", r" -\1 ", re.sub(r" ?= ?", " -eq ", query))
+
+
 def _stop_process(call: Invocation) -> Effects:
     """`Get-Process node | … | Stop-Process` ends them all, unless a filter picks out the agent's own."""
     yield from _matching(word.text for word in call.values("-Name"))
     stages = list(map(call.about, call.part.fed_by + call.part.substituted))
-    condition = " ".join(text for stage in stages if stage.program == "where-object" for text in stage.texts)
+    condition = " ".join(map(_condition_of, stages))
     picks = [_VENDOR.sub("", value.lstrip("'\"")) or "one" for value in _PICKS.findall(condition)]
-    source = next((stage for stage in stages if stage.program == "get-process"), None)
+    source = next((stage for stage in stages if _lists_processes(stage)), None)
     if picks and (" -or " in condition.lower() or all(any(_matching([pick])) for pick in picks)):
         yield from _matching(picks)
     elif source and not picks and not source.values("-Id"):
@@ -73,7 +86,7 @@ ROWS: list[Row] = [
     Program("pkill|killall", "-uUsP= --user= --signal=", does=_pkill),
     Program("taskkill", "/im= /fi= /pid= /f /t", style="slash", does=_taskkill),
     Program("stop-process", "-Name|-ProcessName= -Id=", "-Name", "cmdlet", does=_stop_process),
-    Program(".kill", style="plain", does=_stop_process),
+    Program(".kill|.terminate", style="plain", does=_stop_process),
     *held("processes", "ends every process").when("killall5:"),
     Habit("by argument", "kill|pkill|taskkill|stop-process"),
 ]

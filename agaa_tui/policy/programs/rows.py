@@ -112,7 +112,10 @@ def table(text: str) -> Table:
 
 
 class Inquiry(NamedTuple):
-    """With just one of these words, such as `--version`, these commands only tell about themselves."""
+    """With just one of these words, such as `--version`, these commands only tell about themselves.
+
+    A `*` in a name stands for any subcommand.
+    """
 
     names: str
     words: str

@@ -25,6 +25,12 @@ def anywhere_below(roots: Sequence[Word], patterns: Sequence[str]) -> list[Word]
     return [inside(root, "**/" + pattern) for root in roots or [HERE] for pattern in patterns]
 
 
+def at_any_depth(glob: Word) -> Word:
+    """`src/*.py` as a program takes it that looks for that name in every folder below."""
+    root, _, name = glob.text.replace("\\", "/").rpartition("/")
+    return glob if "**" in root else inside(Word(root or ".", glob.computed), f"**/{name}".replace("*.*", "*"))
+
+
 def listed_by(call: "Invocation", pipe: Sequence[Part]) -> list[Word]:
     """What a pipe prints, if its first command lists files and the others only filter them."""
     first, *others = map(call.about, pipe) if pipe else [None]

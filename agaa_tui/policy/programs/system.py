@@ -41,12 +41,16 @@ ROWS: list[Row] = [
     Inquiry("adb", "devices version"),
     Inquiry("adb devices", "-l"),
     Inquiry("ip", "a addr route link"),
-    Inquiry("launchctl", "list"),
+    Inquiry("ip a|addr|route|link", "show"),
+    Inquiry("launchctl|pm2", "list"),
+    Inquiry("pm2", "ls status"),
     *table("""
         journalctl: -efrxkbq -unpto= --unit= --lines= --since= --until= --priority= --output= --no-pager
             --user --follow --reverse
         systemctl status|is-active|is-enabled|is-failed|list-units|list-timers|list-unit-files: -al -nt=
             --user --no-pager --all --full --failed --type= --state= --lines= name*
+        pm2 logs: --lines= --nostream --err --out name
+        dmesg: -THk -l= --ctime --level=
         sc query|queryex: name
         brew list|ls|info|outdated, brew services list: --versions --cask --formula name*
         apt list, apt-cache policy: --installed --upgradable name*

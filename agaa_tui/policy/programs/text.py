@@ -20,10 +20,16 @@ from agaa_tui.policy.programs.selections import anywhere_below, with_input
 from agaa_tui.policy.secrets import TELLING_WORD
 
 _IN_PLACE = re.compile(r"-[a-zE0-9]{0,4}i|--in-?place")  # Also in `-pi.bak`.
+_TAKES_IN_KEYS = re.compile(r"[.*^$=]*|(?:\w*_)?KEY\w*=?")  # A pattern such as `.`, `=` or `KEY`.
+
+
+def hunts_for_secrets(call: Invocation) -> bool:
+    patterns = (word.text for word in call.role("pattern"))
+    return any(map(TELLING_WORD.search, call.texts)) or any(map(_TAKES_IN_KEYS.fullmatch, patterns))
 
 
 def searching(call: Invocation, verb: Verb, *, recursive: bool) -> Effects:
-    hunts = any(map(TELLING_WORD.search, call.texts))
+    hunts = hunts_for_secrets(call)
     paths = with_input(call, call.role("file")) or [HERE] * recursive
     globs = [word.text for word in call.role("glob")] + ["!.*"] * (not recursive)
     globs += (f"!{word.text}" for word in call.values("--exclude --exclude-dir"))
@@ -101,6 +107,12 @@ def _yq(call: Invocation) -> Effects:
     return editing(call, [] if may_be_file else queries)
 
 
+def _shell_escapes(call: Invocation) -> Effects:
+    """As in `vim -c '!make'` or `vim '+silent !make'`."""
+    for found in filter(None, (re.match(r"\+?:?(?:silent!? )?!(.+)", text) for text in call.texts)):
+        yield Effect("evaluates", Word(found[1]), language="bash")
+
+
 def _formats(call: Invocation) -> Effects:
     if call.has("-w -i --write --fix") or call.texts[:1] == ["format"]:
         yield from (Effect("writes", word, says="edits") for word in with_input(call, call.operands))
@@ -152,6 +164,8 @@ ROWS: list[Row] = [
         head|tail: -qvfFr# -nc= --lines= --bytes= --quiet --follow reads*
     """).where(complete=True, gentle=True, selects=r"(?:-n ?)?(?:-?\d+)?"),
     Program("less|more|most|bat|batcat|base32|bzcat|xzcat|zless|zmore|sdiff|pr", "", "reads*"),
+    Program("gcat|ghead|gtail|gtac|gnl|gcut|gsort|guniq|god|gbase64", "", "reads*"),
+    Program("zstdcat|lzcat|hd|hexyl|join|look|unexpand|pygmentize", "", "reads*"),
     Program("shuf|iconv|pandoc", "-o|--output=writes", "reads*"),
     Program("base64", "-d -w= --decode -i=reads -o|--output=writes", "reads", complete=_flags_come_first),
     Program("xxd", "-pbu -lscg=", "reads writes", complete=_flags_come_first),
@@ -176,7 +190,7 @@ ROWS: list[Row] = [
         only_names=(LISTS_MATCHING_FILES, "*"),
         selects=r"(?:-[viEF]+ )*[^-\s]\S*",
     ),
-    Program("zgrep|ack|ugrep", "-e=pattern -ABCm=", "pattern file*", instead="-e", does=_grep),
+    Program("zgrep|ggrep|ack|ugrep", "-e=pattern -ABCm=", "pattern file*", instead="-e", does=_grep),
     *table(f"""
         rg: {_RG} pattern file*
     """).where(
@@ -203,10 +217,12 @@ ROWS: list[Row] = [
             --raw-input --join-output --indent= --arg|--argjson== script reads*
     """).where(shapes={"script": query_only_prints}, complete=True, gentle=True),
     Program("yq", "-rPCM -o=", "script file*", shapes={"script": query_only_prints}, does=_yq, complete=True),
+    Program("gojq|jaq", "--arg|--argjson==", "script reads*"),
+    Program("nawk", "-Fv=", "script file*", does=_awk),
     Program("yq eval|e|eval-all|ea", "-o=", "script file*"),
     # Editors and formatters.
+    Program("vi|vim|nvim|nano|ed|ex", "-c|--cmd=", "writes*", does=_shell_escapes),
     *table("""
-        vi|vim|nvim|nano|ed|ex: -c= writes*
         patch: -o|--output|-d|--directory=writes
         black|isort|rustfmt: --config= -l|--line-length= writes*
     """),

@@ -2,12 +2,14 @@
 
 import re
 
+from msgspec.structs import replace
+
 from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.effects import HERE, ONTO_ONE_NAME, Effect, Verb
 from agaa_tui.policy.programs.files import checks_existence, copying, moving
 from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.rows import Effects, Habit, Program, Row, Table, table
-from agaa_tui.policy.programs.selections import with_input
+from agaa_tui.policy.programs.selections import at_any_depth, with_input
 from agaa_tui.policy.programs.text import searching
 
 
@@ -74,7 +76,10 @@ def _find(call: Invocation) -> Effects:
 
 
 def _findstr(call: Invocation) -> Effects:
-    return searching(call, "reads", recursive=any("s" in flag for flag in call.flags))
+    recursive = any("s" in flag for flag in call.flags)
+    for effect in searching(call, "reads", recursive=recursive):
+        is_glob = recursive and "*" in effect.target.text and not effect.target.text.startswith(("/", "\\"))
+        yield replace(effect, target=at_any_depth(effect.target)) if is_glob else effect
 
 
 def _copy(call: Invocation) -> Effects:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from agaa_tui.policy.programs import CATALOGUE
+from agaa_tui.policy.programs.packages import GROUP
 from agaa_tui.policy.programs.rows import Trait
 from agaa_tui.policy.rules.words import texts_of
 from agaa_tui.policy.shells.programs import program_name
@@ -14,12 +15,6 @@ SCRIPT = re.compile(r"(?i).+\.(?:py|[cm]?[jt]s|rb|php|pl|lua|r|jar|sh|ps1|bat|cm
 
 _NAME = re.compile(r":?[A-Za-z][\w:.-]*")  # `build`, `test:unit`, `:app:test`
 _TAKES_NO_VALUE = re.compile(r"-[sqy]|-j\d+|--(?:no-[\w-]+|silent|quiet|yes|offline|.*=.*)")
-# Subcommands that say little until the next word.
-_GROUP = re.compile(
-    "run|run-script|compose|container|image|volume|network|system|stash|remote|worktree|submodule|pip|tool|mod"
-    "|ef|workspace|pub|config|migrate|db|migrations|database|cache|rollout|state|repo|env|lfs|notes|nuget"
-    "|buildx|functions|secrets|user-secrets|pkg|python|context|plugin|subtree"
-)
 
 
 def habit(trait: Trait, program: str, *subcommands: str) -> str:
@@ -117,7 +112,7 @@ def through_subcommand(program: str, texts: list[str]) -> int:
     for at in _subcommand_places(texts):
         if depth := habit("subcommands", program, texts[at]):
             wanted = int(depth)
-        elif not _GROUP.fullmatch(texts[at]) or habit("last subcommand", program, texts[at]):
+        elif not GROUP.fullmatch(texts[at]) or habit("last subcommand", program, texts[at]):
             wanted -= 1
         if not wanted:
             return at + 1

@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from agaa_tui.policy.parts import Binding, Part, Word
+from agaa_tui.policy.shells.folders import TOP_FOLDER
 from agaa_tui.policy.shells.arithmetic import ARITHMETIC, is_number
 from agaa_tui.policy.shells.reading import Step
 from agaa_tui.text import shorten
@@ -29,10 +30,7 @@ _LEFT_OVER = {
     "powershell": re.compile(r"\$|^[(@{\[]"),
     "cmd": re.compile("[%!]"),
 }
-_HERE = re.compile(
-    r"(?i)^(?:\$\(pwd\)|\$?\((?:get-location|pwd)\)(?:\.path)?|\$\(git rev-parse --show-toplevel\))"
-    r"(?=$|[/\\])"
-)
+_HERE = re.compile(rf"(?i)^(?:\$?\((?:get-location|pwd)\)(?:\.path)?|{TOP_FOLDER})(?=$|[/\\])")
 _HOME = {
     "bash": re.compile(r"^\$(?:HOME|\{HOME\})(?=/)"),
     "powershell": re.compile(r"(?i)^\$(?:home|env:userprofile)(?=[/\\])"),

@@ -114,7 +114,7 @@ class Proof:
         """All that the command does. What a wrapper runs is a step of its own."""
         part, call = step.part, invocation_of(step.part)
         written, arguments = part.words[0].text, self._expander.arguments(step)
-        if part.shell == "powershell" and _METHOD.fullmatch(written) and part.program[0] in ".[":
+        if part.shell == "powershell" and _METHOD.fullmatch(written) and part.program.startswith((".", "[")):
             return [] if self._replaces_text(step) else list(proven_effects(part, arguments))
         if not is_installed(call, self._line.places):
             raise NotSafe(f"{shorten(written, 60)} is a script or program that is not known to only read")

@@ -14,7 +14,8 @@ LEAVING = frozenset({"popd", "pop-location"})
 
 _HOME = re.compile(r"(?:\$HOME|\$\{HOME\}|\$env:(?:USERPROFILE|HOME)|%USERPROFILE%)(?=$|[\\/])", re.I)
 _HERE = re.compile(r"(?:\$PWD|\$\{PWD\}|\$\(pwd\)|%CD%)(?=$|[\\/])", re.I)
-_TOP = re.compile(r"\$\(git rev-parse --show-toplevel\)(?=$|/)")
+TOP_FOLDER = r"\$\(git rev-parse --show-toplevel\)"
+_TOP = re.compile(rf"{TOP_FOLDER}(?=$|/)")
 _TEMPORARY = re.compile(
     r"""\$\(mktemp -d(?: -t [\w.-]+| "?(?:/tmp|\$\{TMPDIR:-/tmp\})/[\w.-]+"?)?\)"""
     r"|\$TMPDIR|\$env:TE?MP|%TE?MP%",

@@ -232,6 +232,9 @@ class Reading:
             return program_in(part.words[0], "", part.shell)
         use = part.words and part.words[0].computed and _VARIABLE_AND_PATH.fullmatch(part.words[0].text)
         value = self._sole_value(Word(use[1], computed=True)) if use else None
+        inner = value and value.computed and _VARIABLE_AND_PATH.fullmatch(value.text)
+        if use and inner and (folder := self._sole_value(Word(inner[1], computed=True))):
+            return program_in(folder, inner[2] + use[2], part.shell)
         return program_in(value, use[2], part.shell) if use and value else ""
 
     def _sole_value(self, word: Word) -> Word | None:
