@@ -118,6 +118,9 @@ def test_a_recursive_flag_on_a_plain_file_is_a_plain_delete(project, shell, comm
         ("grep -r KEY api", "ask"),
         ("grep -r KEY *", "ask"),
         ("rg --hidden KEY", "ask"),
+        ("diff -rN . src", "ask"),
+        ("cat api/*", "ask"),
+        ("cat src/*", "auto"),
         ("grep -r KEY src", "auto"),
         ("grep -rl KEY .", "auto"),
         ("grep -rn KEY . --include=*.py", "auto"),
@@ -125,7 +128,29 @@ def test_a_recursive_flag_on_a_plain_file_is_a_plain_delete(project, shell, comm
     ],
 )
 def test_safe_mode_asks_before_a_search_that_takes_in_a_secret_file(project, command, action):
-    for name in (".env", "api/deep/.env.local", "src/a.py", "src/.env.example"):
+    for name in (".env", "api/deep/.env.local", "api/a.key", "src/a.py", "src/.env.example"):
         project.write(name, "KEY=abc\n")
     verdict = project.verdict(command, "safe")
     assert verdict.action == action, verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("shell", "command", "on_this_disk", "on_an_unknown_one"),
+    [
+        ("bash", "grep -r KEY .", "ask", "ask"),
+        ("bash", "grep -r TODO .", "ask", "auto"),
+        ("bash", "find . -type f -exec cat {} +", "ask", "ask"),
+        ("powershell", "Get-ChildItem -Recurse | Get-Content", "ask", "ask"),
+        ("powershell", "Get-ChildItem -Recurse | Select-String API_KEY", "ask", "ask"),
+        ("powershell", "Get-ChildItem -Recurse | Select-String TODO", "ask", "auto"),
+        ("powershell", "Get-ChildItem -Recurse -Filter *.py | Select-String KEY", "auto", "auto"),
+        ("cmd", "findstr /s KEY *.*", "ask", "ask"),
+        ("cmd", "findstr /s KEY *.py", "auto", "auto"),
+    ],
+)
+def test_a_dump_or_a_search_for_keys_asks_where_nobody_can_look(
+    project, shell, command, on_this_disk, on_an_unknown_one
+):
+    project.write("api/.env", "KEY=abc\n")
+    assert project.verdict(command, "safe", shell=shell).action == on_this_disk
+    assert project.verdict(command, "safe", shell=shell, remote="ssh").action == on_an_unknown_one

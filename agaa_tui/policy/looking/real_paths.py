@@ -14,6 +14,7 @@ from agaa_tui.policy.programs.effects import CHANGES, INPUT, LOOKS, SEARCH, WITH
 from agaa_tui.policy.secrets import may_be_secret
 
 _NOT_SEARCHED = (".git", "node_modules", "site-packages")
+_UNCHECKED = "it also reads hidden files, which could not be checked for secrets"
 
 
 def entries_of(inquiry: Inquiry, effect: Effect) -> tuple[Entry, ...]:
@@ -81,7 +82,7 @@ def check_search(inquiry: Inquiry, effect: Effect) -> None:
     )
     takes_all = root == inquiry.workspace and matching in ((), ("*",)) and ".*" not in skipping
     if inquiry.why_blind and takes_all and effect.tag != SEARCH:
-        inquiry.why_not_safe = "it also reads hidden files, which could not be checked for secrets"
+        inquiry.why_not_safe = _UNCHECKED
     if isinstance(found, Unseen) or (found and found.is_cut):
         inquiry.why_not_safe = f"{inquiry.shown(root)} holds more files than could be checked for secrets"
     for file in found.files if isinstance(found, Files) else ():
@@ -92,9 +93,11 @@ def check_search(inquiry: Inquiry, effect: Effect) -> None:
 
 def _check_matches(inquiry: Inquiry, effect: Effect) -> None:
     """On Windows `*` also matches `.env`."""
+    takes_all = inquiry.places.windows and effect.place.below in ("*", "*.*") and effect.tag != SEARCH
+    if inquiry.why_blind and takes_all:
+        inquiry.why_not_safe = _UNCHECKED
     for entry in entries_of(inquiry, effect):
-        is_hidden = "/." in entry.path[entry.path.rfind("/") :] and not inquiry.places.windows
-        if entry.kind == "file" and may_be_secret(entry.path) and not is_hidden:
+        if entry.kind == "file" and may_be_secret(entry.path):
             inquiry.why_not_safe = f"it also reads {inquiry.shown(entry.path)}, which may hold secrets"
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.archives import packing, unpacking
 from agaa_tui.policy.programs.builtins import its_words, prints_variables
@@ -45,11 +47,11 @@ def _test_path(call: Invocation) -> Effects:
 
 
 def _reading(call: Invocation) -> Effects:
+    tag = SEARCH if call.role("pattern") and not hunts_for_secrets(call) else ""
     if call.row.piped or call.role("path") or call.role("glob"):
-        yield from _looking(call, "reads")
+        yield from (replace(effect, tag=tag) for effect in _looking(call, "reads"))
     listing = call.about(call.part.fed_by[0]) if call.part.fed_by and not call.role("path") else None
     if listing and listing.program == "get-childitem" and listing.has("-Recurse"):
-        tag = SEARCH if call.role("pattern") and not hunts_for_secrets(call) else ""
         for word in listed_by(call, call.part.fed_by):
             if word is not UNKNOWN_FILES:
                 yield Effect("reads", at_any_depth(word), tag=tag)

@@ -28,7 +28,9 @@ def anywhere_below(roots: Sequence[Word], patterns: Sequence[str]) -> list[Word]
 def at_any_depth(glob: Word) -> Word:
     """`src/*.py` as a program takes it that looks for that name in every folder below."""
     root, _, name = glob.text.replace("\\", "/").rpartition("/")
-    return glob if "**" in root else inside(Word(root or ".", glob.computed), f"**/{name}".replace("*.*", "*"))
+    return (
+        glob if "**" in root else inside(Word(root or ".", glob.computed), f"**/{name}".replace("*.*", "*"))
+    )
 
 
 def listed_by(call: "Invocation", pipe: Sequence[Part]) -> list[Word]:

@@ -159,7 +159,7 @@ ROWS: list[Row] = [
         strings: -a -n= reads*
         diff: -abBciNqrsuwyp -UCW= -x|--exclude=pattern --brief --recursive --unified --color --side-by-side
             --new-file --ignore-all-space --strip-trailing-cr --suppress-common-lines reads*
-    """).where(complete=True, gentle=True),
+    """).where(recursive="-r --recursive", complete=True, gentle=True),
     *table("""
         head|tail: -qvfFr# -nc= --lines= --bytes= --quiet --follow reads*
     """).where(complete=True, gentle=True, selects=r"(?:-n ?)?(?:-?\d+)?"),

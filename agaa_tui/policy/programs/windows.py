@@ -78,8 +78,9 @@ def _find(call: Invocation) -> Effects:
 def _findstr(call: Invocation) -> Effects:
     recursive = any("s" in flag for flag in call.flags)
     for effect in searching(call, "reads", recursive=recursive):
-        is_glob = recursive and "*" in effect.target.text and not effect.target.text.startswith(("/", "\\"))
-        yield replace(effect, target=at_any_depth(effect.target)) if is_glob else effect
+        yield effect
+        if recursive and "*" in effect.target.text:
+            yield replace(effect, target=at_any_depth(effect.target))
 
 
 def _copy(call: Invocation) -> Effects:

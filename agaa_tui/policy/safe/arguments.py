@@ -6,8 +6,8 @@ from itertools import product
 from typing import NamedTuple
 
 from agaa_tui.policy.parts import Binding, Part, Word
-from agaa_tui.policy.shells.folders import TOP_FOLDER
 from agaa_tui.policy.shells.arithmetic import ARITHMETIC, is_number
+from agaa_tui.policy.shells.folders import TOP_FOLDER
 from agaa_tui.policy.shells.reading import Step
 from agaa_tui.text import shorten
 
