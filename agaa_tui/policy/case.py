@@ -29,7 +29,7 @@ from agaa_tui.policy.rules.matching import (
 )
 from agaa_tui.policy.rules.prefixes import Coverage, coverage
 from agaa_tui.policy.rules.resemblance import programs_of, resembles, starts_a_statement
-from agaa_tui.policy.rules.tool_names import may_write
+from agaa_tui.policy.rules.tool_names import may_write, words_in
 from agaa_tui.policy.rules.wording import is_general
 from agaa_tui.policy.rules.words import programs_named
 from agaa_tui.policy.safe import only_reads, why_not_safe, why_step_not_safe
@@ -64,6 +64,9 @@ class Case:
         self.sight = sight = Sight(self.request, context, places, facts or {})
         self.line = self.line and sight.look_at_line(self.line)
         self.behind_links = sight.look_at_files() if request.kind in ("edit", "path") else None
+        if request.kind == "mcp" and {"write", "file"} <= set(words_in(request.subject)):
+            writes = (Effect("writes", path, replaces=True) for path in paths_in(request.arguments))
+            sight.look_at_effects([placed(effect, places) for effect in writes])
         self._causes = [sight.look_at_line(line) for line in self._read_causes()]
         sight.finish()
 

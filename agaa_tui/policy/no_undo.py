@@ -16,6 +16,8 @@ from agaa_tui.policy.shells.reading import Step
 from agaa_tui.policy.tags import with_shipping_scripts
 from agaa_tui.text import shorten
 
+TOO_LARGE = "is too large for a restore point"
+
 # One tool for many jobs names the job in an argument: `"action": "send"`.
 _ACTION = re.compile(r'(?i)"(?:action|operation|method)"\s*:\s*"([\w -]{1,40})"')
 _USUAL_DEFAULTS = ("main", "master", "trunk", "default", "develop", "production")
@@ -42,7 +44,7 @@ def lasting_effects(
     yield from (Lasting(says) for cause in causes for _, says in _lasting(cause.effects, sight))
     for _, says in _lasting(sight.effects, sight):
         yield Lasting(f"in a script, {says}", _steps_with_scripts(line) if line else ())
-    yield from (Lasting(f"{name} is too large for a restore point") for name in sight.too_large)
+    yield from (Lasting(f"{name} {TOO_LARGE}") for name in sight.too_large)
 
 
 def _lasting(effects: Sequence[Effect], sight: Sight) -> Iterator[tuple[Effect, str]]:

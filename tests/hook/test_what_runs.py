@@ -93,8 +93,9 @@ async def outcome(name, arguments, shop):
     run = await start(call(name, arguments, workspacePaths=[str(shop)], cwd=str(shop)))
 
     async def settled():
-        # A call that runs is listed too, until its restore point is taken.
-        waiting = [each for each in await listed("pending") if each["verdict"] != "auto"]
+        # A call that will run is listed too, until it is judged and its restore point is taken.
+        is_judged = await listed("pending") and "judging it" not in await user("pending")
+        waiting = [each for each in await listed("pending") if is_judged and each["verdict"] != "auto"]
         return run.process.poll() is not None or waiting
 
     if (waiting := await until(settled)) is True:
@@ -104,7 +105,7 @@ async def outcome(name, arguments, shop):
     return waiting[0]["verdict"]
 
 
-@pytest.mark.parametrize(("column", "flag"), enumerate(("--safe", "--auto")))
+@pytest.mark.parametrize(("column", "flag"), [(0, "--safe"), (1, "--auto")])
 async def test_each_cell(agaa, shop, column, flag):  # noqa: F811
     await agaa(flag)
     wrong = [

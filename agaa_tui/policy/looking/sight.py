@@ -64,6 +64,10 @@ class Sight(Inquiry):
         )
         return replace(line, findings=tuple(replace(each, span=self._span(each.span)) for each in found))
 
+    def look_at_effects(self, effects: Sequence[Effect]) -> None:
+        """For those of a tool."""
+        self._real(effects, in_script=False)
+
     def _span(self, span: tuple[int, int] | None) -> tuple[int, int] | None:
         is_command = self._request.kind == "command" and not self._request.is_python
         return span_in(self._request.subject, span) if is_command else None

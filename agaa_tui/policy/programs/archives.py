@@ -32,7 +32,10 @@ def _tar(call: Invocation) -> Effects:
         yield from call.about(replace(call.part, words=(call.part.words[0], *words, *values))).effects
         return
     creates = call.has("-c -r -u --create")
-    yield from (Effect("writes" if creates else "uses", word) for word in call.values("-f"))
+    replaces = call.has("-c --create")
+    yield from (
+        Effect("writes" if creates else "uses", word, replaces=replaces) for word in call.values("-f")
+    )
     yield from packing(call, call.operands, removes=call.has("--remove-files"))
     if call.has("-x --extract --get"):
         yield from unpacking(call.values("-C"))

@@ -90,7 +90,7 @@ def _remote_copy(call: Invocation) -> Effects:
 def _link(call: Invocation) -> Effects:
     *sources, link = call.operands if len(call.operands) > 1 else (*call.operands, HERE)
     for place in call.role("destination") or [link]:
-        yield from _arriving(sources, place, replaces=False)
+        yield from _arriving(sources, place, replaces=call.has("-f --force"))
         yield from (Effect("handles", word, to=place) for word in sources)
 
 
@@ -110,7 +110,8 @@ def _tee(call: Invocation) -> Effects:
 def _dd(call: Invocation) -> Effects:
     for word in call.words:
         if word.text.startswith(("if=", "of=")):
-            yield Effect("reads" if word.text[0] == "i" else "writes", with_text(word, word.text[3:]))
+            path, is_output = with_text(word, word.text[3:]), word.text[0] == "o"
+            yield Effect("writes" if is_output else "reads", path, replaces=is_output)
 
 
 def _permissions(call: Invocation) -> Effects:

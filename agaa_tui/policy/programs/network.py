@@ -23,6 +23,7 @@ _DELETE_BY_POST = re.compile(
     r"(?i)_method=delete|method-override: *delete|^http\S*/(?:delete|destroy|purge)\b"
 )
 _SEARCH_STORE = re.compile(r":(?:9200|6333|5984|8983)\b|_delete_by_query")
+_NOT_SENT = ("writes", "replaces", "private")
 _METHODS = ("get", "head", "options", "post", "put", "patch", "delete")
 
 
@@ -33,7 +34,7 @@ def is_loopback(address: str) -> bool:
 
 def may_upload(call: Invocation) -> Effects:
     """Any word may name a file to upload."""
-    kept = {id(value.written or value.word) for value in call.given if value.role in ("writes", "private")}
+    kept = {id(value.written or value.word) for value in call.given if value.role in _NOT_SENT}
     for word in (*call.words, *call.role("data")):
         path = _BEFORE_FILE.sub("", word.text, count=1).partition(";")[0]
         if id(word) not in kept and "://" not in word.text and not path.startswith("-"):
@@ -57,7 +58,7 @@ def _sends(call: Invocation, addresses: list[Word]) -> Effects:
             "sends",
             word,
             tag="upload",
-            says=f"{call.program} sends data to {shorten(host, 60) or 'a server'}",
+            says=f"it sends data to {shorten(host, 60) or 'a server'}",
         )
 
 
@@ -102,7 +103,9 @@ def _delivers(call: Invocation) -> Effects:
 
 
 def _only_fetches(call: Invocation) -> bool:
-    return all(word.text.lower() in ("/dev/null", "nul") for word in call.role("writes"))
+    return all(
+        word.text.lower() in ("/dev/null", "nul") for word in call.role("writes") + call.role("replaces")
+    )
 
 
 # A command whose values have these shapes sends no data.
@@ -115,13 +118,13 @@ _FETCHING = {
 }
 _CURL = """-sSfiIvLkg46 --silent --show-error --fail --fail-with-body --include --head --verbose --location
     --insecure --compressed --retry-connrefused -m|--max-time|--connect-timeout|--retry|--retry-delay=number
-    -w|--write-out=report -X|--request=method -H|--header=header --url=address -o|--output=writes
+    -w|--write-out=report -X|--request=method -H|--header=header --url=address -o|--output=replaces
     --output-dir|-D|--dump-header|-c|--cookie-jar=writes --cacert|--cert|--key|-E=private -uAbex=other
     -d|--data|--data-raw|--data-binary|--data-ascii|--data-urlencode|--json|-F|--form|-T|--upload-file=data"""
-_WGET = """-O|--output-document|-P|--directory-prefix|-o|--output-file=writes -i=private
+_WGET = """-O|--output-document=replaces -P|--directory-prefix|-o|--output-file=writes -i=private
     -X|--request|--method=method
     --post-data|--post-file|--body-data|--body-file|-d=data --header=other"""
-_WEB_CMDLET = """-Uri=address -Method|-CustomMethod|-X=method -Body|-InFile|-Form=data -OutFile=writes
+_WEB_CMDLET = """-Uri=address -Method|-CustomMethod|-X=method -Body|-InFile|-Form=data -OutFile=replaces
     -TimeoutSec=number -Headers|-ContentType=other -UseBasicParsing -SkipHttpErrorCheck -DisableKeepAlive"""
 
 ROWS: list[Row] = [

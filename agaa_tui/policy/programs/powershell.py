@@ -88,6 +88,8 @@ def _remove_item(call: Invocation) -> Effects:
 def _writing(call: Invocation) -> Effects:
     yield from _registry(call) if call.program in ("set-item", "new-item") else ()
     replaces = call.program in ("set-content", "clear-content", "out-file", "tee-object")
+    if call.program == "new-item" and call.has("-Force"):
+        replaces = all(word.text.lower() == "file" for word in call.values("-ItemType"))
     # In `… | % { (Get-Content $_) -replace … | Set-Content $_ }` these give the text, and not the name.
     pipe = [stage for stage in call.part.fed_by if stage.program not in ("get-content", ".replace", "")]
     for word in with_input(call, call.role("path"), pipe):

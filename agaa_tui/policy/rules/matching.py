@@ -16,6 +16,7 @@ from agaa_tui.masking import MASK, mask_secrets
 from agaa_tui.model import Access, Request, Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.context import Context
+from agaa_tui.policy.guard.names import is_rebuildable
 from agaa_tui.policy.paths import from_file_url
 from agaa_tui.policy.programs.effects import Effect
 from agaa_tui.policy.rules.as_meant import composed
@@ -200,6 +201,8 @@ def changes_path(rule: Rule, effect: Effect, request: Request, context: Context)
             return True
         start = re.sub(r"(?:^|/)[^/]*[*?].*", "", _tidy(written, context.home, True))  # `db` of `db/*.sql`
         ours = _tidy(path, context.home, True) if is_rooted(start) else place.below
+        if "**" in ours and not is_rebuildable(ours):  # A search, as by `find`, goes into every folder.
+            ours = ours[: ours.index("**") + 2]
         if takes_more and start and ours and _globbed(ours.split("/"), start.split("/"), or_below=True):
             return True
     return False

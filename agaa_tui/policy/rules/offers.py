@@ -14,6 +14,7 @@ from agaa_tui.model import Access, Choice, Decision, Refused, Request, Rule, Ver
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.case import MAX_PARTS, Case
 from agaa_tui.policy.context import Context
+from agaa_tui.policy.no_undo import TOO_LARGE
 from agaa_tui.policy.paths import from_file_url
 from agaa_tui.policy.rules.matching import exact_text, has_label, host_pattern, project_of, subjects_of
 from agaa_tui.policy.rules.naming import habit, naming_length, runs_anything
@@ -123,7 +124,9 @@ def allow_ladder(
     rungs, preferred = _for_command(case, rules) if case.line else _for_subject(case)
     rungs = [_marked(rung, case) for rung in (*rungs, _button("allow", case.request)) if rung]
     covering = [rung for rung in rungs if decide(case, (*rules, *rung)).action == "auto"]
-    return _ladder(covering, _marked(preferred, case))
+    # A rule for those like it would let every other large file be lost too.
+    is_for_one_file = verdict is not None and verdict.stopped_by == "no undo" and TOO_LARGE in verdict.reason
+    return _ladder(covering, () if is_for_one_file else _marked(preferred, case))
 
 
 def _unanswered(request: Request, rules: Sequence[Rule], context: Context) -> tuple[Case, Sequence[Rule]]:
