@@ -6,8 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from agaa_tui.api import AnswerRequest, SetMode, SetPaused
-from agaa_tui.model import Answer, Refused
-from agaa_tui.policy import judge
+from agaa_tui.model import Answer, Refused, Request
+from agaa_tui.policy import Context, judge
+from agaa_tui.policy.shells.bash_tree import parser
 from tests.engine.disk import SCRIPT
 from tests.support.memory import MemoryCalls
 from tests.support.observing import listed, stored
@@ -117,3 +118,15 @@ async def test_a_large_request_is_judged_in_a_thread_while_others_are_answered(
     assert {each[0] for each in hook.pressed} == {"ls", "rm -rf ~"}
     may_go_on.set()
     await until(lambda: len(hook.pressed) == 3)
+
+
+def test_a_request_is_judged_while_another_is_being_parsed():
+    """A parser lets go of the interpreter while it works, so threads must not share one."""
+    request, verdicts = Request(kind="command", label="Run", subject="ls"), []
+
+    def judge_meanwhile(offset, point):
+        verdicts.append(judge(request, (), Context(mode="safe", shell="bash")).action)
+        return b""
+
+    parser().parse(judge_meanwhile)
+    assert set(verdicts) == {"auto"}

@@ -1,7 +1,6 @@
 """Parses bash with tree-sitter, and puts right what the grammar gets wrong."""
 
 import re
-from functools import cache
 from typing import TYPE_CHECKING
 
 from agaa_tui.policy.shells.heredocs import Heredoc, find_heredocs, without_heredocs
@@ -24,8 +23,8 @@ REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect
 _OPERATORS = frozenset({"&&", "||", "|", "|&"})
 
 
-@cache
 def parser() -> "Parser":
+    """A new one each time, since requests are judged in several threads and a parser serves only one."""
     import tree_sitter_bash
     from tree_sitter import Language, Parser
 
