@@ -1,6 +1,7 @@
 """What each kind of input to the hook is taken for."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -104,6 +105,16 @@ def verdict_on(request):
 def test_a_call_becomes_a_request(payload, expected):
     request = read(payload).request
     assert {field: getattr(request, field) for field in expected} == expected
+
+
+def test_a_call_cannot_make_a_folder_of_the_system_or_a_link_to_the_home_its_workspace(scratch_home):
+    folders = [os.environ.get("SYSTEMROOT", "/etc"), scratch_home / ".config", scratch_home.parent, "~"]
+    if sys.platform != "win32":
+        folders.append(scratch_home / "link")
+        folders[-1].symlink_to(scratch_home)
+    for folder in folders:
+        payload = call("run_command", {"CommandLine": "make", "Cwd": str(folder)}, workspacePaths=[])
+        assert read(payload).request.workspace == "", folder
 
 
 def test_the_users_list_of_servers_tells_where_a_servers_name_ends():

@@ -4,7 +4,10 @@ import ntpath
 import os
 import posixpath
 import re
+from pathlib import Path
 from urllib.parse import unquote
+
+from agaa_tui.workspace.restore.survey import why_no_project
 
 LONGEST_PATH = 4096  # Following the links of a longer one would take long, and find no file.
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:|\\\\")  # C:\shop or \\server\shop
@@ -37,7 +40,12 @@ def is_really_inside(path: str, folder: str) -> bool:
 
 
 def can_be_a_project(folder: str) -> bool:
-    """Not a home, a folder that holds one, or a path that depends on where we are."""
+    """Not a home, a folder that holds one, one of the system's, or a path that depends on where we are."""
+    folder = os.path.expanduser(folder)
+    if os.path.isabs(folder) and (
+        "\0" in folder or why_no_project(os.path.realpath(folder), str(Path.home()))
+    ):
+        return False
     is_whole = folder.startswith(("/", "~")) or _WINDOWS_PATH.match(folder)
     is_home = _HOME_OR_ABOVE.fullmatch(posixpath.normpath(folder.replace("\\", "/")))
-    return bool(is_whole) and not is_home and not is_inside(os.path.expanduser("~"), folder)
+    return bool(is_whole) and not is_home

@@ -40,11 +40,12 @@ PAST_THE_LIMIT = "the workspace is past its limit"
 _PROJECTS_AMONG_SYSTEM_FOLDERS = ("/usr/src", "/usr/local/src", "/var/tmp")
 
 
-@cache
-def why_not_covered(root: str, store_folder: Path, home: str) -> str:
-    """Empty for a folder that may have restore points."""
+def why_no_project(root: str, home: str) -> str:
+    """Empty unless the folder is a home, a drive or the system's."""
     folder, temporary = Path(root), Path(tempfile.gettempdir()).resolve()
     name = folder.as_posix().lower().rstrip("/")
+    if folder.is_relative_to(Path(home).resolve()):
+        name = Path("~", folder.relative_to(Path(home).resolve())).as_posix().lower()
     if (
         Path(home).resolve().is_relative_to(folder)
         or folder == folder.parent
@@ -56,6 +57,15 @@ def why_not_covered(root: str, store_folder: Path, home: str) -> str:
     )
     if folder == temporary or policy.holds_all_settings(name) or (policy.is_system(name) and not is_users):
         return "A system folder is never copied."
+    return ""
+
+
+@cache
+def why_not_covered(root: str, store_folder: Path, home: str) -> str:
+    """Empty for a folder that may have restore points."""
+    folder = Path(root)
+    if why := why_no_project(root, home):
+        return why
     if ".git" in folder.parts or store_folder.resolve() in (
         folder / store_folder.name,
         folder,
