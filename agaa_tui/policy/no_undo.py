@@ -17,6 +17,7 @@ from agaa_tui.policy.tags import with_shipping_scripts
 from agaa_tui.text import shorten
 
 TOO_LARGE = "is too large for a restore point"
+TO_UNTOLD_BRANCH = "to a branch that could not be told, which may be the default one"
 
 # One tool for many jobs names the job in an argument: `"action": "send"`.
 _ACTION = re.compile(r'(?i)"(?:action|operation|method)"\s*:\s*"([\w -]{1,40})"')
@@ -87,7 +88,7 @@ def _lasting_push(effect: Effect, pushed: Pushed | None) -> str:
     if pushed and pushed.updates:
         names = [update.name for update in pushed.updates]
     elif is_unknown:
-        return "to a branch that could not be told, which may be the default one"
+        return TO_UNTOLD_BRANCH
     else:
         names = [written.text]
     for name in names:

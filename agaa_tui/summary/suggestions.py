@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from agaa_tui.model import Decision, Rule
+from agaa_tui.model import Decision, Rule, Verdict
 from agaa_tui.policy import Context, is_general, judge, offers, request_of
 from agaa_tui.store.history import Filter, History
 
@@ -42,7 +42,7 @@ def _default_offer(decision: Decision, rules: Sequence[Rule], context: Context) 
     request = request_of(decision)
     if judge(request, rules, context).action != "ask":
         return ()
-    ladder = offers("allow", request, rules, context)
+    ladder = offers("allow", request, rules, context, Verdict("ask", decision.reason))
     offer = ladder.offers[ladder.default].rules if ladder.offers else ()
     # One command approved often is no reason to allow them all.
     return () if request.kind == "command" and any(map(is_general, offer)) else offer

@@ -73,7 +73,7 @@ class RuleActions:
 
     async def from_history(self, press: Press, row: Decision) -> None:
         press.refuse_if_unseen(self.main.changed_at, "row")
-        item = Pending(request_of(row), Verdict("ask", ""), "waiting", row.time)
+        item = Pending(request_of(row), Verdict("ask", row.reason), "waiting", row.time)
         await self._offer_ladder("hold" if press.action == "hold" else "allow", item)
 
     async def hold(self, item: Pending) -> None:

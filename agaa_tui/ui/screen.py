@@ -120,6 +120,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._arrange()
         if self.view:
             pane.show(self.view)
+            self.history.show(self.view)  # It reads nothing while it is hidden, and may be so no longer.
         self.redraw()
 
     def enlarge(self, enlarged: bool) -> None:

@@ -201,3 +201,21 @@ def test_the_offer_goes_by_the_branch_that_git_told(command, for_good):
     ladder = offers("allow", request(command), (), safe, Verdict("ask", "", pushes_for_good=for_good))
     (rule,) = ladder.offers[ladder.default].rules
     assert (rule.command, "the default branch" in rule.unless) == ("git push", not for_good)
+
+
+@pytest.mark.parametrize(
+    ("command", "reason", "spares_default"),
+    [
+        ("git push", "auto mode allows it", True),
+        (
+            "git push",
+            "auto mode asks before what cannot be undone: it pushes to main, the default branch",
+            False,
+        ),
+        ("git push origin main", "no rule covers it", False),
+    ],
+)
+def test_a_history_row_allows_the_default_branch_only_if_it_shows_that(command, reason, spares_default):
+    ladder = offers("allow", request(command), (), AUTO, Verdict("ask", reason))
+    (rule,) = ladder.offers[ladder.default].rules
+    assert ("the default branch" in rule.unless) == spares_default

@@ -40,6 +40,17 @@ async def test_side_by_side_from_100_columns(open_app):
     await ui.sees("1 Pending", "2 Targets", "3 History", "4 Rules", "side panel")
 
 
+async def test_the_history_is_up_to_date_when_a_wider_terminal_shows_it(open_app, monkeypatch):
+    ui = await open_app((80, 20))
+    await ui.show("make docs")
+    await ui.press("a")
+    await ui.sees("All clear")
+    await ui.settle()
+    monkeypatch.setattr(ui.app.main, "show", lambda view: None)  # As when the engine has no more news.
+    await ui.pilot.resize_terminal(120, 30)
+    await ui.sees("3 History", "✓ run make docs")
+
+
 async def test_every_pane_names_a_next_step_and_is_reached_by_key_and_mouse(ui):
     await ui.sees("All clear", "will appear here", "? help")
     for key, text in (("l", "Surface"), ("tab", "Answer a prompt"), ("right", "manual mode")):

@@ -14,7 +14,7 @@ from agaa_tui.model import Access, Choice, Decision, Refused, Request, Rule, Ver
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.case import MAX_PARTS, Case
 from agaa_tui.policy.context import Context
-from agaa_tui.policy.no_undo import TOO_LARGE
+from agaa_tui.policy.no_undo import TO_UNTOLD_BRANCH, TOO_LARGE
 from agaa_tui.policy.paths import from_file_url
 from agaa_tui.policy.rules.matching import exact_text, has_label, host_pattern, project_of, subjects_of
 from agaa_tui.policy.rules.naming import habit, naming_length, runs_anything
@@ -118,7 +118,7 @@ def allow_ladder(
 ) -> Ladder:
     """With the rules in force and the mode, each offer makes the request's verdict `auto`."""
     case, rules = _unanswered(request, rules, context)
-    case.known_push = verdict.pushes_for_good if verdict else None
+    case.known_push = _pushes_for_good(case, verdict) if verdict else None
     if objection := _why_no_rule_allows(case, rules):
         return Ladder(objection=objection)
     rungs, preferred = _for_command(case, rules) if case.line else _for_subject(case)
@@ -127,6 +127,13 @@ def allow_ladder(
     # A rule for those like it would let every other large file be lost too.
     is_for_one_file = verdict is not None and verdict.stopped_by == "no undo" and TOO_LARGE in verdict.reason
     return _ladder(covering, () if is_for_one_file else _marked(preferred, case))
+
+
+def _pushes_for_good(case: Case, verdict: Verdict) -> bool | None:
+    """A history row has only its reason. If that names no branch, its rule must spare the default one."""
+    if verdict.pushes_for_good is not None or "it pushes to" in verdict.reason:
+        return verdict.pushes_for_good
+    return False if any(TO_UNTOLD_BRANCH in each.says for each in case.without_undo(())) else None
 
 
 def _unanswered(request: Request, rules: Sequence[Rule], context: Context) -> tuple[Case, Sequence[Rule]]:
