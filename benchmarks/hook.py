@@ -10,6 +10,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+from agaa_tui.control.instances import call_all
+from agaa_tui.control.messages import Call
 from agaa_tui.hook import client
 from agaa_tui.hook.status import hook_status
 from agaa_tui.ide.calls.transcripts import last_calls, transcript_of
@@ -23,7 +25,9 @@ from tests.support.waiting import wait_until
 CALLS, CALLS_ALONE = 100, 15
 TARGET = 2.0  # Times a bare Python.
 LONGEST_DELAY = 0.5  # Seconds for a small call while a large one is read and judged.
-LINEAR = 20  # Ten times the input may take this many times as long.
+SLACK = 2  # Ten times the input may take twenty times as long.
+AGENTS, PATIENCE = 10, 20
+SMALL = "sh build.sh"
 
 
 def seconds(work):
@@ -55,64 +59,109 @@ def shuffled_edit(size):
     return "edit_file", {"Path": "big.txt"} | texts
 
 
-# For each kind of call, the size of its limit, and how to make one of a size.
+def many_edits(size):
+    chunks = [{"TargetContent": "a", "AllowMultiple": True}] * (size // 50)
+    return "multi_replace_file_content", {"TargetFile": "a", "ReplacementChunks": chunks}
+
+
+def write(size):
+    return "write_file", {"Path": "big.txt", "Content": "".join(f"{n:9}\n" for n in range(size // 11))}
+
+
+def script(size):
+    (shop() / f"{size}.sh").write_text("".join(f"ls -l d/{n:07}\n" for n in range(size // 16)))
+    return "run_command", {"CommandLine": f"sh {size}.sh"}
+
+
+def brackets(size):
+    return "run_command", {"CommandLine": "cat " + "[" * size}
+
+
+def workflow(size):
+    return "run_workflow", {"Script": "print(len('a'))\n" * (size // 16)}
+
+
+def globs_in_sql(size):
+    return "mcp_db_query", {"sql": "select " + "'m1/*.ts'," * (size // 10)}
+
+
+def unknown_tool(size):
+    return "teleport", {"to": [f"ls -l /{n}" for n in range(size // 16)]}
+
+
+# For each kind of call: how to make one of a size, ten times its usual size, and its limit, in bytes.
 LARGE_CALLS = {
-    "an edit": (3_900_000, shuffled_edit),
-    "many small edits": (
-        3_900_000,
-        lambda size: (
-            "multi_replace_file_content",
-            {
-                "TargetFile": "a",
-                "ReplacementChunks": [{"TargetContent": "a", "AllowMultiple": True}] * (size // 50),
-            },
-        ),
-    ),
-    "a command": (9_900, lambda size: ("run_command", {"CommandLine": "cat " + "[" * size})),
-    "a workflow": (199_000, lambda size: ("run_workflow", {"Script": "print(len('a'))\n" * (size // 16)})),
-    "SQL": (199_000, lambda size: ("mcp_db_query", {"sql": "select " + "'m1/*.ts'," * (size // 10)})),
-    "an unknown tool": (
-        199_000,
-        lambda size: ("teleport", {"to": [f"ls -l /{n}" for n in range(size // 16)]}),
-    ),
-    "a call past the limit": (40_000_000, lambda size: ("write_file", {"Path": "a", "Content": "a" * size})),
+    "a write": (write, 100_000, 3_900_000),
+    "a shuffling edit": (shuffled_edit, 100_000, 3_900_000),
+    "many small edits": (many_edits, 100_000, 3_900_000),
+    "a command": (brackets, 1_000, 9_900),
+    "a shell script": (script, 20_000, 99_000),
+    "a workflow": (workflow, 5_000, 9_900),
+    "SQL": (globs_in_sql, 20_000, 199_000),
+    "an unknown tool": (unknown_tool, 20_000, 199_000),
+    "a call past the limit": (write, 4_100_000, 41_000_000),
 }
 
 
-def send(payload):
+def shop():
+    return Path(os.environ["HOME"], "shop")
+
+
+def in_shop(name, args, conversation):
+    return call(name, args, cwd=str(shop()), workspacePaths=[str(shop())], conversationId=conversation)
+
+
+def send(data):
     link = client.find_instance(str(Paths.for_user().runtime))
-    data = encoded(payload)[: client.LARGEST_CALL + 1]
     link.sendall(b"%d\n%b" % (len(data), data))
     return contextlib.closing(link)
 
 
 def small_call():
-    with send(command("git status", conversationId="small")) as link:
-        assert b"auto_approve" in client.read_line(link)
+    """One that has its script read and a restore point taken."""
+    with send(encoded(in_shop("run_command", {"CommandLine": SMALL}, "small"))) as link:
+        lines = (client.read_line(link) for _ in range(PATIENCE))  # An empty one for each second.
+        assert b"auto_approve" in next(filter(None, lines), b""), "The small call was not approved."
 
 
-def beside_small_calls(watch, name, args):
-    """Seconds until the large call is listed with its verdict, and the slowest small call meanwhile."""
+def status():
+    ((_, reply),) = call_all(Paths.for_user().runtime, Call())
+    assert reply
 
-    def is_listed():
-        return any(
-            each["event"] == "pending" and each["subject"] != "git status" for each in watch.events[seen:]
-        )
+
+def beside_small_calls(watch, name, args, agents=1):
+    """Seconds until the large calls are listed with verdicts, and the slowest small call and status."""
+
+    def listed():
+        events = (each for each in watch.events[seen:] if each["event"] == "pending")
+        return {each["conversation"] for each in events} - {"small"}
 
     seen, delays = len(watch.events), []
-    with send(call(name, args)):
+    calls = [encoded(in_shop(name, args, f"large-{n}"))[: client.LARGEST_CALL + 1] for n in range(agents)]
+    with contextlib.ExitStack() as links:
         start = time.perf_counter()
-        while not delays or not is_listed():
-            delays.append(seconds(small_call))
-        return time.perf_counter() - start, max(delays)
+        for data in calls:
+            links.enter_context(send(data))
+        while not delays or len(listed()) < agents:
+            delays.append((seconds(small_call), seconds(status)))
+        took = time.perf_counter() - start
+    wait_until(lambda: sum(each.get("outcome") == "stale" for each in watch.events[seen:]) == agents)
+    return took, *map(max, zip(*delays, strict=True))
 
 
 def large_calls(watch):
-    for title, (limit, make) in LARGE_CALLS.items():
-        (tenth, _), (whole, delay) = (beside_small_calls(watch, *make(size)) for size in (limit // 10, limit))
-        figures = f"{whole * 1000:.0f} ms, a tenth {tenth * 1000:.0f} ms; another call {delay * 1000:.0f} ms"
-        met = delay <= LONGEST_DELAY and whole <= LINEAR * max(tenth, 0.02)
-        yield report(f"hook: {title}, {limit:,} bytes", figures, met)
+    def row(title, run, met):
+        took, delay, status_delay = (f"{each * 1000:.0f} ms" for each in run)
+        return report(f"hook: {title}", f"judged in {took}; another call {delay}, status {status_delay}", met)
+
+    for title, (make, large, limit) in LARGE_CALLS.items():
+        first, second = (beside_small_calls(watch, *make(size)) for size in (large, limit))
+        is_linear = second[0] <= SLACK * limit / large * max(first[0], 0.05)
+        yield row(f"{title}, {large:,} bytes", first, max(first[1:]) <= LONGEST_DELAY)
+        yield row(f"{title}, {limit:,} bytes", second, max(second[1:]) <= LONGEST_DELAY and is_linear)
+    # These share one processor with the small call, so it has no target but to be approved.
+    for title, large in (("scripts", script(20_000)), ("edits", shuffled_edit(100_000))):
+        yield row(f"{AGENTS} agents' {title} at once", beside_small_calls(watch, *large, AGENTS), None)
 
 
 def large_transcript():
@@ -124,21 +173,21 @@ def large_transcript():
 
     tenth, whole = read(190_000), read(1_900_000)
     figures = f"{whole * 1000:.0f} ms, a tenth {tenth * 1000:.0f} ms"
-    return report("a transcript's last record, 1,900,000 bytes", figures, whole <= LINEAR * tenth)
+    return report("a transcript's last record, 1,900,000 bytes", figures, whole <= SLACK * 10 * tenth)
 
 
 def measure():
     install()
-    shop = Path(os.environ["HOME"], "shop")
-    shop.mkdir()
-    here = {"cwd": str(shop), "workspacePaths": [str(shop)]}
+    shop().mkdir()
+    (shop() / "build.sh").write_text("mkdir -p dist\n")
+    here = {"cwd": str(shop()), "workspacePaths": [str(shop())]}
     met = [
         against_bare_python("hook without an instance: a read", command("ls", **here), "allow", CALLS_ALONE),
         against_bare_python(
             "hook without an instance: a change", command("make", **here), "allow", CALLS_ALONE
         ),
     ]
-    watch = Watch(["--ask-all", "--allow-command", "git status"])
+    watch = Watch(["--ask-all", "--allow-command", "git status", "--allow-command", SMALL])
     try:
         wait_until(lambda: hook_status(Paths.for_user()).instance_replies)
         answered = command("git status", **here)

@@ -122,7 +122,7 @@ async def test_a_large_request_is_judged_in_a_thread_while_others_are_answered(
 
 def test_a_request_is_judged_while_another_is_being_parsed():
     """A parser lets go of the interpreter while it works, so threads must not share one."""
-    request, verdicts = Request(kind="command", label="Run", subject="ls"), []
+    request, verdicts = Request(kind="command", label="Run", subject="ls", workspace="/home/me/shop"), []
 
     def judge_meanwhile(offset, point):
         verdicts.append(judge(request, (), Context(mode="safe", shell="bash")).action)
