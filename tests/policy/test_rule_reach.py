@@ -205,3 +205,11 @@ def test_a_rule_that_sends_to_one_site_can_be_saved(tmp_path):
     (rule,) = suggest_rules(request("curl -d a=1 https://a.example/b"), context())[0]
     check_rule(tmp_path / "config.toml", "rules[1]", rule)
     assert (rule.host, rule.access) == ("a.example", "write")
+
+
+@pytest.mark.parametrize(
+    ("search", "expected"), [("Select-String a", "auto"), ("Select-String a b.txt", "ask")]
+)
+def test_a_rule_for_a_listing_covers_a_search_of_what_it_lists(search, expected):
+    rules = [Rule("allow", command="Get-ChildItem")]
+    assert verdict(f"Get-ChildItem -Recurse src | {search}", "powershell", rules).action == expected

@@ -90,9 +90,13 @@ def _expands(word: Word) -> bool:
 def _is_filter(part: Part) -> bool:
     """Whether it only works on what is piped in. A script block's commands are steps of their own."""
     call = invocation_of(part)
-    if not habit("filters", part.program) or any(effect.target != INPUT for effect in call.effects):
+    if not habit("filters", part.program):
         return False
-    if call.row.style == "cmdlet":
-        return part.shell == "powershell"
+    if call.row.style == "cmdlet":  # What is piped in may be files, which Select-String then reads.
+        own = (effect for effect in call.effects if effect.target != INPUT)
+        reads_piped = all(effect.verb == "reads" and not call.role("path") for effect in own)
+        return part.shell == "powershell" and reads_piped
+    if any(effect.target != INPUT for effect in call.effects):
+        return False
     expands = any(word.computed or (word.wildcard and part.shell == "bash") for word in call.words)
     return not call.words or (not expands and call.incomplete_by() is None)
