@@ -122,11 +122,11 @@ async def test_a_large_request_is_judged_in_a_thread_while_others_are_answered(
 
 def test_a_request_is_judged_while_another_is_being_parsed():
     """A parser lets go of the interpreter while it works, so threads must not share one."""
-    request, verdicts = Request(kind="command", label="Run", subject="ls", workspace="/home/me/shop"), []
+    request, verdicts = Request(kind="command", label="Run", subject="rm -rf ~"), []
 
     def judge_meanwhile(offset, point):
-        verdicts.append(judge(request, (), Context(mode="safe", shell="bash")).action)
+        verdicts.append(judge(request, (), Context(shell="bash")).action)
         return b""
 
     parser().parse(judge_meanwhile)
-    assert set(verdicts) == {"auto"}
+    assert set(verdicts) == {"hold"}

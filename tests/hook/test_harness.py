@@ -103,6 +103,25 @@ def test_pause_is_a_brake(harness, agaa, shop, flags):
     assert "NOTES.md" in agent.finish()[0] and not (shop / "NOTES.md").exists()
 
 
+def test_the_call_that_is_judged_is_the_one_that_the_harness_carries_out(harness, agaa, shop):
+    instance = agaa("--auto")
+    (shop / ".env").write_text("KEY=made-up\n")
+    usual = {"Cwd": str(shop), "WaitMsBeforeAsync": 10_000}
+    calls = [
+        tool("run_command", commandline="touch lower", **usual),
+        tool("run_command", COMMANDLINE=HELD, **usual),
+        tool("run_command", CommandLine="touch first", commandline="touch second", **usual),
+        tool("grep_search", SearchPath=str(shop), Query="KEY", Includes=[".env"], MatchPerLine=True),
+    ]
+    agent = harness.start(shop, calls)
+    for subject in (HELD, "touch second", "searches .env"):
+        wait_until(lambda subject=subject: instance.find("pending", subject, verdict="hold"), timeout=90)
+        (held,) = run_json("pending")
+        run(*(("approve", "--held") if "touch" in subject else ("reject",)), held["id"])
+    assert "made-up" not in "".join(agent.finish())
+    assert {each.name for each in shop.iterdir()} == {".env", "NOTES.md", "drafts", "lower", "second"}
+
+
 def test_a_workflow_is_judged_by_its_python(harness, agaa, shop):
     instance = agaa("--auto")
     deletes = "import shutil\nshutil.rmtree('drafts')\n"
