@@ -76,7 +76,7 @@ def replay(prompts, shell, mode, makes_rules):
         elif verdict.action == "hold":
             tally.keys += 2
         elif makes_rules and trust == "always":
-            ladder = offers("allow", request, rules, context)
+            ladder = offers("allow", request, rules, context, verdict)
             rules += ladder.offers[ladder.default].rules
             tally.keys += 2
         else:

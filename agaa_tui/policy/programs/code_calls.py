@@ -17,7 +17,6 @@ Found = Iterator[tuple[int, Effect]]  # Each with its offset in the code.
 MAX_INLINE_CALLS = 60
 INLINE = "inline"  # The tag of an effect that comes from the generous reading of inline code.
 
-_TREE_DELETE = held("delete-tree", "its inline code deletes a folder and all that is in it")
 _DELETES_TREE = r"""(?x) \b(?:rmtree|remove_tree|removedirs|rimraf(?:\.sync|Sync)?|rm_rf?|remove_dir
     |remove_entry\w*|emptyDir(?:Sync)?|removeSync|fse?\.remove)\b"""
 _DELETES_IF_TOLD = r"\b(?:rm|rmdir|remove|unlink)(?:Sync)?\s*\("  # fs.rmSync(…, { recursive: true })
@@ -63,13 +62,13 @@ def inline_effects(text: str, language: str, shell: str) -> Iterator[Effect]:
         elif re.search(_DECODES, text):
             yield held("unreadable", "its inline code runs encoded text")
         calls = text
-    for found in re.finditer(rf"{_DELETES_TREE}|{_DELETES_IF_TOLD}[^;]{{0,300}}?\brecursive\b", calls):
-        if "chdir" not in text and (named := re.compile(_DELETES_NAMED_TREE).match(text, found.start())):
-            yield Effect("deletes", Word(named[2]), recursive=True)
-        else:
-            yield _TREE_DELETE
-    if re.search(r"require\(.rimraf.\)", text):
-        yield _TREE_DELETE
+    trees = re.finditer(rf"{_DELETES_TREE}|{_DELETES_IF_TOLD}[^;]{{0,300}}?\brecursive\b", calls)
+    named = [re.compile(_DELETES_NAMED_TREE).match(text, found.start()) for found in trees]
+    is_unsure = not all(named) or len(named) > MAX_INLINE_CALLS or (named and "chdir" in text)
+    if is_unsure or re.search(r"require\(.rimraf.\)", text):
+        yield held("delete-tree", "its inline code deletes a folder and all that is in it")
+    else:
+        yield from (Effect("deletes", Word(found[2]), recursive=True) for found in named if found)
     if re.search(_CHANGES_A_FILE, code.plain) and re.search(_SETTINGS, "/".join(literals(text))):
         yield held("own-config", "its inline code may change the settings of agaa-tui or Antigravity")
     patterns = (_SPAWNS, _DELETES, _WRITES, _COPIES, _OPENS, _ASKS_A_SERVER)
