@@ -16,6 +16,7 @@ LEAVING = """
     mail/reply_to_thread mail/find_and_forward slack/slack_add_reaction github/issue_write
     github/pull_request_review_write github/fork_repository calendar/create_event linear/save_comment
     wallet/swap_tokens outlook/respond_to_event travel/book_flight twilio/make_call discord/dm_user
+    square/create_checkout stripe/update_subscription github/update_issue
 """
 STAYING = """
     stripe/list_refunds stripe/stripe_get_charge gmail/search_messages gmail/create_draft blog/get_post

@@ -21,7 +21,7 @@ def prints_variables(call: Invocation) -> Effects:
 def prints_environment(call: Invocation) -> Effects:
     """As `env`, `set` and `export` do when they are given nothing to do."""
     if not call.part.assignments and all(text.startswith("-") for text in call.texts):
-        if not (call.program == "set" and call.texts):  # Those are the shell's options.
+        if not (call.program == "set" and call.texts) and not call.has("-f -F"):  # Options, or functions.
             yield Effect("prints", EVERY_VARIABLE)
     elif call.part.shell == "cmd" and len(call.texts) == 1 and "=" not in call.texts[0]:
         yield Effect("prints", Word(f"{call.texts[0]}*"))

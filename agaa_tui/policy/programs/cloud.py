@@ -157,7 +157,11 @@ ROWS: list[Row] = [
         azcopy: copy|sync * https://*
         rclone: copy|copyto * *:*
         s3cmd: put
-        clasp: push|deploy
+        clasp|butler: push|deploy
+        wrangler: r2 object put !--local, kv ... put --remote
+        firebase: appdistribution:distribute
+        kaggle: competitions submit
+        eas: build !--local
     """),
     *Effect("sends", tag="share", says="tells or changes something that other people see").when("""
         gh|glab: pr|mr|issue create|comment|note|review|approve|close|reopen|edit !--web,

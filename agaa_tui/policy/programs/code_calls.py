@@ -199,7 +199,8 @@ class _Reader:
         for found, spans in self._calls(_ASKS_A_SERVER):
             source = code.source((spans[0][0], spans[-1][1]))
             deletes = found[2] == "delete" or re.search(r"(?i)(?:^|method\W{1,4})['\"`]delete['\"`]", source)
-            posts = found[2] in ("post", "put") or re.search(r"(?i)method\W{1,4}(?:post|put)\b", source)
+            says_so = re.search(r"(?i)method\W{1,4}(?:post|put)\b|\bdata\s*=", source)
+            posts = found[2] in ("post", "put") or says_so
             # A script posts to services as its ordinary work, so there only a file counts.
             has_file = re.search(r"\bfiles\s*=|\bopen\(|ReadStream\(", source)
             uploads = posts and (has_file or not self._code.path)

@@ -28,6 +28,7 @@ _BUILDS = re.compile("build|assemble|bundle|install|run|compile|package|process|
 
 def is_named_for_shipping(name: str) -> bool:
     """As `deploy:web` and `make_release.py` are, and `test_deploy.py` and `build:release` are not."""
+    name = re.sub(r"(?<=[a-z])Release(?=[A-Z])", "", name)  # The build variant in `minifyReleaseWithR8`.
     words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
     ships = _SHIPS - ({"release"} if any(map(_BUILDS.fullmatch, words)) else set())
     return bool(words & ships) and not any(map(_SHIPS_NOTHING.fullmatch, words))

@@ -15,7 +15,8 @@ _WRITES = words("""
     invite forward pay refund charge transfer notify submit
 """)
 _MAKES = (
-    r"\b(?:create|add|make|new|place|submit|issue|schedule|confirm|capture|finalize|process|execute|save)\b.*"
+    r"\b(?:create|add|make|new|place|submit|issue|schedule|confirm|capture|finalize|process|execute|save"
+    r"|update|request)\b.*"
 )
 _SEEN_BY_OTHERS = (
     r"\b(?:comment|message|issue|pull request|merge request|pr|review|discussion|reaction|meeting)s?"
@@ -23,7 +24,7 @@ _SEEN_BY_OTHERS = (
 # Matched against a name's words, joined by spaces: `send email`, `create payment intent`.
 _LEAVES = {
     "moves money": rf"\b(?:pay|refund|charge|payout|purchase|buy|sell|withdraw|transfer)\b"
-    rf"|{_MAKES}\b(?:payment|invoice|order|subscription|transaction|trade|booking|reservation)s?\b"
+    rf"|{_MAKES}\b(?:payment|invoice|order|subscription|transaction|trade|booking|reservation|checkout)s?\b"
     r"|cancel (?:subscription|order)|\b(?:book|reserve) (?:flight|hotel|room|table|ticket|ride|appointment)"
     r"|\b(?:swap|bridge|stake) tokens?\b|checkout cart|cart checkout",
     "sends something to other people": r"\b(?:send(?! (?:keys?|input|command|text|prompt)\b)|sendmail|reply"
