@@ -10,9 +10,9 @@ import pytest
 from tests.hook.antigravity import CONVERSATION, call, start
 from tests.hook.test_answers import agaa, listed, user  # noqa: F401
 from tests.support.waiting import until
-from tests.workspace.repositories import new_repository, with_remote
+from tests.workspace.repositories import needs_git, new_repository, with_remote
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, needs_git]
 
 # What becomes of each row's calls in safe mode and in auto mode.
 OUTCOMES = {
