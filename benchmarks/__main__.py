@@ -5,7 +5,7 @@ import compileall
 import sys
 
 import agaa_tui
-from benchmarks import day, guard, hook, latency, looking, resources, restore, startup, streaming
+from benchmarks import day, guard, hook, latency, looking, resources, restore, scripts, startup, streaming
 from benchmarks.stage import scratch_home
 
 BENCHMARKS = {
@@ -16,6 +16,7 @@ BENCHMARKS = {
     "hook": hook.measure,
     "restore": restore.measure,
     "looking": looking.measure,
+    "scripts": scripts.measure,
     "day": day.measure,
     "guard": lambda: guard.main() == 0,
 }

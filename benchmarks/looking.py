@@ -38,16 +38,17 @@ def measure():
         for title, (command, name, text) in CASES.items():
             choices = (Choice("Run", "once"),)
             request = Request(kind="command", label="Run", subject=command, workspace=folder, choices=choices)
-            alone, looking = [], []
+            alone, looking, again = [], [], []
             for turn in range(ROUNDS):
                 if name:  # A new text each time, so that no earlier reading is used again.
                     Path(folder, name).write_text(text + " " * turn, "utf-8")
                 alone.append(milliseconds(partial(judge, request, (), context)))
                 looking.append(milliseconds(partial(examine, request, (), context)))
+                again.append(milliseconds(partial(examine, request, (), context)))
             more = statistics.median(looking) - statistics.median(alone)
             limit = SCRIPT_LIMIT_MS if name else NO_FACTS_LIMIT_MS
-            print(
-                f"{title:<26} text alone {statistics.median(alone):.2f} ms, {more:+.2f} ms (limit {limit:g})"
-            )
+            unchanged = statistics.median(again) - statistics.median(alone)
+            figures = f"{more:+.2f} ms (limit {limit:g}), for the same text again {unchanged:+.2f} ms"
+            print(f"{title:<26} text alone {statistics.median(alone):.2f} ms, {figures}")
             met &= more < limit
     return met

@@ -1,7 +1,7 @@
-"""How many real scripts auto mode holds: python -m benchmarks.scripts [SEED]
+"""How many real scripts auto mode holds: python -m benchmarks.scripts [SAMPLE...]
 
 The scripts are those of the npm and Python packages that the tests install, and they are only read. Each
-counts as a script of the project in its package's folder. Seeds 1 and 2 give samples that share no script.
+counts as a script of the project in its package's folder. The samples 1, 2, 3 and so on share no script.
 """
 
 import json
@@ -69,7 +69,8 @@ def sample(seed):
         for kind, text, run in scripts_in(path) if path.is_file() else ():
             by_kind[kind].setdefault(zlib.crc32(text.encode()), run)
     for kind, runs in by_kind.items():
-        chosen = sorted(number for number in runs if number % 2 == seed % 2)[:MOST_OF_A_KIND]
+        half = sorted(number for number in runs if number % 2 == seed % 2)
+        chosen = half[(seed - 1) // 2 * MOST_OF_A_KIND :][:MOST_OF_A_KIND]
         yield from ((kind, *runs[number]) for number in chosen)
 
 

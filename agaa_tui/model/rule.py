@@ -50,6 +50,7 @@ class Excerpt(Struct, frozen=True):
     lines: tuple[str, ...]
     marked: tuple[int, ...] = ()  # Indexes of the lines that matter most, such as a script's findings.
     numbered: bool = False  # The lines are a file's contents, from its first line on.
+    are_commands: bool = False  # Of a package.json or a Makefile. Each starts with the number of its line.
 
 
 class Verdict(Struct, frozen=True):

@@ -9,6 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from agaa_tui.cli.check import check
+from agaa_tui.policy.looking.inquiry import MAX_QUESTIONS
+from agaa_tui.ui.effects import effects
 from agaa_tui.workspace import disk, facts
 from tests.workspace.repositories import needs_git, new_repository, with_remote
 
@@ -282,3 +284,22 @@ def test_what_lies_behind_a_link_is_not_called_build_output(project):
     assert project.verdict("rm -rf dist/").effects == (
         "Deletes 1 file, which git could not bring back: ~/papers/thesis.md.",
     )
+
+
+def test_the_limit_of_names_counts_each_file_once(project):
+    project.write("a.sh", "cat notes.md\n" * 2 * MAX_QUESTIONS)
+    assert project.verdict("bash a.sh").action == "auto"
+    project.write("a.sh", "".join(f"cat {number}.md\n" for number in range(2 * MAX_QUESTIONS)))
+    assert project.verdict("bash a.sh").reason.endswith(f"it names more than {MAX_QUESTIONS} files")
+
+
+def test_the_details_start_with_the_first_lines_that_are_held_and_then_what_is_lost(project):
+    project.write("data/a.csv", "1\n")
+    project.write("package.json", '{"scripts": {\n"tidy": "rm -r data && sh a.sh"}}')
+    project.write("a.sh", "ls\n" + "sudo reboot\n" * 5)
+    assert effects(project.verdict("npm run tidy")).plain.splitlines()[:4] == [
+        "package.json:2 tidy: rm -r data && sh a.sh",
+        "a.sh:2 sudo reboot",
+        "a.sh:3 sudo reboot",
+        "Deletes 1 file, which git could not bring back: data/a.csv.",
+    ]

@@ -41,7 +41,6 @@ class Inquiry:
         self.workspace = places.locate(".").absolute
         self._roots = [root for root in (self.workspace, *map(self._tidy, request.other_folders)) if root]
         self._home = self._tidy(context.home) if context.home else ""
-        self._asked = 0
         root = facts.get(WhatIs(self.workspace))
         self.why_blind = ""
         if request.remote:
@@ -58,12 +57,11 @@ class Inquiry:
 
     def ask(self, question: Question[Answer]) -> Answer | Unseen | None:
         """None if there is no answer yet, or no disk to ask."""
-        self._asked += 1
         if self.why_blind:
             if not isinstance(question, WhatIs):
                 self.tell_of_blindness()
             return None
-        if self._asked > MAX_QUESTIONS and question not in self._facts:
+        if question not in self._facts and len(self._facts) + len(self.questions) > MAX_QUESTIONS:
             return Unseen(f"it names more than {MAX_QUESTIONS} files")
         for each in (WhatIs(self.workspace), question):
             if each not in self._facts:

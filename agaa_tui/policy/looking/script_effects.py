@@ -14,7 +14,7 @@ from agaa_tui.model import Shell
 from agaa_tui.policy.line_effects import Walk, placed
 from agaa_tui.policy.looking.inquiry import Scene
 from agaa_tui.policy.looking.own_folder import with_own_folder
-from agaa_tui.policy.parts import Word
+from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.paths import Places
 from agaa_tui.policy.programs import invocation_of
 from agaa_tui.policy.programs.code_calls import INLINE, script_effects
@@ -121,14 +121,20 @@ class Deeds:
         walk, starts = Walk(self._places), [0, *(found.end() for found in re.finditer("\n", text))]
         reading = read(text, shell, folder)
         self.steps += reading.steps
+        done = max((bisect(starts, step.part.span[1] - 1) for step in reading.steps), default=0)
+        reading.steps = [step for step in reading.steps if not _only_talks(step.part)]  # For speed.
         yield from ((bisect(starts, (each.span or (0,))[0]), each) for each in walk.effects(reading))
         if "\n" in text and reading.is_cut_short:
-            done = max((bisect(starts, step.part.span[1] - 1) for step in reading.steps), default=0)
             for line, command in joined_lines(text, _CONTINUES[shell]):
                 if line > done and command.strip():
                     reading = read(command, shell, reading.where.folder)
                     self.steps += reading.steps
                     yield from ((line, each) for each in walk.effects(reading))
+
+
+def _only_talks(part: Part) -> bool:
+    is_plain = not (part.writes or part.reads or any(word.computed for word in part.words))
+    return part.program in ("echo", "write-host") and is_plain
 
 
 def _is_definite(effect: Effect) -> bool:

@@ -141,7 +141,9 @@ class Sight(Inquiry):
     def _judge(self, script: Script, run: Run) -> list[int]:
         """Gives the lines that the guard objects to."""
         self._groups.append(run.deeds.effects)
-        found = guard.findings(self._real(run.deeds.effects, in_script=True), self.places)
+        effects = self._real(run.deeds.effects, in_script=True)
+        is_between_answers = self._facts and self.questions  # Then nobody sees this verdict.
+        found = [] if is_between_answers else guard.findings(effects, self.places)
         lines = {each: (each.span or (1,))[0] for each in found if each.check not in self.places.disabled}
         for finding, line in lines.items():
             reason = f"{self.shown(script.path)} line {line}: {finding.reason}"
@@ -154,7 +156,8 @@ class Sight(Inquiry):
             if recipes:
                 self.tell(f"Runs {counted(len(recipes), 'command')} from {name}.")
                 at = tuple(index for index, (line, _) in enumerate(recipes) if line in marked)
-                self.excerpts.append(Excerpt(name, tuple(f"{line}: {text}" for line, text in recipes), at))
+                commands = tuple(f"{line}: {text}" for line, text in recipes)
+                self.excerpts.append(Excerpt(name, commands, at, are_commands=True))
             return
         lines = script.text.removesuffix("\n").split("\n")
         self.tell(f"Runs {name}, which has {counted(len(lines), 'line')}.")

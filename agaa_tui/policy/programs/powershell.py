@@ -80,8 +80,9 @@ def _remove_item(call: Invocation) -> Effects:
     if not call.role("path"):
         paths += listed_by(call, call.part.fed_by)
     for word in with_input(call, paths) if paths else ():
-        yield Effect("deletes", word, recursive=call.has("-Recurse -rf -fr"))
-    if any(_SESSION_DRIVE.match(word.text) for word in call.role("path")):
+        if not _SESSION_DRIVE.match(word.text):
+            yield Effect("deletes", word, recursive=call.has("-Recurse -rf -fr"))
+    if any(_SESSION_DRIVE.match(word.text) for word in (*call.role("path"), *paths)):
         yield Effect("acts", says="changes the shell's own settings")
 
 

@@ -90,11 +90,12 @@ ROWS: list[Row] = [
     *held("system", "changes the system rather than the project").when("""
         shutdown|reboot|poweroff|halt|telinit|kexec|restart-computer|stop-computer|logoff:
         init: 0|1|6
+        ldconfig: !-p !--print-cache !-r !--version
         useradd|userdel|usermod|adduser|deluser|groupadd|groupdel|groupmod|passwd|chpasswd|gpasswd|chsh|
         visudo|sysadminctl|dseditgroup|new-localuser|remove-localuser|set-localuser|disable-localuser|
         add-localgroupmember|remove-localgroupmember|remove-localgroup|remove-aduser|remove-computer|
         rename-computer:
-        insmod|rmmod|modprobe|setenforce|update-grub|update-alternatives|update-ca-certificates|ldconfig|
+        insmod|rmmod|modprobe|setenforce|update-grub|update-alternatives|update-ca-certificates|
         kextload|kextunload|bcdboot|regsvr32|regedit|setx|sfc|stop-service|restart-service|set-service|
         new-service|remove-service|suspend-service|register-scheduledtask|unregister-scheduledtask|
         set-scheduledtask|disable-scheduledtask|set-mppreference|add-mppreference|set-netfirewallprofile|

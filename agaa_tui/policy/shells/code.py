@@ -269,7 +269,9 @@ class Code:
 
     def _listed(self, start: int, used_at: int, depth: int) -> Iterator[Value]:
         """A glob for the files that a loop lists, unless its body first picks some of them."""
-        body = re.sub(r"\bif .*is_?file\(.*\):", "", self.plain[start:used_at][:_MAX_EXPRESSION])
+        body = re.sub(
+            r"\bif [\w.]+is_?file\(\w*\):", "", self.plain[start : min(used_at, start + _MAX_EXPRESSION)]
+        )
         listing = _LISTING.match(self.plain, start)
         if listing and start < used_at and not re.search(r"\b(?:if|filter)\b|\)\[", body):
             folder, how = listing.span(1), listing[2]

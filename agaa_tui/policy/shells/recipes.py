@@ -13,12 +13,18 @@ _VARIABLE = re.compile(r"\$(?:\(([^()]*)\)|\{([^{}]*)\}|([@<^*?]))")  # $(OUT), 
 _LONGEST_COMMAND = 20_000
 
 
+def _field(package: str, name: str) -> object:
+    try:
+        return json.loads(package, strict=False)[name]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None  # The package manager cannot read it either.
+
+
 def package_scripts(text: str, name: str) -> Iterator[tuple[int, str, str]]:
     """The line, name and command of a script and of its pre and post steps. The name may hold wildcards."""
-    try:
-        scripts = dict(json.loads(text, strict=False)["scripts"])
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return  # The package manager cannot read it either.
+    scripts = _field(text, "scripts")
+    if not isinstance(scripts, dict):
+        return
     start = text.find('"scripts"')
     for match in (each for each in scripts if fnmatchcase(each, name)) if "*" in name else [name]:
         for step in (f"pre{match}", match, f"post{match}"):
@@ -29,8 +35,9 @@ def package_scripts(text: str, name: str) -> Iterator[tuple[int, str, str]]:
 
 def member_folders(package: str, pnpm_workspace: str) -> list[str]:
     """The patterns for the folders of a monorepo's packages, given the two files that may list them."""
-    listed = re.search(r'"workspaces"\s*:\s*(?:\{[^\[\]]*)?\[([^\]]*)', package)
-    patterns = re.findall(r'"([^"]+)"', listed[1]) if listed else []
+    listed = _field(package, "workspaces")
+    listed = listed.get("packages") if isinstance(listed, dict) else listed
+    patterns = [*map(str, listed)] if isinstance(listed, list) else []
     patterns += re.findall(r"""(?m)^ *- +['"]?([^\s'"]+)""", pnpm_workspace)
     return [each.removeprefix("./").rstrip("/") for each in patterns if not each.startswith(("!", "/"))]
 
