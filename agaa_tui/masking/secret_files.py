@@ -32,7 +32,8 @@ _STORE_IN_HOME = r"""(?x)
            |bundle/config|wakatime\.cfg|authinfo|msmtprc|mylogin\.cnf|pg_service\.conf|(?:config/)?netlify/config\.json
            |(?:config/\.)?wrangler/config/\w+\.toml|subversion/auth/.*
            |expo/state\.json|mc/config\.json|config/helm/(?:registry/config\.json|repositories\.yaml)
-           |config/(?:pip/pip\.conf|argocd/config|hcloud/cli\.toml|scw/config\.yaml)|modal\.toml|cloudflared/.*)
+           |config/(?:pip/pip\.conf|argocd/config|hcloud/cli\.toml|scw/config\.yaml)|modal\.toml
+           |cloudflared/.*|dockercfg|(?:config/)?doppler/.*)
     | (?:appdata/roaming|\.nuget|\.config)/nuget/nuget\.config
     | (?!.*/(?:brain|scratch|knowledge|worktrees|temp|node_modules|site-packages)/)
       (?:\.[^/]+|library|appdata)/(?:[^/]+/){0,4}(?:[\w.-]*[._-])?

@@ -152,6 +152,7 @@ class Places:
         self._workspace = self._root(workspace)
         self._roots = [self._key(root) for root in (self._workspace, *map(self._root, others)) if root]
         self._own = [self._key(self._tidy(folder)) for folder in context.own_folders]
+        self._located: dict[tuple[str, str | None, bool, bool], Place] = {}
 
     def _root(self, folder: str) -> str:
         root = self._tidy(folder).rstrip("/") if folder else ""
@@ -175,6 +176,11 @@ class Places:
         self, text: str, folder: str | None = ".", *, expands: bool = True, elsewhere: bool = False
     ) -> Place:
         """`expands` is false for text in which `$` and `%` are ordinary characters."""
+        if (key := (text, folder, expands, elsewhere)) not in self._located:
+            self._located[key] = self._locate(*key)
+        return self._located[key]
+
+    def _locate(self, text: str, folder: str | None, expands: bool, elsewhere: bool) -> Place:
         path, vague = self._expand(text, expands)
         if path.lower() in ("nul", "nul:", "con") and (self.windows or path.isupper()):
             return Place("null", "nul")

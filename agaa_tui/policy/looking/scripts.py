@@ -43,7 +43,7 @@ _RUNS_ITS_OPERAND = re.compile(
     r"(?:py\w* -m )?(?:zx|nodemon|vite-node|ipython|pdb|cProfile|(?:coverage|streamlit) run)"
     r"(?: \S+)*? (\S+\.(?:py|[cm]?[jt]s))(?: |$)"
 )
-# `npm test -w web`, `pnpm --filter web test` or `yarn workspace web test`
+# `pnpm --filter web test` or `yarn workspace web test`
 _CHOOSES_A_PACKAGE = re.compile(r"(?:(?<!\S)(?:-w|--workspace|-F|--filter)[ =]|^workspace )(\S+)")
 _BY_FIRST_LINE = {
     "python|uv": "python",

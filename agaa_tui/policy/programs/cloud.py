@@ -195,6 +195,6 @@ ROWS: list[Row] = [
     Habit("subcommands", "az|gcloud", "3"),
     Habit("subcommands", "heroku|railway|fly|flyctl"),
     Habit("takes actions", "heroku|railway|fly|flyctl"),
-    Habit("by argument", "gh api"),
+    Habit("by argument", "gh api, fly ssh"),
     Habit("stronger", "pr review", "--approve"),
 ]

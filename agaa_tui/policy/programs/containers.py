@@ -64,6 +64,7 @@ ROWS: list[Row] = [
     Program(_ENGINES, does=_removes_all),
     Program(f"{_ENGINES} compose, docker-compose", options="-f|--file=uses -p|--project-name= --profile="),
     *table(f"""
+        nerdctl-compose exec|run: {_CONTAINER} text command
         {_ENGINES}|docker-compose|podman-compose exec|run, {_ENGINES} container|compose exec|run: {_CONTAINER}
             text command
     """).where(does=_starts_container, opens=wrapping(elsewhere=True)),
@@ -140,7 +141,7 @@ ROWS: list[Row] = [
         docker: service create|update
         skaffold: run
         argocd: app sync|rollback|create|set
-        flux: reconcile|bootstrap
+        flux: reconcile|bootstrap|create
     """),
     *held("publish", "changes what other people get, and may be impossible to take back", "push").when("""
         docker|podman|nerdctl|buildah: push, image|manifest|compose push, build --push,

@@ -39,6 +39,12 @@ def _checks_syntax(call: Invocation) -> bool:
     return (call.program, call.texts[0]) in (("node", "--check"), ("node", "-c"), ("php", "-l"))
 
 
+def _comes_first(call: Invocation, operand: Word) -> bool:
+    """Whether it stands before a flag that gives code or a module."""
+    given = [value.written or value.word for value in call.given if value.role in ("code", "tool")]
+    return bool(given) and call.words.index(operand) < call.words.index(given[0])
+
+
 def interprets(call: Invocation) -> Effects:
     language, part = _LANGUAGES.get(call.program, call.program), call.part
     code, operands = call.role("code"), call.operands
@@ -56,6 +62,8 @@ def interprets(call: Invocation) -> Effects:
     elif call.program in ("perl", "ruby"):
         yield from (each for each in editing(call, code or operands[:1]) if each.verb == "writes")
     yield from _evaluates(call) if call.program != "osascript" else ()
+    if operands and _comes_first(call, operands[0]):  # The flags in `python a.py -c b` are the script's.
+        yield from running(call, operands[0], language)
     for module in () if call.launched else call.role("tool"):
         yield Effect("runs", with_text(module, module.text.replace(".", "/")), language=language)
     if call.role("tool") or len(call.name) > 1:
@@ -75,7 +83,7 @@ ROWS: list[Row] = [
     Program(
         "node",
         f"-e|-p|--eval|--print=code -c|--check -r=preload {_PRELOADS}",
-        "script*",
+        "file*",
         does=interprets,
         complete=_checks_syntax,
         launches="format install init console copy",

@@ -244,6 +244,9 @@ class Invocation:
             yield from self._command_in(f"{name}={value.text}")
         known = {id(effect.target) for effect in self.effects if effect.verb in LOOKS}
         known -= {id(word) for word in self.role("uses")}
+        read = {id(effect.target) for effect in self.effects if effect.verb == "reads"}
+        if not self.row.complete:  # It may be wrong about a word, as about the last in `aws s3 cp a b`.
+            known -= read.difference(map(id, self.role("reads")))
         for role, word, flag, written in self.given:
             if id(word) in known or (role in _NO_PATH and (flag or role != "command")):
                 known.add(id(written or word))
@@ -256,7 +259,9 @@ class Invocation:
             is_prose = not word.computed and re.match(r"[^/\\]*\s", path)
             if path and not is_prose and not re.fullmatch(r"-[\w-]*", path):
                 is_key = _KEY_FLAG.fullmatch(before) or _KEY_FLAG.fullmatch(word.text.partition("=")[0])
-                yield Effect("handles", with_text(word, path), tag=UNSHOWN if is_key else "")
+                yield Effect(
+                    "handles", with_text(word, path), tag=UNSHOWN if is_key or id(word) in read else ""
+                )
 
     def _command_in(self, setting: str) -> Effects:
         found = _NAMES_A_COMMAND.match(setting[:1000]) if " " in setting else None

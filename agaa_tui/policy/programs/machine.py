@@ -12,6 +12,7 @@ _SHAPES = {
     "query": rf"(?ix) select\ [\w*, ]+\ from\ {_CLASS} (?:\ where\ .*)?",
     "format": r"\+.*",
     "columns": r"[auxwf]+|\d+",  # With `e`, ps prints each process's environment.
+    "loopback": r"localhost|127\.0\.0\.1",
     "protocol": "(?i)tcp|udp",
 }
 
@@ -19,6 +20,7 @@ ROWS: list[Row] = [
     *table("""
         pwd: -LP
         whoami|nproc|sw_vers|groups|locale|tty|clear|cal|jobs|ifconfig|lscpu|lsusb|vm_stat:
+        timedatectl|hostnamectl|lsmod|w|who:
         uptime: -ps
         id: -ugGn
         uname: -amnoprsv
@@ -35,6 +37,7 @@ ROWS: list[Row] = [
         lsof: -nPt -isp= name*
         ss|netstat: -altunpoerb46 protocol
         which|whereis|type: -apt name*
+        ping: -cnw=number loopback!
         sleep: number
         seq: -w -s= number*
     """).where(shapes=_SHAPES, complete=True),
@@ -54,6 +57,7 @@ ROWS: list[Row] = [
     Program("wmic", "", "text*", "plain", complete=spelled(_WMIC)),
     *table("""
         get-host|get-computerinfo|get-timezone|get-culture|get-job|get-disk|get-physicaldisk|get-uptime:
+        get-hotfix|get-netfirewallprofile|get-partition|get-netroute|get-localuser:
         get-executionpolicy: -List -Scope=
         get-date: -Date= -Format= -UFormat= Date
         start-sleep: -Seconds|-s= -Milliseconds|-m= Seconds

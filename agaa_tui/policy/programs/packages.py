@@ -105,6 +105,9 @@ _SCRIPT_NAMES = "format install init service console migrate copy move del rm fi
 _TOOLS = """npm|npx|pnpm|yarn|bun|deno|corepack|nvm|tsc|node|python|py|pip|pipx|uv|uvx|poetry|pdm|pipenv|conda
     |mypy|ruby|gem|php|composer|perl|java|javac|mvn|cargo|rustup|dotnet|make|cmake|ninja|swift|dart|flutter
     |brew|winget|choco|scoop|code|ollama|just|pyenv|volta|ffmpeg|protoc"""
+_FURTHER_TOOLS = """yt-dlp magick vite next vitest jest playwright tsx prisma ng expo eas webpack esbuild
+    biome turbo nx fnm mise pyright flake8 uvicorn jupyter gdb godot blender tesseract gemini claude codex
+    ngrok cloudflared"""
 _PACKAGE = r"(?:@[\w.-]+/)?\w[\w.-]*(?:@[\w.^~*-]+)?"  # `@types/node@20`, and no repository to clone.
 
 ROWS: list[Row] = [
@@ -139,6 +142,7 @@ ROWS: list[Row] = [
     Inquiry("pytest|rails|bundle|gradle|nvcc|pm2, cargo clippy|fmt", "--version"),
     Inquiry("python|py -m pytest|uv|ruff|black|mypy|poetry", "--version"),
     Inquiry("npm|pip|uv|ollama *", "--help"),
+    Inquiry("|".join(_FURTHER_TOOLS.split()), "--version"),
     Inquiry("node|npm|npx|pnpm|yarn|bun|tsc|ruby|gem|bundle|php|perl|mvn|gradle|ollama", "-v"),
     Inquiry("python|py|pip|uv|poetry|cargo|composer|deno|rustup", "-V"),
     Inquiry("java|javac|mvn|kotlinc|ffmpeg|ffprobe|xcodebuild", "-version"),
@@ -228,8 +232,7 @@ ROWS: list[Row] = [
         bun|deno run, ollama""",
     ),
     Habit("subcommands", "yarn workspace", "2"),
-    Habit("by argument", "nvm"),
-    Habit("one job", "cmake|ninja|ffmpeg"),
+    Habit("by argument", "nvm|pyenv|cmake|ninja|ffmpeg"),
     Habit("last subcommand", "cargo|go|dotnet|flutter run"),
     Habit("one job", "pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|tsc|mypy|pyright|javac|msbuild"),
     Habit("needs operand", "npm|pnpm install|i, yarn|pip install, uv pip install"),

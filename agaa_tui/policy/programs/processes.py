@@ -1,5 +1,6 @@
 """Programs that end processes. rows.py explains the notation."""
 
+import fnmatch
 import re
 from collections.abc import Iterable
 
@@ -16,6 +17,7 @@ _SHARED = re.compile(
     (?:\\?\.exe)?(?:\ +--?\w+)* | .*antigravity.*""",
     re.VERBOSE,
 )
+_USUAL = ("node", "python", "java", "chrome", "msedge")  # What a wildcard such as `py*` is tried on.
 # A condition that may pick out one process, with its value: `$_.Path -like '*shop*'`.
 _PICKS = re.compile(
     r"(?i)\b(?:(?:parent)?(?:process)?id|(?:executable)?path|commandline|mainwindowtitle)\)?"
@@ -31,7 +33,7 @@ def _matching(patterns: Iterable[str]) -> Effects:
     for pattern in patterns:
         if "agaa" in pattern.lower():
             yield held("own-config", "ends agaa-tui itself")
-        elif _SHARED.fullmatch(pattern.lower().strip("*")):
+        elif _SHARED.fullmatch(pattern.lower().strip("*")) or fnmatch.filter(_USUAL, pattern.lower()[:99]):
             says = f"ends every process that matches {shorten(pattern, 80)}, not only the agent's"
             yield held("processes", says)
 

@@ -172,7 +172,8 @@ def _starts(call: Invocation) -> Effects:
     as_another = any(word.text.lower().startswith("runas") for word in call.values("-Verb"))
     if as_another or call.values("-Credential"):
         yield held("privilege", "starts a program as an administrator or another user")
-    yield from (Effect("starts", word) for word in call.words if not word.text.startswith("-"))
+    words = [word for word in call.words if not word.text.startswith("-")]
+    yield from (Effect(verb, word) for word in words for verb in ("starts", "handles"))
 
 
 def _invoke_expression(call: Invocation) -> Iterator[Inner]:

@@ -32,7 +32,7 @@ ROWS: list[Row] = [
     Program("[environment]::setenvironmentvariable", style="plain", does=_lasting_variable),
     Program("set-executionpolicy", style="cmdlet", does=_execution_policy),
     Habit("idle", "set-executionpolicy"),
-    Program("certutil", "", "reads*", "word"),
+    Program("certutil", "", "reads file*", "word"),
     # Reading.
     Inquiry("nginx", "-v"),
     Inquiry("ssh", "-V"),

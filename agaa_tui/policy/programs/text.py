@@ -17,7 +17,7 @@ from agaa_tui.policy.programs.scripts import (
     sed_only_prints,
 )
 from agaa_tui.policy.programs.selections import anywhere_below, with_input
-from agaa_tui.policy.secrets import TELLING_WORD
+from agaa_tui.policy.secrets import TELLING_WORD, is_secret
 
 _IN_PLACE = re.compile(r"-[a-zE0-9]{0,4}i|--in-?place")  # Also in `-pi.bak`.
 _TAKES_IN_KEYS = re.compile(r"[.*^$=]*|(?:\w*_)?KEY\w*=?")  # A pattern such as `.`, `=` or `KEY`.
@@ -37,7 +37,8 @@ def searching(call: Invocation, verb: Verb, *, recursive: bool) -> Effects:
         effect = Effect(verb, word, recursive or hunts, tag="" if hunts else SEARCH, says="searches" * hunts)
         yield replace(effect, arguments=tuple(globs))
     for word in call.role("glob"):
-        yield Effect("uses", Word("*" if word.text.startswith("!") else word.text.rpartition("/")[2]))
+        name = "*" if word.text.startswith("!") else word.text.rpartition("/")[2]
+        yield Effect("reads" if verb == "reads" and is_secret(name.lower()) else "uses", Word(name))
 
 
 def _grep(call: Invocation) -> Effects:
@@ -168,9 +169,9 @@ ROWS: list[Row] = [
     Program("zstdcat|lzcat|hd|hexyl|join|look|unexpand|pygmentize", "", "reads*"),
     Program("shuf|iconv|pandoc", "-o|--output=writes", "reads*"),
     Program("base64", "-d -w= --decode -i=reads -o|--output=writes", "reads", complete=_flags_come_first),
-    Program("xxd", "-pbu -lscg=", "reads writes", complete=_flags_come_first),
+    Program("xxd", "-pbu -lscg=", "reads replaces", complete=_flags_come_first),
     *table("""
-        uniq: -cdDiu -fsw= --count --repeated --unique --ignore-case reads writes
+        uniq: -cdDiu -fsw= --count --repeated --unique --ignore-case reads replaces
     """).where(complete=_flags_come_first, selects=""),
     *table("""
         sort: -bdfghiMnrsuVzc -kt= --key= --field-separator= --reverse --unique --numeric-sort --stable
@@ -217,6 +218,7 @@ ROWS: list[Row] = [
             --raw-input --join-output --indent= --arg|--argjson== script reads*
     """).where(shapes={"script": query_only_prints}, complete=True, gentle=True),
     Program("yq", "-rPCM -o=", "script file*", shapes={"script": query_only_prints}, does=_yq, complete=True),
+    Program("json.tool", "--indent=", "reads replaces"),
     Program("gojq|jaq", "--arg|--argjson==", "script reads*"),
     Program("nawk", "-Fv=", "script file*", does=_awk),
     Program("yq eval|e|eval-all|ea", "-o=", "script file*"),

@@ -77,6 +77,8 @@ def _find(call: Invocation) -> Effects:
 
 def _findstr(call: Invocation) -> Effects:
     recursive = any("s" in flag for flag in call.flags)
+    # Without a colon, what follows /c is no value of it.
+    yield from (Effect("reads", each.word) for each in call.given if each.flag and not each.written)
     for effect in searching(call, "reads", recursive=recursive):
         yield effect
         if recursive and "*" in effect.target.text:

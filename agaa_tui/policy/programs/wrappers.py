@@ -57,6 +57,8 @@ def wrapping(
             yield replace(inner, script=joined(rest), reach=len(part.words))
             if shell and not elsewhere and any(" " in word.text for word in rest[1:]):
                 yield replace(inner, words=rest)  # WSL keeps the quotes that ssh loses.
+        elif runner and len(rest) == 1 and re.match(r"[\w-]+ ", rest[0].text):  # `bundle exec 'rake a'`
+            yield replace(inner, script=rest[0].text)
         else:
             yield replace(inner, words=rest)
 

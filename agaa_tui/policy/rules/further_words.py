@@ -85,7 +85,7 @@ def further_actions(part: Part, named: int) -> list[int]:
     File names, numbers and the values of flags are none: `make test clean` has one, `tool.py a.csv` has not.
     """
     texts = texts_of(part)
-    takes_packages = habit("needs operand", part.program, *texts[1:named])  # As after a bare `npm install`.
+    takes_packages = habit("needs operand", part.program, *texts[1:named])  # As after a bare `pip install`.
     return [
         at
         for at in range(max(named, 1), len(texts))

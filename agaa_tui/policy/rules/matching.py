@@ -17,7 +17,7 @@ from agaa_tui.model import Access, Request, Rule
 from agaa_tui.model.rule import listed
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.guard.names import is_rebuildable
-from agaa_tui.policy.paths import from_file_url
+from agaa_tui.policy.paths import from_file_url, tidy
 from agaa_tui.policy.programs.effects import Effect
 from agaa_tui.policy.rules.as_meant import composed
 from agaa_tui.policy.scene import on_windows
@@ -156,10 +156,7 @@ def has_host(pattern: str, subject: str, *, strict: bool) -> bool:
 
 @lru_cache(maxsize=1024)
 def _tidy(path: str, home: str, windows: bool) -> str:
-    path = composed(from_file_url(path.strip())).replace("\\", "/")
-    if home and (path == "~" or path.startswith("~/")):
-        path = home.replace("\\", "/") + path[1:]
-    path = posixpath.normpath(path) if path else ""
+    path = tidy(composed(from_file_url(path.strip())), home) if path.strip() else ""
     return path.casefold() if windows else path
 
 
@@ -178,7 +175,7 @@ def _has_path(written: str, rule: Rule, subject: str, request: Request, context:
         last = posixpath.basename(pattern)
         return fnmatchcase(path, last) or not re.search(r"[.*]", last)
     if workspace and not is_rooted(path):
-        path = posixpath.normpath(f"{workspace}/{path}")
+        path = _tidy(f"{workspace}/{path}", "", caseless)
     if not is_rooted(pattern):
         if workspace and f"{path}/".startswith(f"{workspace}/"):
             path = path[len(workspace) + 1 :]

@@ -76,7 +76,7 @@ def _stronger_flags(part: Part, length: int) -> tuple[str, ...]:
     """The flags that would make the command do more, and that it does not have."""
     texts = texts_of(part)[:length]
     words = [program_name(text) for text in texts]
-    names = (*zip(words), *pairwise(words), (part.program, *subcommands_in(texts)))
+    names = ((part.program,), *zip(words), *pairwise(words), (part.program, *subcommands_in(texts)))
     flags = (flag for name in names for flag in habit("stronger", *name).split())
     return tuple(dict.fromkeys(flag for flag in flags if not has_flag(part, flag.lower())))
 

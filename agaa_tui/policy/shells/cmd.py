@@ -31,7 +31,7 @@ _ELSE = re.compile(r"(?i)[ \t]*else\b")
 _LOOP = re.compile(r'(?is)for\s+((?:(?:"[^"]*"|[^\s"%&|]+)\s+){0,4})%%?(\w)\s+in\s*\((.*?)\)\s*do\b')
 _KEYWORD = re.compile(r"(?i)(?:if|for)\s")
 _CMDLET = re.compile(r"[a-z]+-[a-z]+")
-_NATIVE_WITH_DASH = ("docker-compose", "redis-cli", "ssh-keygen", "ssh-add", "manage-bde")
+_NATIVE_WITH_DASH = re.compile(r"\w+-(?:compose|cli|bde)|ssh-\w+")  # `redis-cli`, `ssh-add`
 
 
 def read_cmd(text: str, reading: Reading, *, maybe_powershell: bool = False) -> None:
@@ -178,7 +178,7 @@ class _Reader:
 
 def _only_powershell(written: str, program: str) -> bool:
     """cmd would find no such program."""
-    is_cmdlet = _CMDLET.fullmatch(written.lower()) and program not in _NATIVE_WITH_DASH
+    is_cmdlet = _CMDLET.fullmatch(written.lower()) and not _NATIVE_WITH_DASH.fullmatch(program)
     return bool(is_cmdlet) or written in ("?", "%") or "'" in written or written.startswith(tuple("$[{}#"))
 
 

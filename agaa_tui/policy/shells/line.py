@@ -91,7 +91,8 @@ def _only_powershell_takes(part: Part, text: str) -> bool:
     if any(word.text.lower() == "$null" for word in part.writes):
         return True
     follows_semicolon = text[max(0, part.span[0] - 2) : part.span[0]] == "; " and "&" not in text
-    if follows_semicolon and CATALOGUE.has(part.program):
+    is_run = len(part.words) > 1 and part.words[0].text.lower().endswith((".exe", ".ps1", ".bat", ".cmd"))
+    if follows_semicolon and (is_run or CATALOGUE.has(part.program)):
         return True
     return bool(part.words) and _POWERSHELL_NAME.fullmatch(part.words[0].text) is not None
 

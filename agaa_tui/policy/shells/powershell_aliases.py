@@ -19,6 +19,7 @@ _NAMES = {
     "format-table": "ft",
     "format-wide": "fw",
     "get-childitem": "dir gci ls",
+    "get-ciminstance": "gcim",
     "get-command": "gcm",
     "get-content": "cat gc type",
     "get-item": "gi",

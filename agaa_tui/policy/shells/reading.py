@@ -95,7 +95,7 @@ class Reading:
     def repeat_later_steps(self) -> None:
         """A variable that is set again may have its new value by the time that a trap or function runs."""
         names = [binding.name for binding in self.bindings if not binding.loop]
-        if len(set(names)) < len(names):
+        if len(set(names)) < len(names) or any(step.part.program == "read" for step in self.steps):
             self.steps += self.later
 
     def bind(self, name: str, values: Sequence[Word], first: int, *, loop: bool = False) -> None:
