@@ -204,6 +204,12 @@ def test_the_details_show_the_script_with_its_findings_marked(project):
     assert "abc123secret" not in str(verdict.effects)
 
 
+def test_a_path_from_the_scripts_own_name_is_shown_plainly(project):
+    project.write("t/a.py", "shutil.rmtree(Path(__file__).parent.parent / 'src')")
+    verdict = project.verdict("python t/a.py")
+    assert (verdict.action, ".." in verdict.reason) == ("hold", False)
+
+
 def test_the_text_alone_asks_for_facts_and_a_changed_script_is_told_apart(project):
     assert judge(project.request("bash a.sh"), (), project.context()).needs_facts
     assert not judge(project.request("git status"), (), project.context()).needs_facts

@@ -3,6 +3,7 @@
 What cannot be worked out is `unreadable` or a computed word. That holds inline code, and never a script.
 """
 
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator
@@ -166,6 +167,8 @@ class _Reader:
             path = (
                 f"{folder}/{value.text}" if folder and not re.match(r"[/\\~]|\w:", value.text) else value.text
             )
+            if path.startswith(f"{code.path}/..") and UNKNOWN not in path:  # From the script's own folder.
+                path = posixpath.normpath(path)
             if value.text and not value.is_list:
                 yield value.at or span[0], Word(path, computed=UNKNOWN in path, wildcard="*" in path)
         if not code.path and (pieces := literals(re.sub(_HOME, "'~'", code.assigned(span)))):
