@@ -59,7 +59,7 @@ class HookWithAgents(HookSource):
         if not self._ended.is_set() and (link := client.find_instance(self._runtime)):
             with contextlib.closing(link):
                 answer = client.ask(link, json.dumps(place | fields).encode(), os.getppid())
-                return json.loads(answer).get("decision")
+                return json.loads(answer or b"{}").get("decision")
         return None
 
 
