@@ -56,10 +56,12 @@ class HookWithAgents(HookSource):
         """Gives the hook's decision."""
         folder = str(self._home / agent.project)
         place = {"conversationId": agent.id, "workspacePaths": [folder], "cwd": folder}
-        if not self._ended.is_set() and (link := client.find_instance(self._runtime)):
-            with contextlib.closing(link):
-                answer = client.ask(link, json.dumps(place | fields).encode(), os.getppid())
+        while not self._ended.is_set():
+            if link := client.find_instance(self._runtime):
+                with contextlib.closing(link):
+                    answer = client.ask(link, json.dumps(place | fields).encode(), os.getppid())
                 return json.loads(answer or b"{}").get("decision")
+            self._ended.wait(0.1)  # On a busy machine, the story must not skip a call.
         return None
 
 

@@ -94,7 +94,8 @@ async def test_the_summary_leads_with_the_files_and_puts_them_back(lunch, watchi
     await ui.sees("The last 24 hours Deleted", "after sh tidy.sh", "z put files back")
     await ui.press("z")
     await confirm(ui, "y undo 2 files")
-    await until(lambda: lunch.tree() == lunch.before)
+    await ui.sees("are as they were")
+    assert lunch.tree() == lunch.before
 
 
 async def test_a_second_instance_undoes_too_and_the_first_learns_of_it(lunch, watching):
@@ -104,7 +105,9 @@ async def test_a_second_instance_undoes_too_and_the_first_learns_of_it(lunch, wa
     await second.sees("READ-ONLY", LOSSES)
     await second.press("z")
     await confirm(second, "y undo 2 files")
-    await until(lambda: lunch.tree() == lunch.before and not first.app.main.view.losses)
+    await second.sees("are as they were")
+    assert lunch.tree() == lunch.before
+    await until(lambda: not first.app.main.view.losses)
 
 
 async def run(ui, subject, effect):
@@ -132,7 +135,8 @@ async def test_a_history_row_shows_its_diff_and_undoes_its_step_or_everything_si
     await ui.press("tab")
     await ui.sees("your own edits too")
     await confirm(ui, "y undo 1 file")
-    await until(lambda: shop.tree() == shop.before)
+    await ui.sees("app.py is as it was")
+    assert shop.tree() == shop.before
 
 
 async def test_an_edit_that_was_written_before_its_prompt_is_found_by_its_file(shop, watching):
@@ -145,8 +149,8 @@ async def test_an_edit_that_was_written_before_its_prompt_is_found_by_its_file(s
     await ui.sees("changed app.py +1 -120")
     await ui.press("Z")
     await confirm(ui, "y undo 1 file")
-    await until(lambda: shop.read("app.py") == DRAFT)
-    assert shop.read("notes.md") == "mine, and more\n"
+    await ui.sees("app.py is as it was")
+    assert (shop.read("app.py"), shop.read("notes.md")) == (DRAFT, "mine, and more\n")
 
 
 async def test_an_undo_is_listed_among_the_steps_and_can_be_undone(lunch, watching):
@@ -207,4 +211,5 @@ async def test_typing_for_another_window_undoes_nothing(lunch, watching, monkeyp
     await ui.sees("y undo 2 files")
     await typist.type("y", (1, 1))
     await typist.wait(1)
-    await until(lambda: lunch.tree() == lunch.before)
+    await ui.sees("are as they were")
+    assert lunch.tree() == lunch.before
