@@ -15,6 +15,7 @@ from agaa_tui.workspace.restore.keeper import Keeper
 from agaa_tui.workspace.restore.points import folders_of
 
 NO_POINT = "No restore point could be taken, so this could not be undone."
+IN_A_WORKTREE = "A conversation in a git worktree of its own has undo only through the hook."
 
 
 class Restoring:
@@ -63,11 +64,13 @@ class Restoring:
     def covers(self) -> dict[str, Cover]:
         """By target."""
         targets = (lane.panel.target for lane in self._queue.lanes.values())
-        return {
-            each.id: self._keeper.cover(each.workspace, each.remote)
-            for each in targets
-            if each.id in self._seen
-        }
+        return {each.id: self._cover_of(each) for each in targets if each.id in self._seen}
+
+    def _cover_of(self, target: Target) -> Cover:
+        cover = self._keeper.cover(target.workspace, target.remote)
+        if target.surface == "app" and cover.has_worktrees:  # Its page does not say which one is in use.
+            return Cover("partly", f"{IN_A_WORKTREE} {cover.why}".strip())
+        return cover
 
     async def before(self, request: Request, verdict: Verdict, *, automatic: bool) -> str:
         """If the point fails, only a person may go on: it raises Refused, or returns what to tell them."""

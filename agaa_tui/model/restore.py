@@ -44,6 +44,7 @@ class Cover(Struct, frozen=True):
     why: str = ""  # A sentence. If the state is `full`, it names the folders that are never copied.
     done: int = 0  # While copying, this many files of `total` have been read.
     total: int = 0
+    has_worktrees: bool = False  # Other checkouts of its git repository, which its points do not hold.
 
 
 class UndoFile(Struct, frozen=True):

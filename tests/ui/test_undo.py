@@ -11,6 +11,7 @@ from agaa_tui.ui.panes import changed_files
 from tests.support.memory import MemorySource
 from tests.support.waiting import until
 from tests.ui.test_stray_typing import PACES, REAL, Typist
+from tests.workspace.repositories import needs_git
 from tests.workspace.restore.project import Project
 
 DRAFT = "".join(f"line {number}\n" for number in range(120))
@@ -213,3 +214,17 @@ async def test_typing_for_another_window_undoes_nothing(lunch, watching, monkeyp
     await typist.wait(1)
     await ui.sees("are as they were")
     assert lunch.tree() == lunch.before
+
+
+@needs_git
+async def test_a_target_says_what_has_no_undo(shop, watching):
+    shop.write("tmp/draft.md", "mine\n")
+    shop.git("init")
+    shop.commit("app.py")
+    shop.git("worktree", "add", "../other")
+    ui = await watching((160, 45))
+    ui.source.set_target(surface="side panel")
+    await ui.press("2")
+    await ui.sees("can be undone. Never copied, so without undo: tmp.")
+    ui.source.set_target(surface="app")
+    await ui.sees("some undo", "git worktree of its own")

@@ -166,11 +166,14 @@ class RestorePoints:
             )
         listed = ", ".join(names[:6]) + f" and {len(names) - 6:,} more" * (len(names) > 6)
         never = f"Never copied, so without undo: {listed}." if names else ""
+        has_worktrees = os.path.isdir(os.path.join(folder, ".git", "worktrees"))
         if not count:
-            return Cover("full", never)
+            return Cover("full", never, has_worktrees=has_worktrees)
         example = f"{visible(joined(os.fsdecode(parent), os.fsdecode(name)))}, as {why}"
         many = f"{count:,} files or folders, such as " if count > 1 else ""
-        return Cover("partly", f"There is no copy of {many}{example}. {never}".strip())
+        return Cover(
+            "partly", f"There is no copy of {many}{example}. {never}".strip(), has_worktrees=has_worktrees
+        )
 
     def first_notice(self) -> str:
         """What the user must be told once, after the first point ever. Empty from then on."""
