@@ -222,7 +222,7 @@ async def test_a_target_says_what_has_no_undo(shop, watching):
     shop.git("init")
     shop.commit("app.py")
     shop.git("worktree", "add", "../other")
-    ui = await watching((160, 45))
+    ui = await watching((90, 45))
     ui.source.set_target(surface="side panel")
     await ui.press("2")
     await ui.sees("can be undone. Never copied, so without undo: tmp.")
