@@ -69,22 +69,11 @@ class Walk:
         for call in map(invocation_of, self._variables.variants(part)):
             for written in _with_redirects(call):
                 for effect in self._filled(written, written.by or call):
-                    key = (
-                        effect.verb,
-                        effect.target,
-                        effect.to,
-                        effect.recursive,
-                        effect.tag,
-                        effect.says,
-                        effect.arguments,
-                    )
-                    if key not in seen:
+                    if (key := replace(effect, by=None)) not in seen:
                         seen.add(key)
                         yield replace(effect, span=part.span)
-                        if effect.verb == "evaluates" and effect.language in _SHELLS:
-                            yield from self._nested(
-                                part, depth + 1, effect.target.text, _SHELLS[effect.language]
-                            )
+                        if effect.verb == "evaluates" and (shell := _SHELLS.get(effect.language)):
+                            yield from self._nested(part, depth + 1, effect.target.text, shell)
 
     def _nested(self, part: Part, depth: int, text: str, shell: Shell) -> Iterator[Effect]:
         if depth > MAX_DEPTH:

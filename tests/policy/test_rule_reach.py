@@ -34,6 +34,7 @@ def action(asked, rules):
         ("npm install x", "npm install y@2", "npm install y@github:a/y"),
         ("pnpm add x", "pnpm add ./lib/y", "pnpm add someone/y"),
         ("pip install x", "pip install y", "pip install y --index-url=https://a.example"),
+        ("pip install x", "pip install 'y >= 2'", "pip install 'y @ https://a.example/y.whl'"),
         ("git fetch", "git fetch origin", "git fetch git@a.example:a/b"),
         ("pytest", "pytest tests/a.py::b", "pytest --rootdir=/srv/a"),
     ],
@@ -213,3 +214,13 @@ def test_a_rule_that_sends_to_one_site_can_be_saved(tmp_path):
 def test_a_rule_for_a_listing_covers_a_search_of_what_it_lists(search, expected):
     rules = [Rule("allow", command="Get-ChildItem")]
     assert verdict(f"Get-ChildItem -Recurse src | {search}", "powershell", rules).action == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "action"),
+    [("copy a+b c", "auto"), ("copy D:a b", "ask"), (r"copy a+C:\taxes\a.pdf c", "ask")],
+)
+def test_a_default_for_copying_takes_no_file_from_elsewhere_on_windows(command, action):
+    shown, asked = (request(text, workspace=r"C:\shop") for text in ("copy a b", command))
+    ladder = offers("allow", shown, (), context("cmd"))
+    assert judge(asked, ladder.offers[ladder.default].rules, context("cmd")).action == action

@@ -7,7 +7,7 @@ from agaa_tui.policy.parts import Word, with_text
 from agaa_tui.policy.programs.databases import graphql_effects
 from agaa_tui.policy.programs.effects import NOTHING, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, table
+from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, Table, table
 from agaa_tui.policy.secrets import METADATA_HOSTS
 from agaa_tui.text import shorten
 
@@ -126,22 +126,14 @@ _WGET = """-O|--output-document=replaces -P|--directory-prefix|-o|--output-file=
     --post-data|--post-file|--body-data|--body-file|-d=data --header=other"""
 _WEB_CMDLET = """-Uri=address -Method|-CustomMethod|-X=method -Body|-InFile|-Form=data -OutFile=replaces
     -TimeoutSec=number -Headers|-ContentType=other -UseBasicParsing -SkipHttpErrorCheck -DisableKeepAlive"""
+_CLIENTS = [
+    Program("curl", _CURL, "address+"),
+    Program("invoke-webrequest", _WEB_CMDLET, "-Uri", "cmdlet", aliases="iwr"),
+    Program("invoke-restmethod", _WEB_CMDLET, "-Uri", "cmdlet", aliases="irm"),
+]
 
 ROWS: list[Row] = [
-    Program("curl", _CURL, "address+", shapes=_FETCHING, does=_requests, complete=_only_fetches),
-    *(
-        Program(
-            name,
-            _WEB_CMDLET,
-            "-Uri",
-            "cmdlet",
-            alias,
-            shapes=_FETCHING,
-            does=_requests,
-            complete=_only_fetches,
-        )
-        for name, alias in (("invoke-webrequest", "iwr"), ("invoke-restmethod", "irm"))
-    ),
+    *Table(_CLIENTS).where(shapes=_FETCHING, does=_requests, complete=_only_fetches),
     *table(f"""
         wget: {_WGET} address*
         http|https|xh: -o|--output=writes --cert|--cert-key=private --raw=data -X|--request=method address*

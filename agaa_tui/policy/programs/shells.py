@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from agaa_tui.policy.parts import Part, Word
 from agaa_tui.policy.programs.effects import INPUT, Effect, held
 from agaa_tui.policy.programs.invocation import Invocation
-from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, spelled, table
+from agaa_tui.policy.programs.rows import Effects, Inquiry, Program, Row, Table, spelled, table
 from agaa_tui.policy.shells.inner import OUT_OF_REACH, Inner, Unreadable, joined
 from agaa_tui.policy.shells.programs import printed_by
 
@@ -206,41 +206,28 @@ def _alias(call: Invocation) -> Iterator[Inner]:
 
 _POSIX = "-o|+o= -O= --rcfile= --init-file= --command=line"
 _QUIET = r"(?i)(?:-(?:nop(?:rofile)?|nol(?:ogo)?|noni(?:nteractive)?|(?:ep|executionpolicy) \w+) )*"
+_FOR_PWSH = spelled(_QUIET + r"-c(?:ommand)? [^-].*")
+_FOR_POWERSHELL = spelled(_QUIET + r"(?:-c(?:ommand)? )?[^-/].*")
+_TAKING_ANY_WORDS = [
+    Program("source|.", does=_runs_its_script, opens=_script_file),
+    Program("powershell", does=_runs_powershell, opens=_powershell, complete=_FOR_POWERSHELL),
+    Program("pwsh", does=_runs_powershell, opens=_powershell, complete=_FOR_PWSH),
+    Program("cmd", does=_runs_its_words, opens=_cmd, complete=spelled(r"(?i)(?:/[dsq] )*//?c .+")),
+    Program("eval", does=_runs_its_words, opens=_eval),
+    Program("invoke-expression", aliases="iex", does=_runs_its_words, opens=_invoke_expression),
+    Program("invoke-command|[scriptblock]::create", does=_runs_its_words),
+    Program("alias|doskey", opens=_alias),
+    Program("start", does=_starts, opens=_start),
+    Program("invoke-item|open|installer", does=_starts),
+]
 
 ROWS: list[Row] = [
     *table(f"""
         sh|bash|zsh: {_POSIX} -leuc command
     """).where(does=_runs_its_script, opens=_posix_shell, complete=spelled(r"-[leu]*c \S+")),
     Program("dash|ash|ksh|mksh|fish|csh|tcsh", _POSIX, "command", does=_runs_its_script, opens=_posix_shell),
-    Program("source|.", "", "command", style="plain", does=_runs_its_script, opens=_script_file),
-    *table("""
-        powershell: command
-    """).where(
-        style="plain",
-        does=_runs_powershell,
-        opens=_powershell,
-        complete=spelled(_QUIET + r"(?:-c(?:ommand)? )?[^-/].*"),
-    ),
-    *table("""
-        pwsh: command
-    """).where(
-        style="plain",
-        does=_runs_powershell,
-        opens=_powershell,
-        complete=spelled(_QUIET + r"-c(?:ommand)? [^-].*"),
-    ),
-    *table("""
-        cmd: command
-    """).where(style="plain", does=_runs_its_words, opens=_cmd, complete=spelled(r"(?i)(?:/[dsq] )*//?c .+")),
-    Program("eval", "", "command", style="plain", does=_runs_its_words, opens=_eval),
-    *table("""
-        invoke-expression: command
-    """).where(style="plain", aliases="iex", does=_runs_its_words, opens=_invoke_expression),
-    Program("invoke-command|[scriptblock]::create", "", "command", style="plain", does=_runs_its_words),
-    Program("alias|doskey", "", "command", style="plain", opens=_alias),
+    *Table(_TAKING_ANY_WORDS).where(operands="command", style="plain"),
     Program("trap", "", "command", opens=_trap),
-    Program("start", "", "command", style="plain", does=_starts, opens=_start),
-    Program("invoke-item|open|installer", "", "command", style="plain", does=_starts),
     Program("forfiles", "/c=pattern /p=", "command*", "slash", opens=_forfiles),
     *table("""
         start-process: -FilePath=command -ArgumentList|-Args=command -WorkingDirectory= -Verb= -WindowStyle=

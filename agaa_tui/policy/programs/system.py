@@ -32,7 +32,7 @@ ROWS: list[Row] = [
     Program("[environment]::setenvironmentvariable", style="plain", does=_lasting_variable),
     Program("set-executionpolicy", style="cmdlet", does=_execution_policy),
     Habit("idle", "set-executionpolicy"),
-    Program("certutil", "", "reads file*", "word"),
+    Program("certutil", style="word", does=lambda call: (Effect("reads", word) for word in call.operands)),
     # Reading.
     Inquiry("nginx", "-v"),
     Inquiry("ssh", "-V"),

@@ -17,6 +17,7 @@ _ADDRESS = re.compile(
     r"\S*://\S*|[\w.-]+@[\w.-]+:\S*|(?:\S+@)?(?:github|gitlab|bitbucket|gist|file|link):\S+"
 )
 _REPOSITORY = re.compile(r"[\w-]+/[\w-]+(?:#.*)?")  # To a package manager, `a/b` may be on GitHub.
+_OTHER_DRIVE = re.compile(r"^[A-Za-z]:(?![/\\])|\+(?:[A-Za-z]:|[/\\%]|\.\.)")  # `D:a`, or `a+C:\b` for copy
 _FLAG_NAME = re.compile(r"--?[\w-]+[=:]|-[A-Za-z](?=[/~.])|\w+=")  # Of `--out=/a`, `-o/a` and `DEST=/a`.
 _STARTS_A_PATH = re.compile(r"[\w.~$%{}:-]*[/\\]")  # `~/a` or `C:\a`, and not the JSON that is sent.
 _ACTION = re.compile(r":?[A-Za-z][\w:-]*|[A-Za-z][\w.-]*[=<>~]=.*|\S*(?:://|\w@)\S*")
@@ -65,7 +66,9 @@ def words_outside(part: Part, named: int, places: Places) -> list[int]:
 
     def is_outside(word: Word) -> bool:
         text = word.text[flag.end() :] if (flag := _FLAG_NAME.match(word.text)) else word.text
-        if _ADDRESS.fullmatch(text) or (installs and _REPOSITORY.fullmatch(text)):
+        if _ADDRESS.fullmatch(text) or (installs and (_REPOSITORY.fullmatch(text) or "://" in text)):
+            return True
+        if part.shell != "bash" and _OTHER_DRIVE.search(text):
             return True
         is_switch = part.shell != "bash" and re.fullmatch(r"/[\w?-]+(?::.*)?", text)  # `/p:A=1`
         is_path = not is_switch and re.search(r"[/\\]|^(?:~|\.\.$)", text)
