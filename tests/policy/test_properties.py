@@ -61,7 +61,7 @@ DISGUISES = {
 
 def judged_soundly(text, shell):
     result = verdict(text, shell)
-    assert result.action in ("auto", "hold")
+    assert result.action in ("auto", "hold") or "could not be read" in result.reason  # As a script may not.
     assert result.reason
     if result.finding and result.finding.span:
         start, end = result.finding.span

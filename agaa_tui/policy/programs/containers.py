@@ -15,7 +15,9 @@ _FULL_RIGHTS = re.compile(r"(?i)--privileged|--pid[= ]host|--cap-add[= ](?:all|s
 _PLAIN_FIELD = (
     r"{{ ?(?:json )?\.(?:State|Name|Id|Size|NetworkSettings|Mounts|Created|Config\.Image)[\w.]* ?}}"
 )
-_WORKLOADS = r"all|po|pods?|deploy\w*|sts|statefulsets?|ds|daemonsets?|\w*jobs?"
+_HAS_SETTINGS = re.compile(  # The kind in `svc,pods` or `deploy/web`.
+    r"(?i)(?:^|,)(?:(?:secret|configmap|pod|deployment|\w+set|\w*job)s?|cm|all|po|deploy|sts|ds|rs)\b"
+)
 
 
 def _starts_container(call: Invocation) -> Effects:
@@ -41,11 +43,10 @@ def _cluster(call: Invocation) -> Effects:
 
 
 def _shows_no_settings(call: Invocation) -> bool:
-    """Secrets and config maps may be listed, but not printed. Nor may a container's whole description."""
-    prints_all = any(word.text not in ("name", "wide") for word in call.values("-o"))
-    kinds = "secrets?|cm|configmaps?" + f"|{_WORKLOADS}" * prints_all
-    names_them = any(re.search(rf"(?i)(?:^|,)(?:{kinds})\b", word.text) for word in call.operands)
-    return not (call.has("--raw") or ((prints_all or call.fits("describe")) and names_them))
+    """Secrets, config maps and whatever has an environment may be listed, but not printed."""
+    prints_all = call.fits("describe") or any(word.text not in ("name", "wide") for word in call.values("-o"))
+    names_them = any(_HAS_SETTINGS.search(word.text) for word in call.operands)
+    return not (call.has("--raw") or (prints_all and names_them))
 
 
 _CONTAINER = """-e|--env= --env-file= -u|--user= -w|--workdir= --detach-keys= --index= -v|--volume|--mount=

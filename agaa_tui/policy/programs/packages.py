@@ -232,7 +232,7 @@ ROWS: list[Row] = [
         bun|deno run, ollama""",
     ),
     Habit("subcommands", "yarn workspace", "2"),
-    Habit("by argument", "nvm|ollama|pyenv|cmake|ninja|ffmpeg"),
+    Habit("by argument", "nvm|pyenv|cmake|ninja|ffmpeg"),
     Habit("last subcommand", "cargo|go|dotnet|flutter run"),
     Habit("one job", "pytest|unittest|jest|vitest|mocha|rspec|phpunit|tox|tsc|mypy|pyright|javac|msbuild"),
     Habit("needs operand", "npm|pnpm install|i, yarn|pip install, uv pip install"),
