@@ -20,7 +20,8 @@ def findings(effects: Iterable[Effect], places: Places) -> list[Finding]:
         together = list(group)
         of_command = list(sequel.objections(together))
         for effect in together:
-            of_command += objections(effect, places, sequel.checked)
+            for each in (effect, *sequel.through_links(effect, places)):
+                of_command += objections(each, places, sequel.checked)
         of_command.sort(key=lambda finding: _FIRST.get(finding.check, len(_FIRST)))
         found += (replace(finding, span=together[0].span) for finding in of_command)
         sequel.note(together)

@@ -1,11 +1,14 @@
 """What is harmless by itself and not after something else, such as running a file just downloaded."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from agaa_tui.model import Finding
 from agaa_tui.policy.guard.files import Findings, named
-from agaa_tui.policy.parts import Part
+from agaa_tui.policy.parts import Part, Word
+from agaa_tui.policy.paths import Places
 from agaa_tui.policy.programs.effects import CHECKED, EVERY_VARIABLE, INPUT, REDIRECT, Effect
 from agaa_tui.policy.programs.invocation import Invocation
 
@@ -20,9 +23,15 @@ class Sequel:
         self.checked: set[str] = set()  # The line has tested whether these exist, or made them as folders.
         self._downloaded: set[str] = set()
         self._from_network: set[int] = set()  # The ids of the parts whose output comes from there.
+        self._links: dict[str, Effect] = {}  # By the path of each link that it has made.
 
     def note(self, effects: Sequence[Effect]) -> None:
         self.checked.update(effect.place.path for effect in effects if effect.tag == CHECKED)
+        for effect in effects:
+            if effect.verb == "handles" and effect.to and not effect.destination.vague:
+                path, name = effect.destination.path, effect.place.path.rpartition("/")[2]
+                is_folder = effect.to.text.endswith((".", "/", "\\"))
+                self._links[f"{path}/{name}" if is_folder else path] = effect
         call = effects[0].by
         if call and (self._takes_download(effects) or self._any_from_network(call.part.fed_by)):
             self._from_network.add(id(call.part))
@@ -30,6 +39,14 @@ class Sequel:
                 each.place.path for each in effects if each.verb == "writes" and each.place.zone != "null"
             )
             self._downloaded.update(each.destination.path for each in effects if each.to)
+
+    def through_links(self, effect: Effect, places: Places) -> Iterator[Effect]:
+        """The same read or write, where a link leads that the disk cannot show yet."""
+        path = effect.place.path if self._links and effect.verb in ("reads", "writes") else ""
+        for end in (found.start() for found in re.finditer("/|$", path)):
+            if (link := self._links.get(path[:end])) and link.by:
+                text = link.target.text + path[end:]
+                yield replace(effect, target=Word(text), place=places.locate(text, link.by.folder))
 
     def _takes_download(self, effects: Sequence[Effect]) -> bool:
         return any(

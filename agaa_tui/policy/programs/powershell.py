@@ -15,6 +15,7 @@ from agaa_tui.policy.programs.selections import anywhere_below, at_any_depth, in
 from agaa_tui.policy.programs.text import hunts_for_secrets
 from agaa_tui.policy.programs.windows import onto_one_name, renaming
 
+_LINKS = ("symboliclink", "hardlink", "junction")
 _SESSION_DRIVE = re.compile(r"(?i)(?:env|variable|alias|function):")
 _SYSTEM_DRIVE = re.compile(r"(?i)(?:hk(?:lm|cu|cr|u|cc)|registry:|cert|wsman):|hkey_")
 # The whole condition of `Where-Object Name -eq x`.
@@ -108,6 +109,9 @@ def _new_item(call: Invocation) -> Effects:
     else:
         yield from _writing(call)
         yield from (Effect("writes", word) for word in names if not folders or ".." in word.text)
+        if any(word.text.lower() in _LINKS for word in call.values("-ItemType")):
+            for link in folders or names:
+                yield from (Effect("handles", word, to=link) for word in call.values("-Value"))
     yield from checks_existence(call)
 
 
