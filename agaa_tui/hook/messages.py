@@ -9,7 +9,13 @@ from msgspec.structs import replace
 from agaa_tui.files import text_of
 from agaa_tui.hook.client import LARGEST_CALL
 from agaa_tui.ide.calls.artifacts import GENERATED, own_folders
-from agaa_tui.ide.calls.locations import can_be_a_project, full_path, is_inside, is_really_inside
+from agaa_tui.ide.calls.locations import (
+    LONGEST_PATH,
+    can_be_a_project,
+    full_path,
+    is_inside,
+    is_really_inside,
+)
 from agaa_tui.ide.calls.requests import request_for
 from agaa_tui.ide.calls.tool_calls import Arguments, ToolCall, as_text, read_json
 from agaa_tui.ide.calls.transcripts import started_by
@@ -95,7 +101,7 @@ def _with_request(message: Message, request: Request) -> Message:
 def _folders(fields: Arguments) -> list[str]:
     paths = fields.get("workspacePaths")
     listed = map(as_text, paths[:MOST_FOLDERS]) if isinstance(paths, list) else ()
-    return list(dict.fromkeys(full_path(path) for path in listed if path))
+    return list(dict.fromkeys(full_path(path) for path in listed if 0 < len(path) <= LONGEST_PATH))
 
 
 def _about(fields: Arguments, folders: list[str]) -> Message:

@@ -41,7 +41,8 @@ def values_in_arguments(arguments: str) -> Iterator[Span]:
         found for found in re.finditer(r'"((?:[^"\\]|\\.)*)("\s*:|"?)', arguments) if ":" not in found[2]
     ]
     is_path = [" " not in text[1][-30:] and is_secret_file(text[1]) for text in texts]
-    return (text.span(1) for text, path in zip(texts, is_path, strict=True) if not path and any(is_path))
+    if any(is_path):
+        yield from (text.span(1) for text, path in zip(texts, is_path, strict=True) if not path)
 
 
 def typed_secrets(text: str) -> Iterator[Span]:

@@ -14,7 +14,8 @@ WARN = "$warning"
 BAD = "$error"
 EMPTY = Content("")
 
-LONGEST_TEXT = 100_000  # Characters of a diff or of arguments. Laying out more would freeze the screen.
+LONGEST_TEXT = 100_000  # Characters. Laying out more would freeze the screen.
+MOST_LINES = 2000
 _LONGEST_ROW = 400  # Wider than any pane, and spares a row the work on a huge subject.
 
 
@@ -82,6 +83,11 @@ def hint(key: str, text: str) -> Content:
 
 def key_line(key: str, text: str) -> Content:
     return plain(key, KEY) + plain(f" {text}")
+
+
+def start_of(text: str) -> str:
+    """As much as can be laid out."""
+    return "\n".join(text[:LONGEST_TEXT].split("\n")[:MOST_LINES])
 
 
 def cut_note(left_out: int) -> Content | None:

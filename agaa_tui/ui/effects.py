@@ -7,9 +7,8 @@ from textual.content import Content
 
 from agaa_tui.model import Excerpt, Verdict
 from agaa_tui.text import shorten
-from agaa_tui.ui.drawing import BAD, MUTED, counted, lines, one_line, paragraphs, plain
+from agaa_tui.ui.drawing import BAD, MOST_LINES, MUTED, counted, lines, one_line, paragraphs, plain
 
-MAX_LINES = 2000
 _QUOTED = 3  # More would push what is lost off a small screen.
 _FINDING = f"bold {BAD}"
 _LONGEST_LINE = 2000
@@ -30,10 +29,10 @@ def _quoted(script: Excerpt, at: int) -> Content:
 
 @lru_cache(maxsize=8)
 def _whole(excerpt: Excerpt) -> Content:
-    rows, left_out = [plain(excerpt.title, "bold")], len(excerpt.lines) - MAX_LINES
+    rows, left_out = [plain(excerpt.title, "bold")], len(excerpt.lines) - MOST_LINES
     is_code = excerpt.numbered or excerpt.are_commands
     digits = len(str(len(excerpt.lines)))
-    for at, line in enumerate(excerpt.lines[:MAX_LINES]):
+    for at, line in enumerate(excerpt.lines[:MOST_LINES]):
         is_marked = at in excerpt.marked
         number = plain(f"{at + 1:>{digits}} " * excerpt.numbered, MUTED)
         text = plain(shorten(line.expandtabs(4), _LONGEST_LINE), _FINDING * (is_marked and is_code))

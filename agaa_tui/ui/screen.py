@@ -15,7 +15,7 @@ from textual.screen import Screen
 from agaa_tui import tasks
 from agaa_tui.api import Pending, Snapshot
 from agaa_tui.ui import bars
-from agaa_tui.ui.drawing import EMPTY, MUTED, WARN, block, fitted, plain
+from agaa_tui.ui.drawing import EMPTY, MUTED, WARN, block, plain
 from agaa_tui.ui.key_guard import as_judged, now
 from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.layout import share_rows
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 SIDE_BY_SIDE = 100  # Columns.
-NARROW = 76  # With fewer, the hints take two lines, and the outlook gives way to a request.
+ONE_LINE_OF_HINTS = 76
 STACKED_LEAST = 15  # Rows for the lists in a narrow terminal, as in the style sheet.
 ROOM_FOR_ALL = 30  # Rows from which a narrow terminal stacks every pane, unless a request needs the room.
 
@@ -208,11 +208,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
         for pane in self.panes.values():
             pane.redraw()
         self._bars["status"].show(bars.status_line(view, width))
-        # On a small screen, a warning that stands all day must not crowd out the request.
-        needs_room = self.has_class("tabbed") and isinstance(self.active.selected, Pending)
+        self._bars["outlook"].show(plain(status.outlook, WARN if status.paused else MUTED))
+        # On a small screen, a warning that stands all day must not crowd out the details.
+        needs_room = self.has_class("tabbed") and self.active in (self.pending, self.history)
+        needs_room = needs_room and self.active.selected is not None
         fold_to = self.app.size.width if needs_room else None
-        outlook = plain(status.outlook, WARN if status.paused else MUTED)
-        self._bars["outlook"].show(fitted(outlook, width) if needs_room and width < NARROW else outlook)
         self._bars["banner"].show(bars.banner(view, keymap, self.config_notices, fold_to))
         self._bars["guide"].show(self._guidance(view))
         self._bars["tabs"].show(self._tabs(view) if self.has_class("tabbed") else EMPTY)
@@ -222,7 +222,9 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if status.failures or self.config_notices.shown():
             hints.insert(min(2, len(hints)), ("dismiss", "dismiss"))
         hints.insert(min(5, len(hints)), ("pause", "resume" if status.paused else "pause"))
-        self._bars["hints"].show(bars.hint_lines(hints, keymap, width, 2 if width < NARROW else 1))
+        self._bars["hints"].show(
+            bars.hint_lines(hints, keymap, width, 1 if width >= ONE_LINE_OF_HINTS else 2)
+        )
         item = self.active.selected
         is_plan = isinstance(item, Pending) and item.request.kind == "plan"
         self.details.scroll_key = keymap["scroll_down"]

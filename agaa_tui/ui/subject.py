@@ -8,11 +8,12 @@ from textual.content import Content, Span
 from agaa_tui.api import Pending
 from agaa_tui.model import Finding, Kind, Request
 from agaa_tui.text import visible
-from agaa_tui.ui.drawing import BAD, MUTED, WARN, badge, block, lines, one_line, plain
+from agaa_tui.ui.drawing import BAD, MUTED, WARN, badge, block, cut_note, lines, one_line, plain, start_of
 
 OFFENDING = "bold underline $background on $error"
 _MAX_COLOURED = 4000  # Characters. The rest is shown all the same.
 _MAX_EXCERPT = 100
+_END = 1000
 
 # For the eye only, and close enough for all three shells. The guard has its own readers.
 _TOKEN = re.compile(
@@ -52,13 +53,15 @@ def subject_line(kind: Kind, subject: str, workspace: str) -> Content:
 
 
 def subject_block(kind: Kind, subject: str, spans: Iterable[tuple[int, int]] = ()) -> Content:
-    text = block(subject)
+    """Of one that is too long to lay out, the end is shown too, since a command can follow a long text."""
+    shown = start_of(subject)
+    rest, text = subject[len(shown) :], block(shown)
     text = _coloured(text) if kind == "command" else text
     for span in spans:
         # Spelling out hidden characters moves what follows them.
-        start, end = (len(visible(subject[:offset], keep_newlines=True)) for offset in span)
+        start, end = (len(visible(shown[:offset], keep_newlines=True)) for offset in span)
         text = text.stylize(OFFENDING, start, end)
-    return text
+    return lines(text, cut_note(len(rest) - _END), block(rest[-_END:])) if rest else text
 
 
 def shown_kind(request: Request) -> Kind:

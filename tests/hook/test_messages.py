@@ -8,6 +8,7 @@ import pytest
 
 from agaa_tui.hook.client import LARGEST_CALL
 from agaa_tui.hook.messages import read_message
+from agaa_tui.ide.calls.requests import LONGEST_TEXT
 from agaa_tui.policy import Context, judge
 from tests.hook.antigravity import CONVERSATION, SHOP, call, command, encoded, hooks_file, stop
 
@@ -167,6 +168,21 @@ def test_what_is_ambiguous_or_unreadable_is_held(name):
 def test_a_search_that_picks_out_secret_files_is_held(includes, action):
     request = read(call("grep_search", {"SearchPath": SHOP, "Query": "KEY", "includes": includes})).request
     assert verdict_on(request).action == action
+
+
+@pytest.mark.parametrize(
+    ("tool", "name"),
+    [
+        ("run_command", "CommandLine"),
+        ("send_command_input", "Input"),
+        ("read_file", "Path"),
+        ("mcp_a_b", "c"),
+    ],
+)
+def test_a_text_too_long_to_judge_or_draw_is_cut_and_held(tool, name):
+    request = read(call(tool, {name: "a " * 1_000_000})).request
+    assert sum(map(len, (request.subject, request.arguments, *request.causes))) < 2.1 * LONGEST_TEXT
+    assert verdict_on(request).action == "hold" and "is cut there" in request.doubt and not request.only_looks
 
 
 @pytest.mark.parametrize("data", [b"", b" \r\n", b"{}"])

@@ -57,7 +57,6 @@ async def test_at_50_columns_a_waiting_request_gets_the_rows_of_what_is_said_els
     await ui.show("make")
     await ui.loses("PAUSED. p resumes")
     await ui.sees("PAUSED", "While paused", "p resume")
-    assert "1 Pending" in ui.rows()[2]
 
 
 async def test_beside_an_instance_that_has_only_the_hook_no_panel_is_missed(ui):

@@ -3,7 +3,8 @@
 import threading
 
 from agaa_tui.model import Conversation
-from agaa_tui.ui.panes.diff import MAX_LINES, diff_text
+from agaa_tui.ui.drawing import MOST_LINES
+from agaa_tui.ui.panes.diff import diff_text
 from agaa_tui.workspace import git_diff
 from tests.support.waiting import until
 
@@ -81,8 +82,8 @@ def test_a_changed_line_that_looks_like_a_heading_is_still_shown():
 
 
 def test_a_diff_that_is_cut_says_so():
-    assert "not shown" not in diff_text("+x\n" * MAX_LINES).plain
-    assert diff_text("+x\n" * (MAX_LINES + 1)).plain.endswith("3 more characters are not shown.")
+    assert "not shown" not in diff_text("+x\n" * MOST_LINES).plain
+    assert diff_text("+x\n" * (MOST_LINES + 1)).plain.endswith("3 more characters are not shown.")
 
 
 async def test_every_finding_is_named_and_marked(wide):

@@ -165,3 +165,10 @@ async def test_500_requests_at_once(ui):
     await ui.answered(("echo 498", "Run"))
     await ui.press("g")
     await ui.sees("1 of 499")
+
+
+async def test_a_subject_of_too_many_lines_shows_its_start_and_its_end(wide):
+    await wide.show("cat > a.txt <<'E'\n" + "a line\n" * 13_000 + "E\nmake the-end")
+    await wide.sees("$ cat > a.txt")
+    shown = wide.app.main.details._text.shown.plain
+    assert shown.count("\n") < 2_200 and "characters are not shown" in shown and "make the-end" in shown

@@ -14,6 +14,7 @@ from agaa_tui.model import Request
 from agaa_tui.text import shorten
 
 LONGEST_SUMMARY = 500
+LONGEST_TEXT = 200_000  # Characters. The guard reads no more, and to mask or draw more takes seconds.
 
 
 def request_for(call: ToolCall, folder: str = "") -> Request:
@@ -26,7 +27,16 @@ def request_for(call: ToolCall, folder: str = "") -> Request:
         subject = request.subject or call.name
         request = replace(request, subject=subject, doubt=doubt, arguments=as_json(call.args))
     captions = (as_text(call.value(name)) for name in (*known_tools().captions, *known_tools().summaries))
-    return replace(request, summary=shorten(next(filter(None, captions), ""), LONGEST_SUMMARY))
+    return _bounded(replace(request, summary=shorten(next(filter(None, captions), ""), LONGEST_SUMMARY)))
+
+
+def _bounded(request: Request) -> Request:
+    texts = {name: getattr(request, name) for name in ("subject", "folder", "arguments")}
+    if max(map(len, (*texts.values(), *request.causes))) <= LONGEST_TEXT:
+        return request
+    doubt = f"the call's text is longer than {LONGEST_TEXT:,} characters, and is cut there"
+    cut = {name: shorten(text, LONGEST_TEXT) for name, text in texts.items()}
+    return replace(request, causes=(), doubt=doubt, **cut)
 
 
 def _request(call: ToolCall, folder: str) -> Request:

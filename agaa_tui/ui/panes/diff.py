@@ -12,10 +12,9 @@ from agaa_tui.api import Pending
 from agaa_tui.masking import mask_diff
 from agaa_tui.masking.contents import values_in_diff
 from agaa_tui.tasks import in_thread
-from agaa_tui.ui.drawing import BAD, GOOD, LONGEST_TEXT, MUTED, cut_note, lines, plain
+from agaa_tui.ui.drawing import BAD, GOOD, MUTED, cut_note, lines, plain, start_of
 
 _BRIEF_LABEL = "From git, all since the last commit:"  # One row of the narrowest screen.
-MAX_LINES = 2000
 FRESH = 10.0  # Seconds after which git is asked again, since the agent goes on editing.
 _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 
@@ -23,10 +22,10 @@ _HUNK = re.compile(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 @lru_cache(maxsize=2)
 def diff_text(diff: str, subject: str = "", *, has_headings: bool = True) -> Content:
     """The subject stands above the diff, so a first heading that only repeats it is left out."""
-    shown = diff[:LONGEST_TEXT].split("\n")[:MAX_LINES]
-    left_out = len(diff.rstrip("\n")) - len("\n".join(shown))
-    if any(values_in_diff(text := "\n".join(shown))):  # Ordinary code is shown as it is, to be reviewed.
-        shown = mask_diff(text).split("\n")
+    text = start_of(diff)
+    left_out = len(diff.rstrip("\n")) - len(text)
+    # Ordinary code is shown as it is, to be reviewed.
+    shown = (mask_diff(text) if any(values_in_diff(text)) else text).split("\n")
     rows: list[Content] = []
     old_name = ""
     old = new = 0  # Lines left in the hunk. Inside one, a line such as `--- x` is content and not a heading.

@@ -29,6 +29,7 @@ from agaa_tui.ui.drawing import (
     paragraphs,
     plain,
     sentence,
+    start_of,
 )
 from agaa_tui.ui.effects import effects
 from agaa_tui.ui.keys import Keymap
@@ -131,10 +132,10 @@ def _detail(request: Request) -> str:
 def _arguments(text: str) -> Content:
     with contextlib.suppress(ValueError, RecursionError):  # A card's text is not JSON, and stays as it is.
         text = msgspec.json.format(text, indent=2) if len(text) <= LONGEST_TEXT else text
-    shown = text[:LONGEST_TEXT]
+    shown = start_of(text)
     return lines(
         block(mask_arguments(shown) if any(values_in_arguments(shown)) else shown),
-        cut_note(len(text) - LONGEST_TEXT),
+        cut_note(len(text) - len(shown)),
     )
 
 
