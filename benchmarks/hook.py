@@ -7,6 +7,7 @@ import random
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -15,6 +16,7 @@ from agaa_tui.control.messages import Call
 from agaa_tui.hook import client
 from agaa_tui.hook.status import hook_status
 from agaa_tui.ide.calls.transcripts import last_calls, transcript_of
+from agaa_tui.masking import mask_arguments
 from agaa_tui.store.paths import Paths
 from benchmarks.stage import report
 from tests.hook.antigravity import HookRun, call, command, encoded, install
@@ -176,6 +178,13 @@ def large_transcript():
     return report("a transcript's last record, 1,900,000 bytes", figures, whole <= SLACK * 10 * tenth)
 
 
+def large_masking():
+    texts = (json.dumps({"to": ["a=b c"] * (size // 9)}) for size in (19_900, 199_000))
+    tenth, whole = (seconds(partial(mask_arguments, text)) for text in texts)
+    figures = f"{whole * 1000:.0f} ms, a tenth {tenth * 1000:.0f} ms"
+    return report("masking a tool's arguments, 199,000 bytes", figures, whole <= SLACK * 10 * tenth)
+
+
 def measure():
     install()
     shop().mkdir()
@@ -197,4 +206,4 @@ def measure():
         met += large_calls(watch)
     finally:
         watch.stop()
-    return all([*met, large_transcript()])
+    return all([*met, large_transcript(), large_masking()])

@@ -49,7 +49,7 @@ def answer(call: bytes, paths: Paths, denied: str) -> bytes:
         return client.NO_OPINION
     config, verdict = _judge(request, paths)
     got: meanwhile.Got = "denied" if denied else "asked" if verdict.action == "hold" else "allowed"
-    if verdict.action == "hold" or verdict.may_change_files or request.housekeeping:
+    if verdict.action == "hold" or verdict.may_change_files or request.housekeeping or denied == "lost":
         row = _row(request.for_the_record(), verdict, denied or got)
         meanwhile.note(paths, got, row.subject)
         _record(row, request, verdict, paths, config)
