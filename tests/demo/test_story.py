@@ -72,10 +72,10 @@ async def answer_by_hand(engine, pending):
 
 
 async def next_request(engine, after=None):
-    """The next one that is left to a person."""
+    """The next one that is left to a person. One that is still being judged says "ask" too."""
 
     def waiting():
-        left = (each for each in engine.snapshot().pending if each.verdict.action != "auto")
+        left = (each for each in engine.snapshot().pending if each.verdict.action != "auto" and not each.busy)
         return [each for each in left if each.place == "in view" and (not after or each.id != after.id)]
 
     return (await until(waiting))[0]
