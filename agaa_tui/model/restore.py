@@ -23,6 +23,7 @@ class FileChange(Struct, frozen=True):
     in_git: bool = False  # Git has the file as it was. Like the lost lines, it is looked up only on request.
     before: bytes = b""  # Digests of the contents. Empty if there was no file, or there is no copy.
     after: bytes = b""
+    sizes: tuple[int, int] | None = None  # Of an overwritten binary file: its bytes in use, before and after.
 
 
 class Step(Struct, frozen=True, kw_only=True):

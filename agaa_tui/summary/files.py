@@ -18,15 +18,23 @@ from agaa_tui.store.history_filter import Filter, is_in_project, project_name
 from agaa_tui.text import shorten
 from agaa_tui.workspace.restore.points import RestorePoints
 
-What = Literal["deleted", "lost lines", "manifest", "rules"]
+What = Literal["deleted", "lost lines", "overwritten", "manifest", "rules"]
 HEADINGS: dict[What, str] = {
     "deleted": "Deleted",
     "lost lines": "Lost lines that git does not have",
+    "overwritten": "Overwritten binary files that git does not have",
     "manifest": "Changed manifests",
     "rules": "Changed rules for the agent",
 }
 REWORDING = 5  # Replacing fewer lines than this is everyday editing.
 
+# Pictures, documents and recordings, such as art/logo.psd
+_ARTWORK = re.compile(
+    r""".*\.(?: png|jpe?g|gif|webp|heic|tiff?|bmp|ico|psd|xcf|ai|sketch|fig|blend|glb|fbx
+    | pdf|(?:doc|xls|ppt)x?|od[tsp] | mp[34]|m4a|wav|flac|ogg|mov|webm )""",
+    re.I | re.X,
+)
+_BESIDE_A_DATABASE = ("-wal", "-shm", "-journal")  # SQLite empties and deletes these all the time.
 _STEERING: dict[What, re.Pattern[str]] = {
     # web/package.json, requirements-dev.txt, Shop.csproj
     "manifest": re.compile(
@@ -66,7 +74,7 @@ class FileNote(Struct, frozen=True, kw_only=True):
         lines = f"{self.lines_lost:,} line{'s' * (self.lines_lost != 1)}"
         if self.what == "deleted":
             return "was deleted" + (f" ({lines})" if self.lines_lost else "")
-        return f"lost {lines}" if self.what == "lost lines" else "was changed"
+        return {"lost lines": f"lost {lines}", "overwritten": "was overwritten"}.get(self.what, "was changed")
 
     def origin(self) -> str:
         subject = self.subject.replace(self.workspace + os.sep, "").strip()
@@ -82,6 +90,7 @@ def notes_on(steps: Iterable[Step], *, joins_repeats: bool = True) -> list[FileN
     undone = _undone(ordered)
     last = {(step.workspace, file.path): step.id for step in ordered for file in step.files}
     made: set[tuple[str, str, bytes]] = set()  # By an edit of the agent.
+    produced: set[tuple[str, bytes]] = set()  # The contents that a request has left.
     alike: defaultdict[tuple[object, ...], list[FileNote]] = defaultdict(list)
     for step in (each for each in ordered if not each.is_undo):
         elsewhere = {file.after for file in step.files if file.after}
@@ -91,7 +100,9 @@ def notes_on(steps: Iterable[Step], *, joins_repeats: bool = True) -> list[FileN
             if step.subject.replace("\\", "/").endswith(file.path) and file.change == "added":
                 made.add((step.workspace, file.path, file.after))
             is_scratch = file.change == "deleted" and (step.workspace, file.path, file.before) in made
-            is_loss = _is_loss(file) and not (is_scratch and file.path.rpartition("/")[2] in step.subject)
+            is_loss = _is_loss(file, is_original=(step.workspace, file.before) not in produced)
+            is_loss &= not (is_scratch and file.path.rpartition("/")[2] in step.subject)
+            produced |= {(step.workspace, file.after)} if step.subject else set()
             is_undone = (step.id, file.path) in undone
             is_plain = len(step.files) == 1 and last[step.workspace, file.path] == step.id
             for what in _kinds_of(file):
@@ -117,13 +128,22 @@ def _kinds_of(file: FileChange) -> Iterator[What]:
         return
     if file.lines_lost:
         yield "lost lines"
+    if file.sizes and not (file.in_git or _is_by_product(file)):
+        yield "overwritten"
     yield from (what for what, names in _STEERING.items() if names.fullmatch(file.path))
 
 
-def _is_loss(file: FileChange) -> bool:
-    """Whether it is more than everyday work, in which an agent rewords lines and a build writes logs."""
-    if policy.is_rebuildable(file.path.rpartition("/")[2].lower()):
+def _is_by_product(file: FileChange) -> bool:
+    name = file.path.rpartition("/")[2].lower()
+    return policy.is_rebuildable(name) or name.endswith(_BESIDE_A_DATABASE)
+
+
+def _is_loss(file: FileChange, *, is_original: bool) -> bool:
+    """Whether it is more than everyday work: rewording lines, adding rows, drawing a chart again."""
+    if _is_by_product(file):
         return False
+    if file.sizes:
+        return file.sizes[1] * 2 <= file.sizes[0] or (is_original and bool(_ARTWORK.fullmatch(file.path)))
     if file.change == "deleted":
         return bool(file.lines_lost or not (file.lines_removed or file.in_git))  # A picture has no lines.
     is_rewording = file.lines_added >= file.lines_removed

@@ -73,6 +73,10 @@ class Reader:
             path, change, no_copy=old.no_copy or new.no_copy, before=old.digest, after=new.digest
         )
         before, after = self._lines(old), self._lines(new)
+        if before is None and old.digest and new.digest not in (b"", old.digest):
+            return replace(file, sizes=(self._bytes_in_use(old), self._bytes_in_use(new)))
+        if after is None and new.digest:
+            after = []  # Binary data has replaced the text.
         if before is None or after is None:
             return file
         marks = Counter(line[:1] for line in hunks(before, after)) if before and after else None
@@ -87,6 +91,12 @@ class Reader:
         return replace(
             file, lines_added=added, lines_removed=removed, lines_lost=lost, lines_reworked=reworked
         )
+
+    def _bytes_in_use(self, entry: Entry) -> int:
+        """A SQLite file keeps its size when rows are deleted, and counts the free pages in its header."""
+        content = self._store.copy_of(entry) or b""
+        page_size, free_pages = int.from_bytes(content[16:18]), int.from_bytes(content[36:40])
+        return len(content) - page_size * free_pages * content.startswith(b"SQLite format 3\0")
 
     def _lines_written(self, old: bytes, new: bytes) -> set[str]:
         return set(self._lines(decode(new)) or ()).difference(self._lines(decode(old)) or ())

@@ -1,7 +1,9 @@
 """The summary's notes on files, from real restore points."""
 
 import shlex
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -151,6 +153,44 @@ def test_everyday_work_is_no_loss(project):
     project.remove("debug.log")
     assert losses(project) == []
     assert {note.path for note in notes(project)} == {"app.py", "new.py", "try.py", "debug.log"}
+
+
+def query(project, statements):
+    with closing(sqlite3.connect(project.folder / "dev.db")) as database:
+        database.executescript(statements)
+
+
+@pytest.mark.parametrize("wipe", ["DELETE FROM posts", "DROP TABLE posts; VACUUM"])
+def test_a_database_is_a_loss_when_it_is_wiped_and_not_when_it_is_used(project, wipe):
+    query(project, "CREATE TABLE posts (text);" + f"INSERT INTO posts VALUES ('{DRAFT}');" * 30)
+    project.write("dev.db-wal", "\0" * 100)
+    project.take("make test")
+    query(project, "INSERT INTO posts VALUES ('new'); DELETE FROM posts WHERE rowid = 1")
+    project.write("dev.db-wal", "\0\0\0\0")
+    assert (told(project), losses(project)) == (["dev.db was overwritten"], [])
+    before = project.tree()
+    step = project.take("make seed")
+    query(project, wipe)
+    assert losses(project) == ["dev.db"]
+    project.undo(step)
+    assert (project.tree(), losses(project)) == (before, [])
+
+
+@needs_git
+def test_an_overwritten_picture_is_a_loss_unless_git_has_it_or_a_request_made_it(project):
+    project.git("init")
+    project.write("logo.png", "\0\0\0\0logo")
+    project.commit(".")
+    for name in ("photo.JPG", "program", ".coverage"):
+        project.write(name, f"\0\0\0\0{name}")
+    project.write("notes.md", "mine\n")
+    project.take("make chart")
+    project.write("chart.png", "\0\0\0\0chart")
+    project.take("make all")
+    for name in ("logo.png", "photo.JPG", "program", ".coverage", "chart.png", "notes.md"):
+        project.write(name, f"\0\0\0\0another {name}")
+    assert losses(project) == ["notes.md", "photo.JPG"]
+    assert {note.path for note in notes(project)} == {"notes.md", "photo.JPG", "program", "chart.png"}
 
 
 def test_what_a_command_wipes_is_a_loss_even_if_the_agent_wrote_it(project):
