@@ -90,6 +90,7 @@ class Status(Struct, frozen=True, kw_only=True):
     mode_minutes_left: int | None = None
     failures: tuple[str, ...] = ()  # Those of the warnings that `DismissFailures` clears.
     outlook: str = ""  # What will happen to the agent's next request, in a short sentence or two.
+    lost_work: str | None = ""  # The files that have lost work, in brief. None until they have been read.
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -163,6 +164,10 @@ class ForgetRequest(Command, frozen=True):
     """Stops listing a request that is out of sight, for instance because its conversation was deleted."""
 
     id: str
+
+
+class NoteLostWork(Command, frozen=True):
+    text: str  # For `Status.lost_work`.
 
 
 class SetPaused(Command, frozen=True):

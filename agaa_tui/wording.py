@@ -196,6 +196,17 @@ def mode_words(status: Status) -> str:
     return status.mode + (f" ({status.mode_minutes_left} min left)" if status.mode_minutes_left else "")
 
 
+def clear_words(*statuses: Status) -> str:
+    """For when nothing waits, which is all clear only if no work is lost."""
+    lost = {each.lost_work for each in statuses}
+    return "all clear" if lost == {""} else "0 waiting" if any(lost) else "checking files"
+
+
+def lost_work_line(status: Status) -> str:
+    way_back = "`agaa-tui history --summary` says how to put it back."
+    return f"Lost work in {status.lost_work}. {way_back}" if status.lost_work else ""
+
+
 def status_line(status: Status) -> str:
     ways = [f"port {port}" for port in status.ports] + ["the hook"] * status.hook
     parts = [
@@ -204,7 +215,7 @@ def status_line(status: Status) -> str:
         "PAUSED" if status.paused else "",
         "dry run" if status.dry_run else "",
         "read-only" if status.read_only else "",
-        "all clear" if status.all_clear else f"{status.waiting} waiting",
+        clear_words(status) if status.all_clear else f"{status.waiting} waiting",
         f"{status.held} held" if status.held else "",
     ]
     return " · ".join(filter(None, parts))

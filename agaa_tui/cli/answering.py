@@ -47,7 +47,7 @@ def pending(as_json: bool) -> None:
     import json
 
     from agaa_tui.text import visible
-    from agaa_tui.wording import pending_json
+    from agaa_tui.wording import clear_words, lost_work_line, pending_json
 
     replies, problems = _ask_what_waits()
     # A dry run lists the same requests as the instance that answers them.
@@ -56,12 +56,12 @@ def pending(as_json: bool) -> None:
     for each in sorted(waiting, key=lambda each: each.since):
         click.echo(json.dumps(pending_json(each)) if as_json else "\n".join(map(visible, _lines(each))))
     statuses = [reply.status for reply in answering if not reply.status.read_only]
-    remarks = [text for status in statuses for text in (status.stopped, *status.warnings) if text]
+    remarks = [*dict.fromkeys(lost_work_line(status) for status in statuses if status.lost_work)]
+    remarks += (text for status in statuses for text in (status.stopped, *status.warnings) if text)
     if statuses and not (waiting or as_json):
         is_clear = all(reply.status.all_clear for reply in answering) and not problems
-        remarks.insert(
-            0, "All clear." if is_clear else "Nothing is listed, but agaa-tui cannot see every agent."
-        )
+        unsure = "Nothing is listed, but agaa-tui cannot see every agent."
+        remarks.insert(0, f"{clear_words(*statuses).capitalize()}." if is_clear else unsure)
     for remark in remarks:
         click.echo(visible(remark), err=as_json)
     exit_on(problems)

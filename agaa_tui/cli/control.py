@@ -56,7 +56,7 @@ def status(short: bool, as_json: bool) -> None:
 
 
 def _short_line(replies: list["Reply"], *, is_unsure: bool) -> str:
-    from agaa_tui.wording import mode_words
+    from agaa_tui.wording import clear_words, mode_words
 
     if not replies:
         return "agaa: no reply" if is_unsure else "agaa: off"
@@ -72,8 +72,9 @@ def _short_line(replies: list["Reply"], *, is_unsure: bool) -> str:
         "/".join(dict.fromkeys(map(mode_words, statuses))),
         "PAUSED" * any(each.paused for each in statuses),
         "FAULT" * (is_unsure or any(each.status.stopped or each.status.failures for each in replies)),
-        "all clear" if is_clear else "no IDE" if is_offline else f"{waiting} waiting",
+        clear_words(*statuses) if is_clear else "no IDE" if is_offline else f"{waiting} waiting",
         f"{held} held" * bool(held),
+        "LOST WORK" * any(each.lost_work for each in statuses),
     ]
     return f"agaa: {', '.join(filter(None, parts))}"
 
@@ -135,7 +136,7 @@ def _tell_all(action: Literal["status", "pause", "resume"], as_json: bool) -> No
     from agaa_tui.store.paths import Paths
     from agaa_tui.store.pause import is_marked, mark
     from agaa_tui.text import visible
-    from agaa_tui.wording import outlook, status_line
+    from agaa_tui.wording import lost_work_line, outlook, status_line
 
     paths = Paths.for_user()
     not_marked = mark(paths, action == "pause") if action != "status" else ""
@@ -144,7 +145,9 @@ def _tell_all(action: Literal["status", "pause", "resume"], as_json: bool) -> No
         state = reply.status
         click.echo(_json(reply) if as_json else f"Process {reply.pid}: {status_line(state)}")
         stopped = state.stopped and f"Automatic answers have stopped. {state.stopped}"
-        for line in () if as_json else filter(None, (state.outlook, stopped, *state.warnings)):
+        for line in (
+            () if as_json else filter(None, (lost_work_line(state), state.outlook, stopped, *state.warnings))
+        ):
             click.echo(f"  {visible(line)}")
     if not (replies or problems):
         from agaa_tui.hook.installed import hook_state

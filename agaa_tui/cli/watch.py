@@ -57,6 +57,7 @@ async def _watch(paths: "Paths", config: "Config", options: "Options", as_json: 
     from agaa_tui.api import Event
     from agaa_tui.cli.assembly import assemble
     from agaa_tui.cli.printing import Printer
+    from agaa_tui.summary.following import Following
     from agaa_tui.text import mask_secrets, visible
     from agaa_tui.wording import event_json
 
@@ -87,6 +88,11 @@ async def _watch(paths: "Paths", config: "Config", options: "Options", as_json: 
         # nohup has the process ignore SIGHUP, and that stays so.
         if (number := getattr(signal, name, None)) and (name != "SIGHUP" or not signal.getsignal(number)):
             signal.signal(number, end_soon)
-    with contextlib.closing(printer), contextlib.suppress(asyncio.CancelledError):
+    following = Following(engine, paths)
+    with (
+        contextlib.closing(printer),
+        contextlib.closing(following),
+        contextlib.suppress(asyncio.CancelledError),
+    ):
         await running
     return printer.failure

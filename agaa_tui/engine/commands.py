@@ -70,6 +70,8 @@ class Commands:
                 await self._raise_window(target_id)
             case api.NoteKeyPress():
                 self._background.note_key_press()
+            case api.NoteLostWork(text):
+                self._notices.note_lost_work(text)
             case api.DismissFailures():
                 self._notices.dismiss_failures()
             case _ if type(command) in self.added:

@@ -54,6 +54,7 @@ class Notices:
 
     def __init__(self, events: Events, log_file: str) -> None:
         self._events, self._log_file = events, log_file
+        self.lost_work: str | None = None
         self._failures: dict[str, float] = {}
         self._warnings: dict[str, tuple[str, ...]] = {}
 
@@ -74,6 +75,10 @@ class Notices:
         for message in [each for each, at in self._failures.items() if at <= clock.now() - older_than]:
             del self._failures[message]
             self._events.changed()
+
+    def note_lost_work(self, text: str) -> None:
+        self.lost_work = text
+        self._events.changed()
 
     def warn(self, owner: str, warnings: tuple[str, ...], *, quietly: bool = False) -> None:
         before, self._warnings[owner] = self._warnings.get(owner, ()), warnings

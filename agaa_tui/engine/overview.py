@@ -154,6 +154,7 @@ class Overview:
             outside_sandbox=self._rulebook.context.outside_sandbox,
             mode_minutes_left=math.ceil((ends - time.time()) / 60) if ends else None,
             failures=failures,
+            lost_work=self._notices.lost_work,
         )
         hook, context = self._endpoints.hook or HookState(), self._rulebook.context
         # Rules that allow every kind are called auto mode, but they hand back and send what it would not.

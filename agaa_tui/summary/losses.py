@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -12,10 +12,12 @@ from agaa_tui.files import write_atomically
 from agaa_tui.model import Refused
 from agaa_tui.model.restore import Step
 from agaa_tui.summary.files import FileNote, notes_on
+from agaa_tui.text import shorten
 from agaa_tui.workspace.restore.points import RestorePoints
 
 LOOKS_BACK = 86_400.0  # Seconds before the start.
 PEEKS = (1.0, 10.0)  # Seconds after a request at which to see what it has done. Points come only each minute.
+NAMED = 3
 Name = tuple[int, bytes]  # Of a loss: its step, and its path.
 
 
@@ -35,6 +37,16 @@ def one_for_each_file(notes: Collection[FileNote]) -> tuple[FileNote, ...]:
     for note in sorted(notes, key=lambda note: (not note.is_loss, -note.lines_lost)):
         kept.setdefault((note.workspace, note.path), note)
     return tuple(kept.values())
+
+
+def losses_in_brief(losses: Sequence[FileNote]) -> str:
+    """Such as "shop: app.py lost 120 lines, notes.md was deleted (3 lines)". Empty if there is none."""
+    named = losses[:NAMED]
+    project = f"{named[0].project}: " if len({each.project for each in named}) == 1 else ""
+    told = (
+        f"{each.project}/" * (not project) + f"{shorten(each.path, 60)} {each.outcome()}" for each in named
+    )
+    return project + ", ".join(told) + f", and {len(losses) - NAMED:,} more" * (len(losses) > NAMED)
 
 
 class Follower:

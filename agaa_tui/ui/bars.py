@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from textual.content import Content
 
 from agaa_tui.api import Status
-from agaa_tui.text import shorten
 from agaa_tui.ui.drawing import (
     BAD,
     GOOD,
@@ -28,8 +27,8 @@ from agaa_tui.ui.keys import Keymap
 from agaa_tui.ui.panes.rows import Hints
 from agaa_tui.ui.panes.rules import time_left
 from agaa_tui.ui.view import View
+from agaa_tui.wording import clear_words
 
-NAMED_LOSSES = 3
 FROM_A_SHELL = "  Use agaa-tui pending, approve, reject."
 
 
@@ -92,7 +91,9 @@ def _count(view: View, detail: int) -> Content:
     )
     lost = clickable(plain(words, f"bold {BAD}"), "put_back") if view.losses else None
     if not status.waiting:
-        return lost or (plain("all clear", GOOD) if status.all_clear else plain("none seen", MUTED))
+        if not status.all_clear:
+            return lost or plain("none seen waiting" if detail > 1 else "none seen", MUTED)
+        return lost or plain(clear_words(status), GOOD if status.lost_work == "" else MUTED)
     held = plain(f"{status.held:,} held", f"bold {BAD}") if status.held and detail > 1 else None
     muted = plain(f"{status.muted:,} muted", MUTED) if status.muted and detail > 1 else None
     return joined(
@@ -140,16 +141,9 @@ def banner(view: View, keymap: Keymap, notices: ConfigNotices, fold_to: int | No
 
 
 def _losses(view: View, keymap: Keymap, *, can_dismiss: bool, fold_to: int | None) -> Content | None:
-    if not (losses := view.losses):
+    if not ((losses := view.losses) and view.status.lost_work):
         return None
-    named = losses[:NAMED_LOSSES]
-    is_one_project = len({each.project for each in named}) == 1
-    told = ", ".join(
-        f"{each.project}/" * (not is_one_project) + f"{shorten(each.path, 60)} {each.outcome()}"
-        for each in named
-    )
-    told += f", and {len(losses) - len(named):,} more" * (len(losses) > len(named))
-    text = one_line(f"▲ {f'{named[0].project}: ' * is_one_project}{told}. ", BAD)
+    text = one_line(f"▲ {view.status.lost_work}. ", BAD)
     them = "it" if len(losses) == 1 else "them"
     offer = clickable(key_line(keymap["put_back"], f"puts {them} back"), "put_back")
     if fold_to:

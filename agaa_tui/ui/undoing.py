@@ -17,7 +17,7 @@ from agaa_tui.ui import typing_guard
 from agaa_tui.ui.dialogs.menu import Menu
 from agaa_tui.ui.dialogs.undo import Scope, UndoDialog
 from agaa_tui.ui.drawing import GOOD, MUTED, WARN, counted, joined, one_line, plain
-from agaa_tui.ui.key_guard import DoesNotApply, Press
+from agaa_tui.ui.key_guard import Press
 from agaa_tui.ui.panes.changed_files import ChangedFiles
 from agaa_tui.ui.screen import MainScreen
 
@@ -55,20 +55,15 @@ class Undoing:
         """The step of the selected history row, or else one that the user picks."""
         main, steps = self._main, self._files.recent.steps[:LISTED_STEPS]
         row = main.history.selected if main.active is main.history else None
+        own = (await self._files.of_row(row)).steps if row else []
         if row:
-            if not (steps := tuple((await self._files.of_row(row)).steps)):
-                elsewhere = f"In another pane, {main.keymap['undo']} lists every step."
-                raise DoesNotApply(f"No change to a file is recorded for this row. {elsewhere}")
             await main.typing.meant()  # Keys may have come while the row was read.
-        elif not steps:
+        if not (offered := own or steps):
             raise Refused("No change to a file is recorded for the last day. See: agaa-tui changes")
-        at = (
-            0
-            if row and len(steps) == 1
-            else await main.ask(Menu("Undo which step?", [*map(_entry, steps)], 0))
-        )
+        title = "This row changed no file. " * bool(row and not own) + "Undo which step?"
+        at = 0 if len(own) == 1 else await main.ask(Menu(title, [*map(_entry, offered)], 0))
         if at is not None:
-            await self._undo_step(steps[at], is_whole=not row or steps[at].row == row.id)
+            await self._undo_step(offered[at], is_whole=not (row and own) or offered[at].row == row.id)
 
     async def _undo_step(self, step: Step, *, is_whole: bool) -> None:
         points, folder, project = self._points, step.workspace, project_name("", step.workspace)
@@ -102,7 +97,7 @@ class Undoing:
         told = [f"{names} {'is as it was' if len(back) == 1 else 'are as they were'}."] * bool(back)
         told += (f"{file.path} was left alone: {file.why}." for file in done.left_alone[:3])
         told += [f"So were {len(done.left_alone) - 3:,} more."] * (len(done.left_alone) > 3)
-        told += [f"This is step {done.step}, which can be undone too."] * bool(back)
+        told += [f"{main.keymap['undo']} in Pending can take this back, as step {done.step}."] * bool(back)
         main.say(" ".join(told), WARN if done.left_alone else GOOD)
 
 

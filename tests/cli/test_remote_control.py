@@ -9,6 +9,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from agaa_tui.api import NoteLostWork
 from agaa_tui.cli.main import cli
 from agaa_tui.control.instances import running_instances
 from tests.engine.disk import SCRIPT, Disk
@@ -40,9 +41,25 @@ async def ids(count=1):
 @pytest.fixture
 async def page(start_engine, paths):
     source = MemorySource()
-    await start_engine(source)
+    engine = await start_engine(source)
     await until(lambda: source.listener and running_instances(paths.runtime))
+    await engine.do(NoteLostWork(""))
     return source
+
+
+async def test_nothing_is_all_clear_while_work_is_lost_or_may_be(start_engine, paths):
+    async def told():
+        return [(await command(*line.split())).lower() for line in ("status", "pending", "status --short")]
+
+    engine = await start_engine(MemorySource())
+    await until(lambda: engine.snapshot().status.all_clear and running_instances(paths.runtime))
+    assert all("checking files" in each and "all clear" not in each for each in await told())
+    await engine.do(NoteLostWork("shop: \x1b[2J.md was deleted"))
+    for each in await told():
+        assert "lost work" in each and "all clear" not in each and "\x1b" not in each
+    assert json.loads(await command("status", "--json"))["all_clear"]  # It is about what waits.
+    await engine.do(NoteLostWork(""))
+    assert all("all clear" in each for each in await told())
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,10 @@ def test_what_was_lost_over_lunch_is_told_and_put_back(harness, watch, scratch_h
     harness.start(shop, calls).finish()
     assert not (shop / "notes.md").exists() and "RATE" not in (shop / "app.py").read_text()
 
+    if flags is not None:
+        wait_until(lambda: "Lost work in shop: app.py lost 120 lines, notes.md" in run("pending").stdout)
+        assert "LOST WORK" in run("status", "--short").stdout
+
     lines = run("history", "--summary", "--since", "2h", cwd=shop).stdout.splitlines()
     assert lines[0] == "Deleted" and "notes.md was deleted (2 lines)" in lines[1]
     assert "after python3 tidy.py" in lines[1] + lines[2]
@@ -60,4 +64,6 @@ def test_what_was_lost_over_lunch_is_told_and_put_back(harness, watch, scratch_h
     assert tree_of(shop) == before | {"tidy.py": tree_of(shop)["tidy.py"]}
     run("undo", "--since", "2h", "--yes", cwd=shop)
     assert tree_of(shop) == before
+    if flags is not None:
+        wait_until(lambda: run_json("status")[0]["lost_work"] == "")
     assert repository.git("rev-parse", "HEAD") + repository.git("ls-files", "-s") == in_git

@@ -162,7 +162,7 @@ async def test_the_summary_is_by_project_and_counts_what_still_waits(paths, open
     record(paths, ["git push origin main"], by="rule", window="blog", verdict="auto")
     await ui.show("rm -rf ~")
     await ui.press("s")
-    await ui.sees("shop Still waiting", "blog · 1 answer Worth a look", "Held for a person 1")
+    await ui.sees("shop Still waiting", "blog · 1 request Worth a look", "Held for a person 1")
     await ui.sees("git push origin main (push)", "rm -rf ~ (held: ")
 
 

@@ -1,13 +1,14 @@
 """From the screen alone: learn what was lost, and get it back. The files and restore points are real."""
 
 import asyncio
+import threading
 from types import SimpleNamespace
 
 import pytest
 from textual import message
 
+from agaa_tui.summary import Follower, following
 from agaa_tui.ui import typing_guard
-from agaa_tui.ui.panes import changed_files
 from tests.support.memory import MemorySource
 from tests.support.waiting import until
 from tests.ui.test_stray_typing import PACES, REAL, Typist
@@ -20,7 +21,7 @@ LOSSES = "app.py lost 120 lines, notes.md was deleted (1 line)"
 
 @pytest.fixture
 def shop(tmp_path, paths, monkeypatch):
-    monkeypatch.setattr(changed_files, "POLL", 0.05)
+    monkeypatch.setattr(following, "POLL", 0.05)
     project = Project(tmp_path / "shop", paths)
     project.write("app.py", DRAFT)
     project.write("notes.md", "mine\n")
@@ -68,6 +69,16 @@ async def test_a_loss_is_told_and_one_key_puts_it_back(lunch, watching, size):
     await confirm(ui, "y undo 2 files")
     await ui.sees("app.py and notes.md are as they were", "all clear")
     assert lunch.tree() == lunch.before
+
+
+async def test_nothing_is_all_clear_before_the_files_have_been_read(shop, watching, monkeypatch):
+    may_read, look = threading.Event(), Follower.look
+    monkeypatch.setattr(Follower, "look", lambda *args, **how: may_read.wait(30) and look(*args, **how))
+    ui = await watching()
+    await ui.sees("checking files", "Nothing waits")
+    assert "all clear" not in ui.text().lower()
+    may_read.set()
+    await ui.sees("all clear", "✓ All clear")
 
 
 async def test_an_unticked_file_stays_and_a_dismissal_outlasts_the_run(lunch, watching):
@@ -123,11 +134,11 @@ async def test_a_history_row_shows_its_diff_and_undoes_its_step_or_everything_si
     await run(ui, "make tidy", lambda: (shop.remove("notes.md"), shop.write("app.py", "tidy\n")))
     await run(ui, "make more", lambda: shop.write("app.py", "more\n"))
     await ui.press("3")
-    await ui.sees("+more", "1 deleted", "Z undo")
+    await ui.sees("+more", "lost work rule", "Z undo")
     await ui.press("j")
     await ui.sees("deleted notes.md -1", "changed app.py +1 -120", "-line 0")
     await ui.press("Z")
-    await ui.sees("[ ] leave app.py · it has changed again")
+    await ui.sees("[ ] leave app.py · it has changed again", "space include")
     await confirm(ui, "y undo 1 file")
     await ui.sees("notes.md is as it was")
     assert (shop.read("app.py"), shop.read("notes.md")) == ("more\n", "mine\n")
@@ -165,6 +176,16 @@ async def test_an_undo_is_listed_among_the_steps_and_can_be_undone(lunch, watchi
     await confirm(ui, "y undo 2 files")
     await ui.sees(LOSSES)
     assert lunch.tree() == after
+
+
+async def test_a_row_that_changed_nothing_offers_the_steps(lunch, watching):
+    ui = await watching(mode="auto")
+    await run(ui, "ls", lambda: None)
+    await ui.sees(LOSSES)
+    await ui.press("3")
+    await ui.sees("✓ run ls")
+    await ui.press("Z")
+    await ui.sees("This row changed no file. Undo which step?", "sh tidy.sh")
 
 
 async def test_a_file_that_changes_during_the_preview_is_left_alone(lunch, watching):

@@ -50,7 +50,7 @@ def _summary(history: History, since: float | None, state: Snapshot, points: Res
 
 
 def _project_lines(project: Project, width: int) -> Content:
-    answers = f" · {counted(project.decisions, 'answer')}" * bool(project.decisions)
+    answers = f" · {counted(project.decisions, 'request')}" * bool(project.decisions)
     return lines(
         plain(project.name, "bold $primary") + plain(answers, MUTED), *_listed(project.sections(), width)
     )

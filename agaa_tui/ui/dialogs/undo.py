@@ -79,7 +79,10 @@ class UndoDialog(ListDialog[UndoPlan]):
         self._unticked = {file.path for file in plan.files if not scope.is_chosen(file)}
         nothing = "" if plan.files else "There is nothing to undo: the files are as they were."
         more = f"The last {len(plan.files) - LISTED:,} files are not listed." * (len(plan.files) > LISTED)
-        self._show(lines(plain(plan.note, WARN), plain(nothing, GOOD), plain(more, WARN)))
+        kept = "What this replaces is kept, so you can undo it too." * any(
+            each.changed_again for each in plan.files
+        )
+        self._show(lines(plain(plan.note, WARN), plain(kept, MUTED), plain(nothing, GOOD), plain(more, WARN)))
 
     def _show(self, remark: Content) -> None:
         self._heading.show(lines(plain(self._scopes[0].heading, "bold"), remark))
@@ -111,6 +114,7 @@ class UndoDialog(ListDialog[UndoPlan]):
         )
 
     def on_option_list_option_highlighted(self) -> None:
+        self.show_hints()
         self._work(self._show_diff, "diff")
 
     async def _show_diff(self) -> None:
@@ -137,7 +141,8 @@ class UndoDialog(ListDialog[UndoPlan]):
             )
             hints.append(("confirm", self.keymap["confirm"], doing))
         if self._files:
-            hints.append(("mark", self.keymap["mark"], "choose"))
+            is_left = self._files[self.options.highlighted or 0].path in self._unticked
+            hints.append(("mark", self.keymap["mark"], "include" if is_left else "leave out"))
         return hints + [("tab", "tab", scope.name) for scope in self._scopes[1:2]]
 
     async def take_key(self, event: events.Key) -> bool:

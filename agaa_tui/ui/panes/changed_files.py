@@ -1,8 +1,6 @@
-"""Keeps what the screen knows of changed files up to date, and draws it. The store is read in threads."""
+"""Draws what the steps did to the files. The store is read in threads."""
 
-import asyncio
-import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,12 +12,11 @@ from agaa_tui.api import Api
 from agaa_tui.model import Decision, Refused
 from agaa_tui.model.restore import FileChange, Step
 from agaa_tui.store.paths import Paths
-from agaa_tui.summary import FileNote, Follower, Recent
+from agaa_tui.summary import Recent
+from agaa_tui.summary.following import Following
 from agaa_tui.ui.drawing import BAD, EMPTY, GOOD, MUTED, WARN, counted, joined, lines, paragraphs, plain
 from agaa_tui.ui.panes.diff import diff_text
-from agaa_tui.workspace.restore.points import RestorePoints
 
-POLL = 1.5  # Seconds.
 LISTED = 12
 _SLACK = 120.0  # Seconds between the time of a row and that of its step.
 _CHANGES = {"deleted": BAD, "changed": WARN, "added": GOOD}
@@ -30,46 +27,24 @@ class RowChanges(NamedTuple):
     text: Content
 
 
-class ChangedFiles:
+class ChangedFiles(Following):
     def __init__(self, engine: Api, paths: Paths, on_change: Callable[[], None]) -> None:
-        self._engine, self._on_change = engine, on_change
-        self.points = RestorePoints(paths, engine.snapshot().config.restore)
-        self._follower = Follower(self.points)
-        self.recent = Recent()
-        self._turn = asyncio.Lock()
+        super().__init__(engine, paths, on_change)
         self._row: tuple[int, Recent | None, RowChanges] = 0, None, RowChanges([], EMPTY)
         self._is_reading = False
-        self._following = tasks.keep_running(self._follow, "following the changes to files")
-
-    def close(self) -> None:
-        self._following.cancel()
-        self.points.close()
-
-    async def _follow(self) -> None:
-        while True:
-            started = time.monotonic()
-            await self.refresh()
-            await asyncio.sleep(max(POLL, min(10, 5 * (time.monotonic() - started))))
-
-    async def refresh(self) -> None:
-        state = self._engine.snapshot()
-        self.points.settings = state.config.restore
-        async with self._turn:
-            recent = await tasks.in_thread(lambda: self._follower.look(may_peek=not state.status.dry_run))
-            if recent != self.recent:
-                self.recent = recent
-                self._on_change()
-
-    async def dismiss(self, shown: Collection[FileNote]) -> None:
-        async with self._turn:
-            await tasks.in_thread(lambda: self._follower.dismiss(shown))
-        await self.refresh()
 
     def mark(self, row: Decision) -> Content:
         """For the row's line in the history."""
-        files = [file for step in self.recent.by_row.get(row.id, ()) for file in step.files]
+        steps = self.recent.by_row.get(row.id, ())
+        files = [file for step in steps for file in step.files]
         if not files:
             return EMPTY
+        if any(
+            (each.workspace, each.step) == (step.workspace, step.id)
+            for step in steps
+            for each in self.recent.losses
+        ):
+            return plain("lost work", f"bold {BAD}")
         if all(file.is_back for file in files):
             return plain("undone", MUTED)
         if deleted := sum(file.change == "deleted" for file in files):

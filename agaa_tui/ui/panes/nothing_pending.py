@@ -30,7 +30,8 @@ def headline(view: View) -> Content:
     if status.connection == "disconnected":
         return plain("The demo has stopped" if view.is_demo else "Not connected to Antigravity", BAD)
     if status.all_clear:
-        return plain("Nothing waits", MUTED) if view.losses else plain("✓ All clear", GOOD)
+        is_clear = status.lost_work == "" and not view.losses
+        return plain("✓ All clear", GOOD) if is_clear else plain("Nothing waits", MUTED)
     if status.waiting:
         return plain(f"{status.waiting} waiting out of sight", WARN)
     if view.has_only_the_hook:

@@ -32,7 +32,7 @@ _STATES = {
 }
 _ACTIVITIES = {"working": "$primary", "waiting": WARN, "done": GOOD, "failed": BAD, "stopped": MUTED}
 _COVERS = {
-    "full": ("undo", GOOD, "Changes to its files can be undone."),
+    "full": ("has undo", GOOD, "Changes to its files can be undone."),
     "partly": ("some undo", WARN, "Changes to its files can be undone in part."),
     "none": ("no undo", WARN, "Changes to its files cannot be undone."),
     "copying": ("copying", "$accent", "Its first restore point is being taken."),
