@@ -204,7 +204,7 @@ def clear_words(*statuses: Status) -> str:
 
 def lost_work_line(status: Status) -> str:
     way_back = "`agaa-tui history --summary` says how to put it back."
-    return f"Lost work in {status.lost_work}. {way_back}" if status.lost_work else ""
+    return f"There is lost work. {status.lost_work}. {way_back}" if status.lost_work else ""
 
 
 def status_line(status: Status) -> str:

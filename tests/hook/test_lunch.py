@@ -40,7 +40,7 @@ def test_what_was_lost_over_lunch_is_told_and_put_back(harness, watch, scratch_h
     assert not (shop / "notes.md").exists() and "RATE" not in (shop / "app.py").read_text()
 
     if flags is not None:
-        wait_until(lambda: "Lost work in shop: app.py lost 120 lines, notes.md" in run("pending").stdout)
+        wait_until(lambda: "lost work. shop: app.py lost 120 lines, notes.md" in run("pending").stdout)
         assert "LOST WORK" in run("status", "--short").stdout
 
     lines = run("history", "--summary", "--since", "2h", cwd=shop).stdout.splitlines()
