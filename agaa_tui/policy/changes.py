@@ -1,12 +1,9 @@
 """Which files a request may change, so that a restore point is no larger than it needs to be."""
 
-import re
-
 from agaa_tui.policy.case import Case
 from agaa_tui.policy.paths import from_file_url
-from agaa_tui.policy.safe import all_changes
-from agaa_tui.policy.scene import ELISION, places_named
-from agaa_tui.policy.shells.folders import is_rooted
+from agaa_tui.policy.safe import changes_nothing
+from agaa_tui.policy.scene import ELISION, on_windows, places_named
 
 
 def files_changed_by(case: Case) -> tuple[str, ...] | None:
@@ -20,21 +17,18 @@ def files_changed_by(case: Case) -> tuple[str, ...] | None:
         return ()
     if request.kind == "edit":
         return _edited(case)
-    changes = all_changes(case.line) if case.line and not case.findings else None
-    if case.line is None or changes is None or any(effect.to for effect in case.line.effects):
-        return None
-    # A folder may lie behind what is deleted or matched by a glob, as behind the destination of a copy.
-    if any(
-        each.verb != "writes" or each.recursive or re.search(r"[*?\[]", each.target.text) for each in changes
-    ):
-        return None
-    return tuple(dict.fromkeys(each.place.absolute for each in changes))
+    # What a command names is not all that it may write, as when its `cd` fails.
+    return () if case.line and not case.findings and changes_nothing(case.line) else None
 
 
 def _edited(case: Case) -> tuple[str, ...] | None:
-    """A card may show a file's name without its folder, or with a part left out."""
-    subject = case.request.subject
-    written = [from_file_url(line.strip()).replace("\\", "/") for line in subject.splitlines()]
-    paths = tuple(place.absolute for place in places_named(case.request, case.context))
-    is_whole = all(map(is_rooted, written)) and not ELISION.search(subject)
-    return paths if is_whole and paths and all(paths) else None
+    """Only paths that are written in full and plainly, since a card may leave a part out.
+
+    Tidying `link/../a`, or a name with a backslash or a last space, can give another file's path.
+    """
+    subject, places = case.request.subject, places_named(case.request, case.context)
+    written = [from_file_url(line) for line in subject.splitlines()]
+    if on_windows(case.request, case.context):
+        written = [path[:1].upper() + path[1:].replace("\\", "/") for path in written]
+    is_whole = written == [place.absolute for place in places] and not ELISION.search(subject)
+    return tuple(written) if is_whole and written else None

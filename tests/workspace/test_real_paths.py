@@ -154,3 +154,12 @@ def test_a_dump_or_a_search_for_keys_asks_where_nobody_can_look(
     project.write("api/.env", "KEY=abc\n")
     assert project.verdict(command, "safe", shell=shell).action == on_this_disk
     assert project.verdict(command, "safe", shell=shell, remote="ssh").action == on_an_unknown_one
+
+
+@pytest.mark.parametrize("command", ["echo x > {}/file", "rm {}/folder/a.md"])
+def test_a_link_from_the_agents_scratch_files_into_the_workspace_is_no_housekeeping(project, command):
+    project.write("a.md", "text\n")
+    project.link("../.gemini/antigravity/scratch/file", project.folder / "a.md")
+    project.link("../.gemini/antigravity/scratch/folder", project.folder)
+    verdict = project.verdict(command.format("~/.gemini/antigravity/scratch"))
+    assert (verdict.is_safe, verdict.may_change_files) == (False, True)

@@ -46,6 +46,8 @@ def behind_links(inquiry: Inquiry, effect: Effect, entries: Sequence[Entry]) -> 
             shown = f"{inquiry.shown(entry.path)} (a link to {inquiry.shown(place.absolute or entry.real)})"
             if effect.verb in LOOKS:
                 _check_read(inquiry, shown, effect.place, place, prints=effect.verb != "names")
+            elif effect.verb in CHANGES and not place.agents:
+                inquiry.why_not_safe = f"it changes {shown}"
             yield replace(effect, target=Word(shown), place=place)
 
 

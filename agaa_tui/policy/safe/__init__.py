@@ -4,14 +4,13 @@ from agaa_tui.model import Request
 from agaa_tui.policy.context import Context
 from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.paths import Place
-from agaa_tui.policy.programs.effects import Effect
 from agaa_tui.policy.safe.arguments import NotSafe
 from agaa_tui.policy.safe.settings import is_plain_setting
 from agaa_tui.policy.safe.steps import Proof
 from agaa_tui.policy.scene import ELISION, places_named
 from agaa_tui.policy.shells.reading import Step
 
-__all__ = ["all_changes", "is_plain_setting", "only_reads", "why_not_safe", "why_step_not_safe"]
+__all__ = ["changes_nothing", "is_plain_setting", "only_reads", "why_not_safe", "why_step_not_safe"]
 
 _OTHER_KINDS = {
     "url": "it reaches a site",
@@ -44,10 +43,10 @@ def only_reads(step: Step, line: Line) -> bool:
     return not _why_not(Proof(line, anywhere=True, may_change=lambda place: False), (step,))
 
 
-def all_changes(line: Line) -> list[Effect] | None:
-    """Every change to a file that the line makes, or None if it may make others too."""
-    proof = Proof(line, anywhere=True, may_change=lambda place: bool(place.absolute))
-    return proof.changes if line.complete and not _why_not(proof, line.steps) else None
+def changes_nothing(line: Line) -> bool:
+    """The same for a whole line."""
+    proof = Proof(line, anywhere=True, may_change=lambda place: False)
+    return line.complete and not _why_not(proof, line.steps)
 
 
 def _for_safe_mode(line: Line) -> Proof:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from msgspec.structs import replace
-
 from agaa_tui.policy.line_check import Line
 from agaa_tui.policy.parts import Binding, Part, Word, is_nowhere, spelled_arguments, stages
 from agaa_tui.policy.paths import Place
@@ -28,6 +26,8 @@ _METHOD = re.compile(r"""(?s)[$(@\['"].*(?<![/\\])(?:\.|::)\w+""")
 _MAY_LEAD_ELSEWHERE = re.compile(
     r"(?:^|/)\.(?:\*[^/]*/|\?(?!\?)|\[(?![!^]\.))|^[^/\\:]{2,}:(?!$)|::|\.\.[ .]+[/\\]"
 )
+# What lets a line go on after a failure: `a; b`, `a || b`, `a & b` or `! a && b`, but not `a && b 2>&1`.
+_GOES_ON = re.compile(r"[;\n!]|\|\||(?<![&>])&(?![&>])")
 _WHOLE_ENVIRONMENT = re.compile(r"(?i)\bStartInfo\b|\bEnvironmentVariables\b")
 _LEFT_OUT = re.compile(r"(?i)(?:(?:-not|!) -i?(?:name|path)|-exclude|-notmatch|-notlike|-ne) \S+")
 _UNKNOWN = Argument("its input", ())
@@ -41,7 +41,6 @@ class Proof:
 
     def __init__(self, line: Line, *, anywhere: bool, may_change: Callable[[Place], bool]) -> None:
         self._line, self._anywhere, self._may_change = line, anywhere, may_change
-        self.changes: list[Effect] = []  # Those of the steps checked so far.
         self._steps = {id(step.part): step for step in line.every_step}
         self._expander = Expander((*line.bindings, *_read_variables(line.steps)), self._output_of)
         self._outputs: dict[tuple[int, ...], Argument] = {}
@@ -68,9 +67,7 @@ class Proof:
             if not is_nowhere(target, part.shell):
                 written = self._expander.argument(target, step)
                 paths = () if written.several else written.texts
-                if not (
-                    paths and all(self._allows(Effect("writes", Word(path)), part.folder) for path in paths)
-                ):
+                if not (paths and all(self._allows(path, part, part.folder) for path in paths)):
                     raise NotSafe(f"it writes to {shorten(target.text, 60)}")
         for name, value in part.assignments:
             if not (name == "IFS" and invocation_of(part).row.operands == "variable*"):
@@ -95,7 +92,7 @@ class Proof:
             raise NotSafe(f"it prints {shorten(path, 40)}, which may be a key or password")
         if effect.target is UNKNOWN_FILES:
             raise only_known_later(call.program, _UNKNOWN)
-        if effect.verb in CHANGES and not effect.check and self._allows(effect, call.folder):
+        if effect.verb in CHANGES and not effect.check and self._allows(path, call.part, call.folder):
             return
         if effect.verb not in LOOKS or effect.check:
             flags = (flag for value in call.given if value.word is effect.target for flag in value.flag)
@@ -105,10 +102,12 @@ class Proof:
         if not self._anywhere and effect.verb != "names" and may_be_secret(path):
             raise NotSafe(f"it reads {shorten(path, 60)}, which may hold keys or passwords")
 
-    def _allows(self, change: Effect, folder: str | None) -> bool:
-        place = self._line.places.locate(change.target.text, folder, expands=False)
-        self.changes.append(replace(change, place=place))
-        return not _MAY_LEAD_ELSEWHERE.search(change.target.text) and self._may_change(place)
+    def _allows(self, path: str, part: Part, folder: str | None) -> bool:
+        """Whether the path may change, also if a `cd` fails and the line goes on where it began."""
+        line = self._line
+        folders = {folder, line.folder} if _GOES_ON.search(line.text, 0, part.span[1]) else {folder}
+        places = (line.places.locate(path, each, expands=False) for each in folders)
+        return not _MAY_LEAD_ELSEWHERE.search(path) and all(map(self._may_change, places))
 
     def _effects(self, step: Step) -> list[tuple[Effect, Invocation]]:
         """All that the command does. What a wrapper runs is a step of its own."""
