@@ -45,6 +45,8 @@ def _opened(project: str | None, step: int | None) -> Iterator[tuple["RestorePoi
 
 def _workspace(points: "RestorePoints", project: str | None, step: int | None) -> str:
     """The nearest folder with restore points at or above the project's. Outside any, the step says which."""
+    if project == "":  # As from a variable that is not set.
+        raise click.UsageError("--project is empty")
     try:
         start = Path(os.path.realpath(os.path.expanduser(project or ".")))
     except FileNotFoundError:  # The current folder is among what was deleted.
@@ -53,7 +55,7 @@ def _workspace(points: "RestorePoints", project: str | None, step: int | None) -
     folders = [str(folder) for folder in (start, *start.parents) if points.has_points(str(folder))]
     if project and str(start) not in folders:
         named = [folder for folder in known if Path(folder).name.casefold() == project.casefold()]
-        folders = named or (folders if start.exists() else [])
+        folders = named or (folders if os.path.exists(start) else [])
         if len(named) > 1:
             raise Refused(f"Several projects are called {project}. Give its folder: {', '.join(named)}")
     owner = next((each for each in (*folders, *known) if points.has_step(each, step)), None) if step else None

@@ -31,13 +31,8 @@ class Restoring:
         config: Callable[[], Config],
         review: Callable[[Entry], None],
     ) -> None:
-        self._queue, self._gate, self._notices, self._events, self._review = (
-            queue,
-            gate,
-            notices,
-            events,
-            review,
-        )
+        self._queue, self._gate, self._notices = queue, gate, notices
+        self._events, self._review = events, review
         self._keeper = Keeper(
             paths,
             lambda: config().restore,
@@ -86,12 +81,13 @@ class Restoring:
         return ""
 
     async def before_answering(self, entry: Entry, *, automatic: bool) -> str:
-        if entry.only_reads:
+        request, verdict = entry.in_its_workspace, entry.ticket.plan.verdict
+        if not folders_of(request, verdict):
             return ""
         entry.awaits_restore_point_since = clock.now()
         self._events.changed()
         try:
-            return await self.before(entry.in_its_workspace, entry.ticket.plan.verdict, automatic=automatic)
+            return await self.before(request, verdict, automatic=automatic)
         except Refused as failure:
             entry.no_restore_point = str(failure)
             raise

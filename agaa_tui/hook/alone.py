@@ -27,7 +27,7 @@ from agaa_tui.workspace.facts import examine
 from agaa_tui.workspace.restore.points import RestorePoints
 
 LONGEST_REASON = 1_000
-POINT_SECONDS = 5.0  # For which a call waits for its restore point.
+POINT_SECONDS = 12.0  # For which a call waits for its restore point, well within the client's JUDGE_SECONDS.
 _REASONS = {
     "allowed": "agaa-tui was not running, and the guard had no objection, so this was left to Antigravity",
     "asked": "agaa-tui was not running, so Antigravity was told to ask you first",

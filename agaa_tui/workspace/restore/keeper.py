@@ -12,7 +12,7 @@ from agaa_tui.model import Refused, Request, Verdict
 from agaa_tui.model.restore import Cover
 from agaa_tui.store.paths import Paths
 from agaa_tui.text import visible
-from agaa_tui.workspace.restore.points import RestorePoints, folders_of, subject_of
+from agaa_tui.workspace.restore.points import SWITCHED_OFF, RestorePoints, folders_of, subject_of
 
 INTERVAL = 60.0
 RETRY = 10.0  # Seconds until a point that failed is tried again.
@@ -61,7 +61,7 @@ class Keeper:
 
     def cover(self, workspace: str, remote: str = "") -> Cover:
         if not self._settings().enabled:
-            return Cover("none", "Restore points are switched off in the config.")
+            return Cover("none", SWITCHED_OFF)
         if remote:
             return Cover("none", f"The workspace is on a remote ({remote}).")
         if not (known := self._workspaces.get(workspace)):
@@ -72,13 +72,19 @@ class Keeper:
 
     async def before(self, request: Request, verdict: Verdict) -> None:
         """Returns once the request has the points that it needs. Raises Refused if one failed."""
+        failures = []  # The request may still go ahead, so each other folder needs its point.
         for folder in folders_of(request, verdict) if self._settings().enabled else ():
             workspace = self._stir(folder)
             workspace.last_request = asyncio.get_running_loop().time()
-            async with nullcontext() if verdict.changes_only else workspace.turn:
-                step = await self._take(workspace, request, verdict.changes_only)
-            workspace.steps[request.target, request.id] = step
+            try:
+                async with nullcontext() if verdict.changes_only else workspace.turn:
+                    step = await self._take(workspace, request, verdict.changes_only)
+                workspace.steps[request.target, request.id] = step
+            except Refused as failure:
+                failures.append(failure)
             self._stir(folder).last_request = asyncio.get_running_loop().time()
+        if failures:
+            raise failures[0]
 
     def let_through(self, request: Request, row: int) -> None:
         for workspace in self._workspaces.values():
@@ -110,7 +116,8 @@ class Keeper:
         """One at once and then one each minute, until nothing goes on in the workspace."""
         folder, now = workspace.folder, asyncio.get_running_loop().time
         while workspace.is_stirred or workspace.cover.state == "failed":
-            if (wait := workspace.last_request + HEAD_START - now()) > 0:
+            latest = now() + RETRY
+            while (wait := min(workspace.last_request + HEAD_START, latest) - now()) > 0:
                 await asyncio.sleep(wait)
             if not workspace.turn.locked():  # Or else a request is having this very point taken.
                 workspace.is_stirred = False

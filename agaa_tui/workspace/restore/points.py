@@ -24,6 +24,7 @@ from agaa_tui.workspace.restore.taking import OnProgress, Point
 
 LONGEST_SUBJECT = 2000  # Characters.
 LONGEST_DIFF = 200_000
+SWITCHED_OFF = "Restore points are switched off in the config."
 _FAULTS = {
     "FULL": "the disk is full",
     "IOERR": "the disk is full or failing",
@@ -118,18 +119,25 @@ class RestorePoints:
     def why_no_points(self, folder: str) -> str:
         """Empty if points are taken there."""
         if not self.settings.enabled:
-            return "Restore points are switched off in the config."
+            return SWITCHED_OFF
         with suppress(ValueError):  # Text that cannot be a path.
             if os.path.isabs(folder) and (os.path.isdir(folder) or self.has_points(folder)):
                 return why_not_covered(os.path.realpath(folder), self.folder, os.path.expanduser("~"))
         return "The workspace is not a known folder on this computer."
 
     def before(self, request: Request, verdict: Verdict, row: int = 0) -> None:
-        """Takes the points that a request needs, for a caller without a keeper."""
-        for folder in folders_of(request, verdict):
-            if not self.why_no_points(folder):
+        """Takes the points that a request needs, for a caller without a keeper. Each folder is tried."""
+        folders = [folder for folder in folders_of(request, verdict) if not self.why_no_points(folder)]
+        failures = []
+        for folder in folders:
+            try:
                 self.take(folder, subject_of(request), verdict.changes_only, row)
-                self.prune(in_use=[folder])
+            except Refused as failure:
+                failures.append(failure)
+        if folders:
+            self.prune(in_use=folders)
+        if failures:
+            raise failures[0]
 
     def take(
         self,
@@ -329,9 +337,12 @@ def _step_in(store: Store, step: int) -> Step:
 
 def _below(root: str, files: Sequence[str]) -> Iterator[str]:
     """A write may go through a link or replace it, so both the link and its end are covered."""
+    start = os.path.normcase(os.path.join(root, ""))
     for file in files:
         folder, name = os.path.split(file)
         with suppress(ValueError):
-            for real in (Path(os.path.realpath(folder), name), Path(os.path.realpath(file))):
-                if Path(root) in real.parents:
-                    yield "/".join(real.parts[len(Path(root).parts) :])
+            link = os.path.join(os.path.realpath(folder), name)
+            # Windows also spells out a short name such as NOTES~1.MD.
+            for real in (link, os.path.realpath(link) if os.path.islink(link) or os.name == "nt" else link):
+                if os.path.normcase(real).startswith(start):
+                    yield real[len(start) :].replace(os.sep, "/")

@@ -36,6 +36,7 @@ from agaa_tui.workspace.restore.store import Store
 
 GIT_WAIT = 10.0
 MOST_NAMES = 200_000  # In one folder, unless the limit for a workspace is higher.
+DEEPEST = 200  # Levels of folders. A script that copies a folder into itself makes more.
 PAST_THE_LIMIT = "the workspace is past its limit"
 _PROJECTS_AMONG_SYSTEM_FOLDERS = ("/usr/src", "/usr/local/src", "/var/tmp")
 
@@ -146,7 +147,8 @@ class Survey:
         ignored_in = Counter(parent_of(path) for path in ignored if not path.endswith("/"))
         while waiting:
             is_ignored, is_new, _, folder = heappop(waiting)
-            if is_new and files - (0 if is_ignored else ignored_files) > self._settings.workspace_files:
+            is_full = files - (0 if is_ignored else ignored_files) > self._settings.workspace_files
+            if is_new and (is_full or folder.count("/") >= DEEPEST):
                 self.left_out[folder] = Entry("folder", no_copy=PAST_THE_LIMIT)
                 continue
             try:

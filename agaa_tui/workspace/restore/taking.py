@@ -138,7 +138,8 @@ class Point:
         folder_is_listed = store.value("SELECT is_listed FROM folders WHERE path = ?", fsencode(folder))
         if folder_is_listed is None or name == ".git":
             return ABSENT, NO_STAMP
-        old, left_out = store.seen(path)[0], PAST_THE_LIMIT if path in self._survey.past_limit else ""
+        old, old_stamp = store.seen(path)
+        left_out = PAST_THE_LIMIT if path in self._survey.past_limit else ""
         try:
             new, stamp, content = read_entry(place(store.root, path), self._largest, left_out)
         except OSError as error:
@@ -159,7 +160,8 @@ class Point:
             store.keep_copy(new.digest, content)
         elif old.digest and not left_out and new.is_like(old):
             new = old  # It is only out of reach, as when it is locked or about to be deleted.
-        self._settle(path, new, stamp, folder_is_listed)
+        if old != new or (old is not ABSENT and old_stamp != stamp):
+            self._settle(path, old, new, stamp, folder_is_listed)
         return new, stamp
 
     def _is_only_alias(self, path: str) -> bool:
@@ -174,17 +176,14 @@ class Point:
             return False
         return name not in self._names_in(folder) and name not in self._read_names(folder)
 
-    def _settle(self, path: str, new: Entry, stamp: int, folder_is_listed: bool) -> None:
+    def _settle(self, path: str, old: Entry, new: Entry, stamp: int, folder_is_listed: bool) -> None:
         """Notes what is there now, and records the change unless the path may be new only to us."""
         store, key = self._store, fsencode(path)
-        old, old_stamp = store.seen(path)
-        if old == new and (old is ABSENT or old_stamp == stamp):
-            return
         claim = store.value("SELECT step FROM claims WHERE path = ?", key)
         is_change = bool(folder_is_listed or claim or old is not ABSENT)
         if old.kind == "folder" and new.kind != "folder":
             for child in store.paths_in(path):
-                self._settle(child, ABSENT, NO_STAMP, folder_is_listed=True)
+                self._settle(child, store.seen(child)[0], ABSENT, NO_STAMP, folder_is_listed=True)
             store.run("DELETE FROM folders WHERE path = ?", (key,))
         elif new.is_covered_folder:
             is_new = is_change and old.kind not in ("folder", "other")

@@ -107,6 +107,8 @@ def test_the_project_is_found_by_folder_name_or_step(project, step, make_project
         (["undo", 999], 1, "has no step 999"),
         (["changes", 999], 1, "has no step 999"),
         (["undo", 1, "--project", "typo"], 1, "has no restore points"),
+        (["undo", 1, "--project", "x" * 300], 1, "has no restore points"),
+        (["undo", "--since", "1h", "--project", ""], 2, "--project is empty"),
     ],
 )
 def test_bad_input(step, arguments, code, message):

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import threading
 
 import pytest
@@ -9,6 +10,7 @@ from agaa_tui.model.restore import Cover
 from agaa_tui.workspace.restore import keeper as keeping
 from agaa_tui.workspace.restore import taking
 from agaa_tui.workspace.restore.points import RestorePoints
+from agaa_tui.workspace.restore.store import file_for
 from tests.support.waiting import until
 
 CHANGES = Verdict("auto", "")
@@ -169,3 +171,27 @@ async def test_a_fault_of_our_own_also_stops_the_request(keeper, project, monkey
     with pytest.raises(Refused, match="division"):
         await keeper.before(command(project), CHANGES)
     assert keeper.cover(project.root).state == "failed"
+
+
+@pytest.mark.parametrize("has_keeper", [True, False])
+async def test_a_folder_whose_point_fails_does_not_cost_the_others_theirs(
+    keeper, project, make_project, has_keeper
+):
+    other = make_project("other")
+    other.write("a", "old")
+    project.points.folder.mkdir(parents=True)
+    file_for(project.points.folder, project.root).write_bytes(b"x" * 9000)
+    request = command(project, other_folders=(other.root,))
+    with pytest.raises(Refused, match="damaged"):
+        await keeper.before(request, CHANGES) if has_keeper else project.points.before(request, CHANGES)
+    other.remove("a")
+    assert other.changes() == [("make", {"a": "deleted"})]
+
+
+def test_making_room_spares_every_folder_of_the_request(make_project):
+    first, second = (make_project(name, keep_megabytes=1) for name in ("first", "second"))
+    for each in (first, second):
+        (each.folder / "a").write_bytes(os.urandom(700_000))
+    first.points.before(command(first, other_folders=(second.root,)), CHANGES)
+    first.remove("a")
+    assert first.changes() == [("make", {"a": "deleted"})]

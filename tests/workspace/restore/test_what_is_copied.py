@@ -408,3 +408,18 @@ def test_a_point_reads_no_file_that_has_not_changed(project, monkeypatch):
     project.take()
     monkeypatch.delattr(taking, "read_entry")
     assert project.take("make")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no path of this length")
+def test_folders_nested_without_end_do_not_stop_the_points(project):
+    nest = [project.folder / ("d/" * depth) for depth in range(1, 1100)]
+    for folder in nest:
+        folder.mkdir()
+    project.write("d/a", "old")
+    step = project.take("clean up")
+    assert project.cover().state == "partly"
+    project.remove("d/a")
+    for folder in reversed(nest):
+        folder.rmdir()
+    project.undo(step)
+    assert project.read("d/a") == "old"
