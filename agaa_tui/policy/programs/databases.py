@@ -8,7 +8,7 @@ from agaa_tui.policy.programs.invocation import Invocation
 from agaa_tui.policy.programs.rows import Effects, Habit, Inquiry, Program, Row, table
 from agaa_tui.text import shorten
 
-_GLUED_FLAG = re.compile(r"^-[ceQq](?=\S)")  # As in `-e'drop table a'`.
+_CLUSTER = re.compile(r"-[A-Za-z]{1,8}")  # The start of `-Ne'drop table a'`.
 _SHELL_ESCAPE = re.compile(r"(?m)^[ \t]*(?:\\!|\.shell|\.system)\s+(.+)")  # `\! ls`
 _INCLUDE = re.compile(r"""(?im)^[ \t]*(?:\\ir?|\.read|source)[ \t]+['"]?([^\s;'"]+)""")  # `.read a.sql`
 _SQL_NOISE = re.compile(r"'[^']*'|--\s[^\n]*|/\*.*?\*/", re.S)  # Texts and comments.
@@ -70,7 +70,10 @@ def graphql_effects(text: str) -> Effects:
 
 def _received(call: Invocation) -> list[str]:
     """Any argument may be a statement, and so may the standard input."""
-    return [*(_GLUED_FLAG.sub("", text) for text in call.texts), call.part.stdin or ""]
+    received = [*call.texts, call.part.stdin or ""]
+    for found in filter(None, map(_CLUSTER.match, call.texts)):
+        received += (found.string[at + 1 :] for at, letter in enumerate(found[0]) if letter in "ceQq")
+    return received
 
 
 def _sql(call: Invocation) -> Effects:

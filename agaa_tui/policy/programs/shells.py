@@ -162,10 +162,16 @@ def _start_process(call: Invocation) -> Iterator[Inner]:
     arguments += [value.word for value in call.given if value.flag[0] in call.unexplained]
     if not program or "://" in program[0].text:
         return
-    if program[0].computed or any(re.fullmatch(r"[$@(]\S*", word.text) for word in arguments):
+    folder, reach = next(iter(call.values("-WorkingDirectory")), None), len(call.part.words)
+    if program[0].computed and re.fullmatch(r"[\w ./\\:=-]*", plain := joined(arguments)):
+        # The reader knows the program if the line has set its variable, and holds it otherwise.
+        yield Inner(words=(program[0], *map(Word, plain.split())), folder=folder, reach=reach)
+    elif program[0].computed or any(re.fullmatch(r"[$@(]\S*", word.text) for word in arguments):
         raise Unreadable("what Start-Process starts is only known when it runs")
-    script, folder = f"{_command_line(program)} {joined(arguments)}", call.values("-WorkingDirectory")
-    yield Inner(script=script, shell="cmd", folder=folder[0] if folder else None, reach=len(call.part.words))
+    else:
+        yield Inner(
+            script=f"{_command_line(program)} {joined(arguments)}", shell="cmd", folder=folder, reach=reach
+        )
 
 
 def _starts(call: Invocation) -> Effects:
