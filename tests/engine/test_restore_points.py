@@ -186,8 +186,8 @@ async def test_a_real_script_that_changes_during_the_wait_for_a_point_is_judged_
 
 async def test_a_read_that_starts_a_waiting_command_gets_a_point(play_in_shop, shop, paths):
     scene = await play_in_shop()
-    (shop / "NOTES.md").write_text("the user's own\n", "utf-8")
     await scene.show("/srv/data", kind="path", label="Allow", access="read", causes=("make clean",))
+    (shop / "NOTES.md").write_text("the user's own\n", "utf-8")
     await scene.press("/srv/data")
     (shop / "NOTES.md").unlink()
     assert [step.files[0].change for step in steps(paths, shop)] == ["deleted", "changed"]
@@ -196,6 +196,8 @@ async def test_a_read_that_starts_a_waiting_command_gets_a_point(play_in_shop, s
 async def test_a_timed_point_leaves_each_new_request_time_to_act(play_in_shop, shop, paths):
     scene = await play_in_shop(mode="auto")
     await scene.wait(120)
+    scene.hook.set_target(activity="working")
+    await scene.wait(59)  # The minute's point is due between the two edits.
     for name in ("one", "two"):
         await scene.show(str(shop / name), kind="edit", label="Accept", source=scene.hook)
         (shop / "NOTES.md").write_text(name, "utf-8")
