@@ -172,3 +172,17 @@ async def test_a_subject_of_too_many_lines_shows_its_start_and_its_end(wide):
     await wide.sees("$ cat > a.txt")
     shown = wide.app.main.details._text.shown.plain
     assert shown.count("\n") < 2_200 and "characters are not shown" in shown and "make the-end" in shown
+
+
+async def test_a_pane_that_grows_never_flashes_more_lines(open_app):
+    ui = await open_app((50, 36))
+    await ui.show("make")
+    ui.app.main.say("A message")
+    await ui.sees("A message")
+    await ui.settle()
+    details, marks = ui.app.main.query_one("#details"), []
+    height = details.size.height
+    ui.app.watch(details, "virtual_size", lambda: marks.append(details.border_subtitle), init=False)
+    ui.app.main.say("")
+    await until(lambda: marks and details.size.height > height)
+    assert not any(marks)

@@ -45,10 +45,11 @@ class Details(VerticalScroll, can_focus=False):
         yield self._rest
 
     def on_mount(self) -> None:
-        for name in ("scroll_y", "virtual_size"):
-            self.watch(self, name, self._mark_what_is_left, init=False)
+        self.watch(self, "scroll_y", self._mark_what_is_left, init=False)
+        # In the middle of a layout, the sizes of the text and of the pane do not belong together.
+        self.screen.screen_layout_refresh_signal.subscribe(self, self._fit)
 
-    def on_resize(self) -> None:
+    def _fit(self, _: object) -> None:
         self._pin_a_short_lead()
         self._mark_what_is_left()
 
