@@ -24,6 +24,7 @@ from agaa_tui.text import shorten
 Findings = Iterator[Finding]
 
 _COULD_LEAVE = re.compile(r"[/\\~$%(]|\.\.|\w:")
+_FROM_THE_TOP = re.compile(r"[/\\~]|\w:[/\\]")  # /etc, ~/notes, C:\Users
 _AGENTS_FOLDER = re.compile(r"(?:.*/)?[._]agents?/?")
 _IN_AGENTS_FOLDER = re.compile(r"(?:.*/)?[._]agents?(?:/[^/]*)?")
 _DOTNET_OUTPUT = re.compile(r"(?i)(?<![^/\\])(bin|obj)[/\\]?$")
@@ -63,7 +64,8 @@ def _where(effect: Effect) -> str:
         return f"{shown}, whose place is only known when it runs"
     if names.is_whole_home_or_drive(place.path):
         return f"{shown}, a whole home folder or drive"
-    moved = f" (from {shorten(call.folder, 80)})" if call and call.folder not in (".", None) else ""
+    folder = call.folder if call and not _FROM_THE_TOP.match(shown) else None
+    moved = f" (from {shorten(folder, 80)})" if folder and folder != "." else ""
     return f"{shown}{moved}, which is outside the workspace"
 
 

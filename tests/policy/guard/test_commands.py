@@ -45,6 +45,15 @@ def test_the_finding_marks_the_part_and_names_the_target():
 
 
 @pytest.mark.parametrize(
+    ("path", "shown"),
+    [("~/notes", "~/notes"), ("/srv/notes", "/srv/notes"), ("notes", "notes (from /opt/app)")],
+)
+def test_the_folder_is_named_only_where_the_path_depends_on_it(path, shown):
+    reason = verdict(f"cd /opt/app && rm -rf {path}").finding.reason
+    assert reason == f"deletes {shown}, which is outside the workspace"
+
+
+@pytest.mark.parametrize(
     ("workspace", "command", "action"),
     [
         ("", "rm -rf dist a.log", "auto"),
