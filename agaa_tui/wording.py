@@ -174,14 +174,14 @@ def outlook(
 
 
 def _what_runs(status: Status, *, has_hook: bool, ask_all: bool, reads_outside: bool) -> str:
-    each = "call but a read in the project" if has_hook else "prompt"
+    each = "command, edit and web or MCP call" if has_hook else "prompt"
     outside = ", also outside the sandbox" * status.outside_sandbox
     if status.paused or status.stopped:
         return f"{'While paused' if status.paused else 'Until the fault is over'}, every {each} waits here."
     if status.mode == "auto":
-        sandbox = " or makes changes outside the sandbox" if reads_outside else " or the sandbox"
-        waits = f"What is dangerous or leaves the machine{'' if outside else sandbox} waits here."
-        return f"Work in the project runs{outside}. {waits}"
+        leaves = "makes changes outside" if reads_outside else "leaves"
+        more = " or cannot be undone" if outside else f", cannot be undone or {leaves} the sandbox"
+        return f"Work in the project runs{outside}. What is dangerous{more} waits here."
     if status.mode == "safe":
         where = ", also outside the sandbox" if outside or reads_outside else " in the sandbox"
         return f"Reads run{where}. The rest waits here, unless a rule allows it."

@@ -12,6 +12,7 @@ import pytest
 from agaa_tui.cli.main import cli
 from agaa_tui.config.schema import Config
 from agaa_tui.config.validate import config_warnings, read_config
+from agaa_tui.demo.guide import NEXT_STEP
 from agaa_tui.model import Rule
 
 ROOT = Path(__file__).parents[1]
@@ -99,3 +100,9 @@ def test_no_message_points_to_a_page_that_pip_does_not_install():
             tree = ast.parse(source)
             tree.body = tree.body[1:] if ast.get_docstring(tree) else tree.body
             assert not page.search(ast.unparse(tree)), file
+
+
+def test_the_demo_ends_with_the_steps_of_the_readme():
+    section = PAGES["README.md"].partition("## Use it with Antigravity")[2]
+    steps = [line.partition("#")[0].strip() for line in CODE_BLOCK.search(section)[2].splitlines()]
+    assert re.findall(r"agaa-tui .*", NEXT_STEP) == steps

@@ -40,6 +40,7 @@ RARELY_NEEDED = ("bridge",)
 EXAMPLES = """\b
 Examples:
   agaa-tui demo                        try it with pretend agents, without Antigravity
+  agaa-tui hook install                see each command and edit before it runs
   agaa-tui launch .                    start Antigravity with its debug port
   agaa-tui                             answer each prompt with a key
   agaa-tui --auto                      let what can be undone run by itself

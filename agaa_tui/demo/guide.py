@@ -6,11 +6,9 @@ NEXT_STEP = """\
 That was a demo. For the real thing,
 quit Antigravity and then run:
 
-  agaa-tui launch .
-      starts it with a debug port
-  agaa-tui --safe
-      lets reads run, asks about
-      changes and holds danger"""
+  agaa-tui hook install
+  agaa-tui launch
+  agaa-tui --auto"""
 
 _BY_KIND = {
     "question": "The agent has a question. Press a to answer it.",
@@ -35,7 +33,7 @@ def _about(pending: Pending, snapshot: Snapshot) -> str:
     if pending.verdict.action == "hold":
         return "This looks dangerous, so it is held. Press r to reject it."
     if pending.place == "background":
-        how = "a to open it and approve" if request.choices else "enter to open it"
+        how = "a to open and answer it" if request.choices else "enter to open it"
         return f"Another conversation waits. Press {how}."
     if "tidy.sh" in request.subject:
         return "This script will delete too much. Press a, and then undo it."
@@ -44,7 +42,7 @@ def _about(pending: Pending, snapshot: Snapshot) -> str:
     if request.kind in _BY_KIND:
         return _BY_KIND[request.kind]
     if pending.verdict.is_safe:
-        return "Press a to approve this once, or S to let all reads run."
+        return "An agent wants to run a command. Press a to approve it once."
     if not snapshot.rules:
         return "Press A, then enter, to always approve requests like this."
     return "Press a to approve, A to make a rule, or ? for every key."

@@ -226,4 +226,7 @@ class Actions:
     async def help(self, press: Press) -> None:
         from agaa_tui.ui.dialogs.help import HelpDialog
 
-        await self.main.ask(HelpDialog(self._paths.config, is_demo=self.main.is_demo))
+        is_auto = self.engine.snapshot().mode.name == "auto"
+        await self.main.ask(
+            HelpDialog(self._paths.config, is_demo=self.main.is_demo, offers_auto=not is_auto)
+        )

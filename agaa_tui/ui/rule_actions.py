@@ -18,7 +18,7 @@ from agaa_tui.ui.typing_guard import IGNORED
 if TYPE_CHECKING:
     from agaa_tui.ui.dialogs.rule import RuleAction
 
-_LIFETIMES = {"session": "Added", "15 minutes": "Added for 15 minutes", "saved": "Saved"}
+_LIFETIMES = {"session": "Added until you quit", "15 minutes": "Added for 15 minutes", "saved": "Saved"}
 _LONGEST_RULE = 100  # Characters of it in a message.
 
 

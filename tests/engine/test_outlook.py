@@ -9,7 +9,7 @@ from tests.support.memory import MemorySource
 
 WORKS = HookState(installed=True, works=True, answered_here=True)
 BROKEN = HookState(installed=True, answered_here=True)
-AUTO = "Work in the project runs. What is dangerous or leaves the machine or the sandbox waits here."
+AUTO = "Work in the project runs. What is dangerous, cannot be undone or leaves the sandbox waits here."
 UNSEEN = "Calls without a prompt run unseen."
 
 
@@ -25,12 +25,12 @@ UNSEEN = "Calls without a prompt run unseen."
         ),
         ({}, BROKEN, True, f"Every prompt waits here. {UNSEEN}"),
         ({}, BROKEN, False, "Nothing is connected, so Antigravity decides everything."),
-        ({"ask_all": True}, WORKS, False, "Every call but a read in the project waits here."),
+        ({"ask_all": True}, WORKS, False, "Every command, edit and web or MCP call waits here."),
         (
             {"paused": True, "mode": "auto"},
             WORKS,
             True,
-            "While paused, every call but a read in the project waits here.",
+            "While paused, every command, edit and web or MCP call waits here.",
         ),
         ({"paused": True}, BROKEN, True, f"While paused, every prompt waits here. {UNSEEN}"),
         (
@@ -46,7 +46,7 @@ UNSEEN = "Calls without a prompt run unseen."
             WORKS,
             True,
             "Work in the project runs, also outside the sandbox. "
-            "What is dangerous or leaves the machine waits here.",
+            "What is dangerous or cannot be undone waits here.",
         ),
         (
             {"rules": (Rule("allow", command="ls"),)},
@@ -73,7 +73,9 @@ async def test_it_follows_the_mode_pause_the_hook_the_port_and_the_sandbox(play,
 async def test_it_tells_of_a_fault(play):
     scene = await play(mode="auto")
     scene.page.listener.problem("A selector is wrong.")
-    assert scene.status.outlook == "Until the fault is over, every call but a read in the project waits here."
+    assert (
+        scene.status.outlook == "Until the fault is over, every command, edit and web or MCP call waits here."
+    )
 
 
 @pytest.mark.parametrize(

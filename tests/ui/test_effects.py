@@ -121,3 +121,6 @@ async def test_auto_mode_is_recommended_to_a_new_user(wide):
     await wide.press("c", "3")
     await wide.answered(("make", "Run"))
     await wide.loses("recommended")
+    await wide.press("?")
+    await wide.sees("Approve once")
+    assert "c 3 for auto mode" not in wide.text()

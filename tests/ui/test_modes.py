@@ -47,7 +47,7 @@ async def test_auto_mode_says_why_it_stops_at_the_sandbox_and_a_key_changes_that
     await ui.show("npm install", **OUTSIDE)
     await ui.sees("Auto mode stops at the sandbox. O changes that.")
     await ui.press("O", "enter")
-    await ui.sees("Answer outside the sandbox?")
+    await ui.sees("Answer outside the sandbox?", "--outside-sandbox")
     assert not ui.source.answers
     await ui.press("y")
     await ui.answered(("npm install", "Run"))

@@ -90,5 +90,5 @@ async def test_a_history_row_makes_a_rule_for_always_or_never_again(open_app):
         await ui.sees(command, "A always", "H never")
         await ui.settle()
         await ui.press(key, "enter")
-        await ui.sees(f"Added: {action} {command}")
+        await ui.sees(f"Added until you quit: {action} {command}")
     assert [rule.action for rule in ui.rules()] == ["allow", "hold"]

@@ -50,7 +50,7 @@ class Inquiry:
         elif is_half_known(request):
             self.why_blind = "its card does not show enough of its folder"
         elif isinstance(root, tuple) and root[0].kind != "folder":
-            self.why_blind = "the workspace is no folder on this computer"
+            self.why_blind = "the workspace is not a folder on this computer"
 
     def _tidy(self, path: str) -> str:
         return tidy(path, windows=self.places.windows)

@@ -47,6 +47,7 @@ def confirm_outside_sandbox() -> ConfirmDialog:
     text = paragraphs(
         plain("Until you quit, the mode and your rules will also approve commands that leave the sandbox."),
         plain("Such a command can reach your files and the network. The guard still checks it first.", WARN),
+        plain("To have this from the start, run agaa-tui with --outside-sandbox.", MUTED),
     )
     return ConfirmDialog("Answer outside the sandbox?", text, "allow that")
 

@@ -20,10 +20,10 @@ _MEANINGS = {
 
 
 class HelpDialog(Dialog[None]):
-    def __init__(self, config_file: Path, *, is_demo: bool) -> None:
+    def __init__(self, config_file: Path, *, is_demo: bool, offers_auto: bool) -> None:
         super().__init__("Keys", EMPTY)
         self.add_class("reading")
-        self._config_file, self._is_demo = config_file, is_demo
+        self._config_file, self._is_demo, self._offers_auto = config_file, is_demo, offers_auto
 
     def on_resize(self) -> None:
         width = self.text_width
@@ -31,7 +31,7 @@ class HelpDialog(Dialog[None]):
         marks = (plain(f"{mark} ", colour) + _MEANINGS[action] for action, (mark, colour) in MARKS.items())
         hidden = plain("↳ ", WARN) + "waits out of sight in the IDE"
         marked = plain("✓ ", KEY) + "marked"
-        advice = auto_offer(self.keymap)
+        advice = auto_offer(self.keymap) if self._offers_auto else None
         note = plain("Change keys under [keys] in ", MUTED) + plain(str(self._config_file), MUTED)
         self.reader.show(
             None, "", paragraphs(advice, *groups, lines(plain("Signs", "bold"), *marks, hidden, marked), note)
