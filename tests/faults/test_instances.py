@@ -86,7 +86,11 @@ async def test_two_instances_never_hear_each_others_watcher(browser, open_replic
         await until(lambda n=number: min(len(each.find("panel", "watching")) for each in (first, second)) > n)
         await answers_again(replica, f"echo {number}")
     assert stored("outcome") == [("confirmed",)] * 4
-    assert [row["waiting"] for row in await asyncio.to_thread(run_json, "status")] == [0, 0]
+
+    async def neither_lists_any():
+        return [row["waiting"] for row in await asyncio.to_thread(run_json, "status")] == [0, 0]
+
+    await until(neither_lists_any)
 
 
 async def test_the_pause_key_reaches_the_other_before_the_ide_is_there(watch, start_engine, paths, tmp_path):

@@ -84,6 +84,7 @@ async def test_prompts_a_second_instance_the_hook_and_the_history(replica, watch
     assert len(await replica.answered(3)) == len(await replica.clicks()) == 3
 
     assert {(row["subject"], row["by"], row["source"]) for row in await rows("history")} == {
+        ("npm test", "rule", "hook"),  # Denied, since no instance ran.
         ("echo déjà vu", "rule", "page"),
         (FORCE_PUSH, "user", "page"),
         ("npm run build", "rule", "hook"),
