@@ -35,7 +35,9 @@ PACKAGE_FOLDER = re.compile(r".*/(?:node_modules/(?:@[^/]+/)?|site-packages/)[^/
 
 def installed_files():
     npm = shutil.which("npm")
-    folders = [ROOT / "node_modules", ROOT / ".tools", Path(sys.prefix)]
+    # Wine's drive has what our own tests left behind.
+    tools = [folder for folder in ROOT.glob(".tools/*") if folder.name != "wine"]
+    folders = [ROOT / "node_modules", *tools, Path(sys.prefix)]
     folders += [Path(npm).resolve().parent.parent] if npm else []
     for top in folders:
         for folder, _, names in os.walk(top.resolve()):
