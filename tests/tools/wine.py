@@ -5,6 +5,7 @@ import select
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import PureWindowsPath
 
 from tests.tools.installers import (
@@ -45,18 +46,29 @@ def environment():
     }
 
 
+@cache
+def _wine():
+    """Without random addresses, where the system allows that.
+
+    Now and then Linux puts the heap where Wine needs Windows' shared page, and that process fails to start.
+    """
+    fixed = ("setarch", "--addr-no-randomize")
+    is_allowed = shutil.which("setarch") and subprocess.call([*fixed, "true"], **_NO_PIPES) == 0
+    return (*fixed, "wine") if is_allowed else ("wine",)
+
+
 def start_services():
     """They end by themselves, half a minute after the last Windows program."""
     PREFIX.mkdir(parents=True, exist_ok=True)
     subprocess.call(["wineserver", "-p30"], env=environment(), **_NO_PIPES)  # Fails if it already runs.
-    subprocess.check_call(["wine", "cmd", "/c", "exit"], env=environment(), **_NO_PIPES)
+    subprocess.check_call([*_wine(), "cmd", "/c", "exit"], env=environment(), **_NO_PIPES)
 
 
 def run_python(*arguments):
     """Returns the exit code. The output is piped, as Windows Python cannot start with a Unix file for it."""
     start_services()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(["wine", PYTHON, *arguments], cwd=ROOT, env=environment(), **pipes) as python:
+    with subprocess.Popen([*_wine(), PYTHON, *arguments], cwd=ROOT, env=environment(), **pipes) as python:
         python.stdin.close()
         # Not until the end of the pipe, which a service that the program started may keep open.
         while select.select([python.stdout], [], [], 0.5)[0] or python.poll() is None:
@@ -86,7 +98,7 @@ def install(host_environment):
 
 def _create_prefix():
     start_services()
-    call("wine", "winecfg", "-v", "win10", env=environment(), **_NO_PIPES)
+    call(*_wine(), "winecfg", "-v", "win10", env=environment(), **_NO_PIPES)
 
 
 def _install_product():
